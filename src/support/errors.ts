@@ -1,0 +1,51 @@
+/** A place in the user's source. Lines and columns count from 1; 0 means that the input has none. */
+export interface SourcePosition {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+export interface Diagnostic extends SourcePosition {
+  readonly message: string;
+}
+
+export function diagnosticAt(position: SourcePosition | null | undefined, message: string): Diagnostic {
+  return { file: position?.file ?? '', line: position?.line ?? 0, column: position?.column ?? 0, message };
+}
+
+export function formatDiagnostic({ file, line, column, message }: Diagnostic, severity = 'error'): string {
+  const place = [file, line, line && column].filter(Boolean).join(':');
+  return `${place && `${place}: `}${severity}: ${message}`;
+}
+
+/** The input is wrong, or uses something that this compiler does not support. */
+export class CompileError extends Error {
+  readonly diagnostics: Diagnostic[];
+
+  constructor(diagnostics: Diagnostic[]) {
+    super(diagnostics.map((diagnostic) => formatDiagnostic(diagnostic)).join('\n'));
+    this.name = 'CompileError';
+    this.diagnostics = diagnostics;
+  }
+}
+
+/** A broken invariant: a fault in this compiler, never in its input. */
+export class InternalError extends Error {
+  constructor(message: string, options?: ErrorOptions) {
+    super(`internal error: ${message}`, options);
+    this.name = 'InternalError';
+  }
+}
+
+export function badInput(message: string, position?: SourcePosition | null): CompileError {
+  return new CompileError([diagnosticAt(position, message)]);
+}
+
+/** Valid input that needs a missing feature. `feature` is a noun phrase, such as "printf". */
+export function unsupported(feature: string, position?: SourcePosition | null): CompileError {
+  return badInput(`not supported: ${feature}`, position);
+}
+
+export function invariant(condition: unknown, message: string): asserts condition {
+  if (!condition) throw new InternalError(message);
+}

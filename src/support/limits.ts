@@ -1,0 +1,27 @@
+import { badInput, type CompileError, type SourcePosition } from './errors.ts';
+
+/** Bounds on one compile, set well above what real kernels need. docs/limits.md lists them. */
+export const LIMITS = {
+  sourceBytes: { name: 'source size', max: 16_777_216, unit: 'bytes' },
+  spirvBytes: { name: 'SPIR-V size', max: 67_108_864, unit: 'bytes' },
+  includeDepth: { name: 'include depth', max: 200, unit: 'levels' },
+  nestingDepth: { name: 'control-flow nesting', max: 500, unit: 'levels' },
+  inlinedInstructions: { name: 'size after inlining', max: 1_000_000, unit: 'instructions' },
+  sharedBytes: { name: 'shared memory', max: 65_536, unit: 'bytes' },
+  scratchBytes: { name: 'scratch', max: 2_097_152, unit: 'bytes per thread' },
+  constantBytes: { name: 'constant data', max: 16_777_216, unit: 'bytes' },
+  argumentBytes: { name: 'argument size', max: 1024, unit: 'bytes' },
+  groupSize: { name: 'work-group size', max: 1024, unit: 'work-items' },
+  compileSeconds: { name: 'compile timeout', max: 300, unit: 'seconds' },
+} as const;
+
+export type LimitName = keyof typeof LIMITS;
+
+export function overLimit(limit: LimitName, actual: number, position?: SourcePosition | null): CompileError {
+  const { name, max, unit } = LIMITS[limit];
+  return badInput(`${name} limit exceeded: ${actual} ${unit}, and the most is ${max}`, position);
+}
+
+export function checkLimit(limit: LimitName, actual: number, position?: SourcePosition | null): void {
+  if (actual > LIMITS[limit].max) throw overLimit(limit, actual, position);
+}
