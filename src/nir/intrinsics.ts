@@ -1,0 +1,101 @@
+/** The intrinsics that we use, with Mesa's names and source order. */
+
+/**
+ * - `pure`: the result depends on the sources alone, so it may be merged, moved or dropped.
+ * - `constant`: a load from memory that never changes. Like `pure`, but a bad address faults, so it may not be
+ *   executed where the program would not have.
+ * - `load`: may be dropped, but not moved across a write.
+ * - `convergent`: depends on which lanes are active; may be dropped, but not moved.
+ * - `effect`: stays where it is.
+ */
+export type Behaviour = 'pure' | 'constant' | 'load' | 'convergent' | 'effect';
+
+/** Whether the lanes of a sub-group agree on the result: always, never, or whenever they agree on the sources. */
+export type Uniformity = 'uniform' | 'divergent' | 'sources';
+
+export interface IntrinsicInfo {
+  readonly srcCount: number;
+  readonly behaviour: Behaviour;
+  /** `none` when there is no result. */
+  readonly result: Uniformity | 'none';
+  /** Which source is the address, or -1. */
+  readonly addressSrc: number;
+}
+
+// name: [sources, behaviour, result, address source]
+const ROWS = {
+  // System values. Ids, sizes and offsets have three components.
+  load_param: [0, 'pure', 'divergent', -1],
+  load_work_dim: [0, 'pure', 'uniform', -1],
+  load_workgroup_id: [0, 'pure', 'uniform', -1],
+  load_workgroup_size: [0, 'pure', 'uniform', -1],
+  load_num_workgroups: [0, 'pure', 'uniform', -1],
+  load_base_global_invocation_id: [0, 'pure', 'uniform', -1],
+  load_global_invocation_id: [0, 'pure', 'divergent', -1],
+  load_global_invocation_index: [0, 'pure', 'divergent', -1],
+  load_local_invocation_id: [0, 'pure', 'divergent', -1],
+  load_local_invocation_index: [0, 'pure', 'divergent', -1],
+  load_num_subgroups: [0, 'pure', 'uniform', -1],
+  load_subgroup_id: [0, 'pure', 'uniform', -1],
+  load_subgroup_size: [0, 'pure', 'uniform', -1],
+  load_subgroup_invocation: [0, 'pure', 'divergent', -1],
+  load_constant_base_ptr: [0, 'pure', 'uniform', -1],
+  load_reloc_const_intel: [0, 'pure', 'uniform', -1],
+  // (offset): bytes `base + offset` of the arguments, and of the whole push data.
+  load_kernel_input: [1, 'pure', 'sources', 0],
+  load_uniform: [1, 'pure', 'sources', 0],
+
+  // Memory by 64-bit pointer and `mode`, before explicit I/O. Stores are (address, value), unlike those below.
+  load_deref: [1, 'load', 'divergent', 0],
+  store_deref: [2, 'effect', 'none', 0],
+  // (destination, source, bytes)
+  memcpy_deref: [3, 'effect', 'none', 0],
+  deref_atomic: [2, 'effect', 'divergent', 0],
+  // (address, expected, desired)
+  deref_atomic_swap: [3, 'effect', 'divergent', 0],
+  deref_mode_is: [1, 'pure', 'sources', -1],
+  load_deref_block_intel: [1, 'load', 'divergent', 0],
+  store_deref_block_intel: [2, 'effect', 'none', 0],
+
+  // Explicit I/O. Global addresses have 64 bits, shared and scratch offsets 32. Stores are (value, address).
+  load_global: [1, 'load', 'sources', 0],
+  load_global_constant: [1, 'constant', 'sources', 0],
+  load_shared: [1, 'load', 'sources', 0],
+  load_scratch: [1, 'load', 'divergent', 0],
+  store_global: [2, 'effect', 'none', 1],
+  store_shared: [2, 'effect', 'none', 1],
+  store_scratch: [2, 'effect', 'none', 1],
+  global_atomic: [2, 'effect', 'divergent', 0],
+  global_atomic_swap: [3, 'effect', 'divergent', 0],
+  shared_atomic: [2, 'effect', 'divergent', 0],
+  shared_atomic_swap: [3, 'effect', 'divergent', 0],
+  // Component c of lane l is element `c * subgroup size + l` from one address that all lanes share.
+  load_global_block_intel: [1, 'load', 'divergent', 0],
+  load_shared_block_intel: [1, 'load', 'divergent', 0],
+  store_global_block_intel: [2, 'effect', 'none', 1],
+  store_shared_block_intel: [2, 'effect', 'none', 1],
+  barrier: [0, 'effect', 'none', -1],
+
+  // Sub-group operations, on scalars. The second source is a lane, or for `shuffle_*` a distance or mask.
+  ballot: [1, 'convergent', 'uniform', -1],
+  vote_any: [1, 'convergent', 'uniform', -1],
+  vote_all: [1, 'convergent', 'uniform', -1],
+  read_first_invocation: [1, 'convergent', 'uniform', -1],
+  read_invocation: [2, 'convergent', 'uniform', -1],
+  shuffle: [2, 'convergent', 'sources', -1],
+  shuffle_xor: [2, 'convergent', 'divergent', -1],
+  shuffle_up: [2, 'convergent', 'divergent', -1],
+  shuffle_down: [2, 'convergent', 'divergent', -1],
+  reduce: [1, 'convergent', 'uniform', -1],
+  inclusive_scan: [1, 'convergent', 'divergent', -1],
+  exclusive_scan: [1, 'convergent', 'divergent', -1],
+} as const;
+
+export type IntrinsicOp = keyof typeof ROWS;
+
+export const INTRINSICS: ReadonlyMap<string, IntrinsicInfo> = new Map(
+  Object.entries(ROWS).map(([name, [srcCount, behaviour, result, addressSrc]]) => [
+    name,
+    { srcCount, behaviour, result, addressSrc },
+  ]),
+);
