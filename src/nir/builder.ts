@@ -124,7 +124,8 @@ export class Builder {
       return this.repack(next, bitSize);
     }
     const wide = from === 32 ? 64 : Math.min(bitSize, 32);
-    for (let at = 0; at < scalars.length; at += wide / from) next.push(this.join(scalars.slice(at, at + wide / from), wide));
+    for (let at = 0; at < scalars.length; at += wide / from)
+      next.push(this.join(scalars.slice(at, at + wide / from), wide));
     return this.repack(next, bitSize);
   }
 

@@ -26,19 +26,7 @@ export interface Variable {
 }
 
 export type AtomicOp =
-  | 'iadd'
-  | 'imin'
-  | 'umin'
-  | 'imax'
-  | 'umax'
-  | 'iand'
-  | 'ior'
-  | 'ixor'
-  | 'xchg'
-  | 'fadd'
-  | 'fmin'
-  | 'fmax'
-  | 'cmpxchg';
+  'iadd' | 'imin' | 'umin' | 'imax' | 'umax' | 'iand' | 'ior' | 'ixor' | 'xchg' | 'fadd' | 'fmin' | 'fmax' | 'cmpxchg';
 
 // These numbers are Mesa's, so they serialize as they are.
 export const ACCESS = { coherent: 1, restrict: 2, volatile: 4, nonWriteable: 16 } as const;

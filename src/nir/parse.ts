@@ -44,7 +44,9 @@ class Parser {
         this.parseFunction(new NirFunction(header[2], params), header[1] === 'kernel');
       } else if (words[0] === 'info') {
         this.line++;
-        Object.assign(this.shader.info, { [words[1]]: words.length > 3 ? words.slice(2).map(Number) : Number(words[2]) });
+        Object.assign(this.shader.info, {
+          [words[1]]: words.length > 3 ? words.slice(2).map(Number) : Number(words[2]),
+        });
       } else if (words[0] === 'var' && words[2] !== 'function_temp') {
         this.line++;
         this.shader.variables.push(this.parseVariable(words));
@@ -97,7 +99,8 @@ class Parser {
     if (name) this.values.set(name, instr);
     const { line } = this;
     this.pending.push(() => {
-      instr.srcs = srcs?.split(', ').map((src, i) => this.parseValue(b, src, impliedBitSize(op, bitSize, i), line)) ?? [];
+      instr.srcs =
+        srcs?.split(', ').map((src, i) => this.parseValue(b, src, impliedBitSize(op, bitSize, i), line)) ?? [];
     });
   }
 

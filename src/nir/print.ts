@@ -1,8 +1,9 @@
 /** NIR as text that `parseNir` reads back. Values are numbered in order of definition; constants stand in place. */
+
+import { ALU_OPS } from './alu-ops.ts';
 import { bitsToFloat } from './evaluate.ts';
 import { FLAG, type Instr, type Op, type Variable } from './instr.ts';
 import type { CfList, NirFunction, Shader } from './shader.ts';
-import { ALU_OPS } from './alu-ops.ts';
 import { forEachInstr } from './walk.ts';
 
 /** The width that a constant has unless it ends in `:bits`. */
@@ -96,7 +97,10 @@ class Printer {
     );
     const attrs = Object.entries(instr.attrs)
       .filter(([, value]) => value)
-      .map(([key, value]) => `${key}=${key === 'variable' ? this.variables.of(value, value.name) : [value].flat().join('|')}`);
+      .map(
+        ([key, value]) =>
+          `${key}=${key === 'variable' ? this.variables.of(value, value.name) : [value].flat().join('|')}`,
+      );
     for (const [name, bit] of Object.entries(FLAG)) if (instr.flags & bit) attrs.push(name);
     return [head, srcs.join(', '), attrs.length ? `(${attrs.join(', ')})` : ''].filter(Boolean).join(' ');
   }

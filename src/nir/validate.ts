@@ -2,7 +2,16 @@
 import { InternalError } from '../support/errors.ts';
 import type { Instr } from './instr.ts';
 import { printInstr } from './print.ts';
-import { type Block, type CfList, firstBlock, type If, type Loop, lastBlock, type NirFunction, type Shader } from './shader.ts';
+import {
+  type Block,
+  type CfList,
+  firstBlock,
+  type If,
+  type Loop,
+  lastBlock,
+  type NirFunction,
+  type Shader,
+} from './shader.ts';
 
 const BIT_SIZES = [0, 1, 8, 16, 32, 64];
 const COMPONENT_COUNTS = [1, 2, 3, 4, 8, 16];
@@ -52,7 +61,9 @@ function shapeFault(instr: Instr, shader: Shader | null): string | null {
   }
   if (op === 'call') {
     const params = shader?.functions.get(attrs.callee ?? '')?.params ?? srcs;
-    const matches = params.every((param, i) => param.bitSize === srcs[i]?.bitSize && param.components === srcs[i].components);
+    const matches = params.every(
+      (param, i) => param.bitSize === srcs[i]?.bitSize && param.components === srcs[i].components,
+    );
     return attrs.callee && matches && params.length === srcs.length ? null : 'arguments do not match the callee';
   }
   if (op === 'deref_var') return attrs.variable && bitSize === 64 ? null : 'not the address of a variable';
