@@ -1,0 +1,80 @@
+import type { Opcode } from './opcodes.ts';
+import { nullRegister, type Operand } from './operand.ts';
+import { NO_SWSB, type Swsb } from './swsb.ts';
+
+/** `o` is overflow, and `u` is unordered. */
+export type Condition = 'none' | 'z' | 'nz' | 'g' | 'ge' | 'l' | 'le' | 'o' | 'u';
+
+/** `anyNh` and `allNh` combine each aligned group of N flag bits; `anyv` and `allv` combine `f0` with `f1`. */
+export type Predicate = 'none' | 'normal' | `${'any' | 'all'}${'v' | `${2 | 4 | 8 | 16 | 32}h`}`;
+
+/** What a send tells its shared function. `describeMessage` builds it, and `parseMessage` reads it. */
+export interface SendFields {
+  sfid: number;
+  descriptor: number;
+  /** The immediate extended descriptor, without its low six bits. Bits 10:6 are the length of the second source. */
+  exDescriptor: number;
+  /** The dword of `a0` that holds the extended descriptor instead, or -1. */
+  exDescriptorDword: number;
+  /** That dword holds only a surface offset, and `exDescriptor` still gives the length. Gfx12.5 only. */
+  exBso: boolean;
+  endOfThread: boolean;
+}
+
+/** One machine instruction of Gfx12 or Gfx12.5. */
+export interface Instruction {
+  opcode: Opcode;
+  /** For `math`, one of `MATH`; for `sync`, one of `SYNC`; for `bfn`, the truth table. */
+  func: number;
+  execSize: number;
+  /** The first lane of the execution mask and of the flags that the instruction uses: a multiple of 4. */
+  channelOffset: number;
+  /** Run every channel, whatever the execution mask says (`WE_all`). */
+  noMask: boolean;
+  predicate: Predicate;
+  predicateInvert: boolean;
+  /** The flag of the predicate and of the condition: 0 to 3 for `f0.0`, `f0.1`, `f1.0`, `f1.1`. */
+  flag: number;
+  condition: Condition;
+  saturate: boolean;
+  /** Also write the accumulator. On a branch this is the branch-control bit, which a backward `goto` sets. */
+  accWrite: boolean;
+  dst: Operand;
+  /** A send has two, the second of which may be null. `sync` may have an immediate mask of tokens. */
+  srcs: Operand[];
+  send: SendFields | null;
+  /** Branch targets, as indices into the list of instructions; -1 where there is none. */
+  jip: number;
+  uip: number;
+  swsb: Swsb;
+  /** The encoder uses the 8-byte form where it can, unless this is false. The decoder reports the form it read. */
+  compact: boolean;
+}
+
+export function instruction(opcode: Opcode, execSize: number, fields: Partial<Instruction> = {}): Instruction {
+  return {
+    opcode,
+    func: fields.func ?? 0,
+    execSize,
+    channelOffset: fields.channelOffset ?? 0,
+    noMask: fields.noMask ?? false,
+    predicate: fields.predicate ?? 'none',
+    predicateInvert: fields.predicateInvert ?? false,
+    flag: fields.flag ?? 0,
+    condition: fields.condition ?? 'none',
+    saturate: fields.saturate ?? false,
+    accWrite: fields.accWrite ?? false,
+    dst: fields.dst ?? nullRegister(),
+    srcs: fields.srcs ?? [],
+    send: fields.send ?? null,
+    jip: fields.jip ?? -1,
+    uip: fields.uip ?? -1,
+    swsb: fields.swsb ?? NO_SWSB,
+    compact: fields.compact ?? true,
+  };
+}
+
+/** Whether it completes out of order, and so is tracked by a token and not by distance. */
+export function isOutOfOrder({ opcode }: Instruction): boolean {
+  return opcode === 'send' || opcode === 'math';
+}
