@@ -15,6 +15,12 @@ export class Block {
   instrs: Instr[] = [];
   /** Ends by leaving the innermost loop. */
   breaks = false;
+
+  /** Takes over the instructions and the ending of the block that follows, but not its phis. */
+  absorb(next: Block): void {
+    for (const instr of next.instrs) this.instrs.push(instr);
+    this.breaks = next.breaks;
+  }
 }
 
 export class If {
@@ -124,3 +130,9 @@ export class Shader {
 
 export const firstBlock = (list: CfList): Block => list[0] as Block;
 export const lastBlock = (list: CfList): Block => list[list.length - 1] as Block;
+
+/** Runs `tail` at the end of `list`. Its first block has no phis left. */
+export function appendList(list: CfList, tail: CfList): void {
+  lastBlock(list).absorb(firstBlock(tail));
+  for (let i = 1; i < tail.length; i++) list.push(tail[i]);
+}

@@ -1,5 +1,5 @@
 import { type Instr, resolve, resolveSrcs } from './instr.ts';
-import type { Block, CfList, CfNode, Loop, NirFunction } from './shader.ts';
+import { type Block, type CfList, type CfNode, firstBlock, type Loop, lastBlock, type NirFunction } from './shader.ts';
 
 /** Visits every node in program order, parents first. That order puts each definition before its uses, phis aside. */
 export function forEachNode(list: CfList, visit: (node: CfNode) => void): void {
@@ -84,4 +84,22 @@ export function applyReplacements(fn: NirFunction): void {
       withoutReplaced(node.instrs);
     }
   });
+}
+
+/** Visits each block that may have phis, with the blocks that their sources come from. */
+export function forEachJoin(list: CfList, visit: (block: Block, predecessors: Block[]) => void): void {
+  for (let i = 1; i < list.length; i += 2) {
+    const node = list[i];
+    const next = list[i + 1] as Block;
+    if (node.kind === 'loop') {
+      visit(firstBlock(node.body), [list[i - 1] as Block, lastBlock(node.body)]);
+      forEachJoin(node.body, visit);
+      visit(next, breaksOf(node));
+    } else if (node.kind === 'if') {
+      forEachJoin(node.thenList, visit);
+      forEachJoin(node.elseList, visit);
+      const ends = [lastBlock(node.thenList), lastBlock(node.elseList)];
+      if (!ends[0].breaks && !ends[1].breaks) visit(next, ends);
+    }
+  }
 }

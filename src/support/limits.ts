@@ -6,6 +6,7 @@ export const LIMITS = {
   spirvBytes: { name: 'SPIR-V size', max: 67_108_864, unit: 'bytes' },
   includeDepth: { name: 'include depth', max: 200, unit: 'levels' },
   nestingDepth: { name: 'control-flow nesting', max: 500, unit: 'levels' },
+  callDepth: { name: 'call depth', max: 200, unit: 'levels' },
   inlinedInstructions: { name: 'size after inlining', max: 1_000_000, unit: 'instructions' },
   sharedBytes: { name: 'shared memory', max: 65_536, unit: 'bytes' },
   scratchBytes: { name: 'scratch', max: 2_097_152, unit: 'bytes per thread' },
