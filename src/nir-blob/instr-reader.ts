@@ -182,7 +182,11 @@ export class InstrReader {
       const [to, from] = numbers
         .map((number) => objects[number])
         .map((each) => (each instanceof Cast ? each.attrs : {}));
-      attrs = { alignMul: Math.ceil((op === 'memcpy_deref' ? 8 : bitSize || srcs[1].bitSize) / 8), ...to, ...attrs };
+      attrs = {
+        ...to,
+        alignMul: to.alignMul ?? Math.ceil((op === 'memcpy_deref' ? 8 : bitSize || srcs[1].bitSize) / 8),
+        ...attrs,
+      };
       if (op === 'memcpy_deref') attrs = { ...attrs, srcMode: from.mode, srcAlignMul: from.alignMul ?? 1 };
     }
     if (attrs.base && op.includes('shared')) throw unsupported('a serialized base for shared memory');
