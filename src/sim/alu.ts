@@ -1,0 +1,264 @@
+/** Runs an arithmetic instruction: read the sources, operate, convert to the destination's type, set flags, write. */
+import { addBytes, type Footprints, footprintsOf, readsAccumulator, writesAccumulator } from '../isa/footprint.ts';
+import type { Instruction } from '../isa/instruction.ts';
+import { MATH } from '../isa/opcodes.ts';
+import {
+  ARF,
+  arf,
+  CR0,
+  type DataType,
+  isAccumulator,
+  isFloatType,
+  isNull,
+  isSignedType,
+  type Operand,
+  TYPE_BYTES,
+} from '../isa/operand.ts';
+import { SimulationError } from './errors.ts';
+import { compareLanes, predicateMask, writeFlags } from './flags.ts';
+import {
+  type Channels,
+  channelsOf,
+  type Lanes,
+  MAX_LANES,
+  readChannels,
+  resolveIndirect,
+  writeChannels,
+} from './operands.ts';
+import {
+  A,
+  ACC,
+  B,
+  C,
+  FLOAT_OPERATIONS,
+  INTEGER_OPERATIONS,
+  MATH_FUNCTIONS,
+  type Operation,
+  RESULT,
+} from './operations.ts';
+import { scramble } from './random.ts';
+import { CR0_DWORD, I32, PLACE, WIDE_ACC } from './registers.ts';
+import { bitsOfFloat, MIN_NORMAL_FLOAT, MIN_NORMAL_HALF, roundingOf, roundToFloat, roundToHalf } from './rounding.ts';
+import { Step, type Thread } from './thread.ts';
+
+const SOURCE_LANES = [A, B, C];
+const ZEROS: Lanes = new Float64Array(MAX_LANES);
+const WRAPPED: Lanes = new Float64Array(MAX_LANES);
+const LOGIC = new Set(['and', 'or', 'xor', 'not']);
+const BITS_OF: Partial<Record<DataType, DataType>> = { f: 'ud', hf: 'uw' };
+
+/** A plain `mov` or `sel` copies bits: NaNs keep their payloads, and denormals are never flushed. */
+function asBitCopy(inst: Instruction): Instruction {
+  const { opcode, dst, srcs } = inst;
+  const type = BITS_OF[dst.type];
+  const isPlain = (opcode === 'mov' || opcode === 'sel') && !inst.saturate && inst.condition === 'none';
+  if (!type || !isPlain || srcs.some((src) => src.type !== dst.type || src.negate || src.abs)) return inst;
+  return { ...inst, dst: { ...dst, type }, srcs: srcs.map((src) => ({ ...src, type })) };
+}
+
+function flushDenormals(lanes: Lanes, count: number, minNormal: number): void {
+  for (let i = 0; i < count; i++) if (Math.abs(lanes[i]) < minNormal) lanes[i] *= 0;
+}
+
+function clamp(lanes: Lanes, count: number, low: number, high: number): void {
+  for (let i = 0; i < count; i++) lanes[i] = Math.min(Math.max(lanes[i] || 0, low), high);
+}
+
+function select(mask: number, count: number): void {
+  for (let i = 0; i < count; i++) RESULT[i] = (mask >>> i) & 1 ? A[i] : B[i];
+}
+
+const selectByPredicate: Operation = (count, inst) => select(predicateMask(inst), count);
+const selectBySign: Operation = (count, { condition }) => select(compareLanes(condition, C, ZEROS, count), count);
+
+const mathUnit: Operation = (count, { func }) => {
+  const evaluate = MATH_FUNCTIONS[func];
+  for (let i = 0; i < count; i++) RESULT[i] = evaluate(A[i], B[i]);
+};
+
+/** Moves each inexact result by up to `ulps` units in the last place, always the same way for the same input. */
+function addMathError(count: number, ulps: number): void {
+  for (let i = 0; i < count; i++) {
+    if (Math.fround(RESULT[i]) === RESULT[i] || !Number.isFinite(RESULT[i])) continue;
+    const ulp = 2 ** (Math.floor(Math.log2(Math.abs(RESULT[i]))) - 23);
+    RESULT[i] += ulp * Math.max(ulps - 0.5, 0) * (scramble(bitsOfFloat(A[i])) & 1 ? 1 : -1);
+  }
+}
+
+function operationOf({ opcode, condition, srcs }: Instruction, isFloat: boolean): Operation | undefined {
+  if (opcode === 'cmp' || opcode === 'cmpn') return undefined;
+  if (opcode === 'math') return mathUnit;
+  if (opcode === 'csel') return selectBySign;
+  if (opcode === 'sel' && condition === 'none') return selectByPredicate;
+  const multiplies = opcode === 'mul' || opcode === 'mad' || opcode === 'mac';
+  if (multiplies && !isFloat && srcs.slice(-2).every(({ type }) => TYPE_BYTES[type] === 4)) {
+    throw new SimulationError('the multiplier cannot take two dwords');
+  }
+  const operation = (isFloat ? FLOAT_OPERATIONS : INTEGER_OPERATIONS)[opcode];
+  if (!operation) throw new SimulationError(`${opcode} cannot work on ${isFloat ? 'floats' : 'integers'}`);
+  return operation;
+}
+
+export class AluStep extends Step {
+  private readonly plain: Instruction;
+  private readonly isFloat: boolean;
+  /** Undefined for a comparison. */
+  private readonly operation: Operation | undefined;
+  private readonly sources: Channels[];
+  private readonly destination: Channels;
+  private readonly implicitAcc: Channels | undefined;
+  private readonly adjustsSources: boolean;
+  private readonly convertsResult: boolean;
+  private readonly setsFlags: boolean;
+  private readonly readsMask: boolean;
+  private readonly isIndirect: boolean;
+  private readonly writesAcc: boolean;
+
+  constructor(...base: ConstructorParameters<typeof Step>) {
+    super(...base);
+    const inst = asBitCopy(this.inst);
+    const { opcode, dst, srcs, execSize } = inst;
+    this.plain = inst;
+    this.isFloat = srcs.some(({ type }) => isFloatType(type));
+    this.operation = operationOf(inst, this.isFloat);
+    this.sources = srcs.map((src) => channelsOf(src, execSize, false));
+    this.destination = channelsOf(dst, execSize, true);
+    const usesAcc = readsAccumulator(inst) || writesAccumulator(inst);
+    const acc = arf(ARF.acc, dst.type, (inst.channelOffset % 8) * TYPE_BYTES[dst.type]);
+    this.implicitAcc = usesAcc ? channelsOf(acc, execSize, true) : undefined;
+    this.adjustsSources = this.isFloat || srcs.some((src) => src.negate || src.abs);
+    this.convertsResult = this.isFloat || isFloatType(dst.type) || inst.saturate;
+    this.setsFlags = inst.condition !== 'none' && opcode !== 'sel' && opcode !== 'csel';
+    this.readsMask = srcs.some((src) => src.file === 'arf' && src.reg === ARF.mask);
+    this.isIndirect = [dst, ...srcs].some(({ file }) => file === 'indirect');
+    this.writesAcc = isAccumulator(dst);
+    this.slots = Math.ceil((execSize * Math.max(...[dst, ...srcs].map(({ type }) => TYPE_BYTES[type]))) / 32);
+  }
+
+  run(thread: Thread): void {
+    const { plain: inst, sources, operation } = this;
+    const count = inst.execSize;
+    // The predicate of a `sel` picks a source, and disables no channel.
+    const enabled = inst.opcode === 'sel' ? this.maskedChannels(thread) : this.enabledChannels(thread);
+    if (this.isIndirect) thread.scoreboard.issue(this.withFootprints(this.resolveIndirects(enabled)), enabled !== 0);
+    else thread.scoreboard.issue(this.access, enabled !== 0);
+    if (enabled === 0) return;
+
+    if (this.readsMask) I32[PLACE.mask / 4] = thread.channelEnables() >>> inst.channelOffset;
+    for (let i = 0; i < sources.length; i++) readChannels(sources[i], SOURCE_LANES[i], count);
+    if (this.adjustsSources) this.adjustSources();
+    if (!operation) {
+      this.compare(enabled);
+      return;
+    }
+    if (this.implicitAcc) this.readAccumulator(this.implicitAcc);
+    operation(count, inst);
+    if (operation === mathUnit && inst.func < MATH.intdiv && thread.group.mathErrorUlps > 0) {
+      addMathError(count, thread.group.mathErrorUlps);
+    }
+    if (this.convertsResult) this.convertResult();
+    if (this.setsFlags) writeFlags(inst, this.testResult(), enabled);
+    if (this.implicitAcc && writesAccumulator(inst)) {
+      const hasOwnValue = inst.opcode === 'mach' || inst.opcode === 'addc' || inst.opcode === 'subb';
+      this.writeAccumulator(this.implicitAcc, hasOwnValue ? ACC : RESULT, enabled);
+    }
+    if (this.writesAcc) this.writeAccumulator(this.destination, RESULT, enabled);
+    else writeChannels(this.destination, RESULT, count, enabled);
+  }
+
+  private resolveIndirects(enabled: number): Footprints {
+    const { dst, srcs, execSize } = this.plain;
+    const footprints = footprintsOf(this.inst);
+    const resolve = (operand: Operand, channels: Channels, isDst: boolean): void => {
+      if (operand.file !== 'indirect') return;
+      resolveIndirect(channels, operand, isDst, enabled);
+      const size = TYPE_BYTES[operand.type];
+      for (let i = 0; i < execSize; i++) {
+        if ((enabled >>> i) & 1) addBytes(footprints[isDst ? 'writes' : 'reads'], channels.pattern[i] * size, size);
+      }
+    };
+    resolve(dst, this.destination, true);
+    for (const [i, src] of srcs.entries()) resolve(src, this.sources[i], false);
+    return footprints;
+  }
+
+  /** The least magnitude that survives in `type`. Conversions keep half denormals in either mode. */
+  private flushesBelow(type: DataType): number {
+    const cr0 = I32[CR0_DWORD];
+    if (type === 'f') return cr0 & CR0.keepFloatDenormals ? 0 : MIN_NORMAL_FLOAT;
+    return type !== 'hf' || cr0 & CR0.keepHalfDenormals || this.plain.opcode === 'mov' ? 0 : MIN_NORMAL_HALF;
+  }
+
+  private adjustSources(): void {
+    const { srcs, opcode, execSize: count } = this.plain;
+    for (let source = 0; source < srcs.length; source++) {
+      const { type, abs, negate } = srcs[source];
+      const lanes = SOURCE_LANES[source];
+      const minNormal = this.flushesBelow(type);
+      if (minNormal > 0) flushDenormals(lanes, count, minNormal);
+      if (abs) for (let i = 0; i < count; i++) lanes[i] = Math.abs(lanes[i]);
+      if (!negate) continue;
+      if (this.isFloat) for (let i = 0; i < count; i++) lanes[i] = -lanes[i];
+      else for (let i = 0, from = LOGIC.has(opcode) ? -1 : 0; i < count; i++) lanes[i] = from - lanes[i];
+    }
+  }
+
+  private compare(enabled: number): void {
+    const { plain: inst, destination } = this;
+    const { execSize: count, condition, dst } = inst;
+    let mask = compareLanes(condition, A, B, count);
+    if (inst.opcode === 'cmpn') {
+      const secondIsNan = compareLanes('u', B, B, count);
+      mask = condition === 'nz' ? mask & ~secondIsNan : mask | secondIsNan;
+    }
+    writeFlags(inst, mask, enabled);
+    if (isNull(dst)) return;
+    for (let i = 0; i < count; i++) RESULT[i] = (mask << (31 - i)) >> 31;
+    const type = BITS_OF[dst.type];
+    writeChannels(type ? { ...destination, type } : destination, RESULT, count, enabled);
+  }
+
+  private convertResult(): void {
+    const { dst, execSize: count, saturate } = this.plain;
+    const { type } = dst;
+    if (!isFloatType(type)) {
+      const range = 2 ** (8 * TYPE_BYTES[type]);
+      const low = isSignedType(type) ? -range / 2 : 0;
+      for (let i = 0; i < count; i++) RESULT[i] = Math.trunc(RESULT[i]);
+      clamp(RESULT, count, low, low + range - 1);
+      return;
+    }
+    const rounding = roundingOf(I32[CR0_DWORD]);
+    if (type === 'hf') for (let i = 0; i < count; i++) RESULT[i] = roundToHalf(RESULT[i], rounding);
+    else if (rounding === 'rte') for (let i = 0; i < count; i++) RESULT[i] = Math.fround(RESULT[i]);
+    else for (let i = 0; i < count; i++) RESULT[i] = roundToFloat(RESULT[i], rounding);
+    const minNormal = this.flushesBelow(type);
+    if (minNormal > 0) flushDenormals(RESULT, count, minNormal);
+    if (saturate) clamp(RESULT, count, 0, 1);
+  }
+
+  /** A condition tests the value as the destination would hold it. */
+  private testResult(): number {
+    const { dst, execSize: count, condition } = this.plain;
+    if (isFloatType(dst.type)) return compareLanes(condition, RESULT, ZEROS, count);
+    const spare = 32 - 8 * TYPE_BYTES[dst.type];
+    if (isSignedType(dst.type)) for (let i = 0; i < count; i++) WRAPPED[i] = (RESULT[i] << spare) >> spare;
+    else for (let i = 0; i < count; i++) WRAPPED[i] = (RESULT[i] << spare) >>> spare;
+    return compareLanes(condition, WRAPPED, condition === 'o' ? RESULT : ZEROS, count);
+  }
+
+  private wideIndex({ base, pattern }: Channels, channel: number): number {
+    return ((base + pattern[channel]) * TYPE_BYTES[this.plain.dst.type] - PLACE.acc) >> 1;
+  }
+
+  private readAccumulator(acc: Channels): void {
+    if (this.isFloat) readChannels(acc, ACC, this.plain.execSize);
+    else for (let i = 0; i < this.plain.execSize; i++) ACC[i] = WIDE_ACC[this.wideIndex(acc, i)];
+  }
+
+  private writeAccumulator(acc: Channels, lanes: Lanes, enabled: number): void {
+    const count = this.plain.execSize;
+    writeChannels(acc, lanes, count, enabled);
+    for (let i = 0; i < count; i++) if ((enabled >>> i) & 1) WIDE_ACC[this.wideIndex(acc, i)] = lanes[i];
+  }
+}

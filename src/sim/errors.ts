@@ -1,0 +1,17 @@
+/** The code did something that would go wrong on a GPU. The message names the instruction and its offset. */
+export class SimulationError extends Error {
+  constructor(message: string) {
+    super(message);
+    this.name = 'SimulationError';
+  }
+}
+
+/** The launch does not fit the kernel: its sizes or its arguments are wrong. */
+export class LaunchError extends Error {
+  constructor(message: string) {
+    super(message);
+    this.name = 'LaunchError';
+  }
+}
+
+export const hex = (value: number): string => `0x${value.toString(16)}`;

@@ -1,0 +1,151 @@
+import { type Footprints, footprintsOf } from '../isa/footprint.ts';
+import type { Instruction } from '../isa/instruction.ts';
+import type { Target } from '../target/targets.ts';
+import { SimulationError } from './errors.ts';
+import { lowBits, predicateMask } from './flags.ts';
+import type { AddressMap, Region } from './memory.ts';
+import type { Random } from './random.ts';
+import { PLACE } from './registers.ts';
+import { RegisterAccess, Scoreboard } from './scoreboard.ts';
+
+/** What the threads of the running work-group share. */
+export interface Group {
+  readonly target: Target;
+  readonly simd: number;
+  readonly threadCount: number;
+  readonly global: AddressMap;
+  readonly shared: Region;
+  readonly state: Region;
+  /** Present when the launch has a seed, and so wants the orders that hardware may choose. */
+  readonly random: Random | undefined;
+  readonly mathErrorUlps: number;
+  readonly strictBounds: boolean;
+  /** The dword that a barrier message must carry. */
+  readonly barrierDword: number;
+  /** How many barrier messages the threads have sent in all. */
+  barrierSignals: number;
+  instructions: number;
+  sends: number;
+  slots: number;
+}
+
+/** A memory message that has been sent and not yet performed. */
+export interface DelayedMessage {
+  readonly sharedMemory: boolean;
+  /** The token that waits for its response; 0 when it has none, as waiting then tells nothing. */
+  readonly tokenBit: number;
+  readonly perform: () => void;
+}
+
+export class Thread {
+  readonly group: Group;
+  readonly index: number;
+  readonly dispatchMask: number;
+  readonly scratch: Region;
+  readonly scoreboard: Scoreboard = new Scoreboard();
+  readonly savedRegisters: Uint8Array = new Uint8Array(PLACE.null);
+  /** The index of the next instruction. */
+  next = 0;
+  status: 'new' | 'running' | 'atBarrier' | 'ended' = 'new';
+  activeLanes = 0;
+  /** The nearest instruction at which disabled lanes wait, or -1. */
+  rejoinAt = -1;
+  barriersSignalled = 0;
+  delayed: DelayedMessage[] = [];
+  /** Pairs of an instruction's index and the lanes that wait there, farthest first. */
+  private readonly parked: number[] = [];
+
+  constructor(group: Group, index: number, dispatchMask: number, scratch: Region) {
+    this.group = group;
+    this.index = index;
+    this.dispatchMask = dispatchMask;
+    this.scratch = scratch;
+    if (group.random) this.scoreboard.onFinish = (tokens) => this.performDelayed(tokens);
+  }
+
+  start(): void {
+    this.next = 0;
+    this.status = 'running';
+    this.activeLanes = this.dispatchMask;
+    this.barriersSignalled = 0;
+    this.scoreboard.reset();
+  }
+
+  /** `ce0`, which ignores the dispatch mask until a branch has narrowed it. */
+  channelEnables(): number {
+    return this.rejoinAt < 0 ? -1 : this.activeLanes;
+  }
+
+  /** Disables `lanes` until the thread reaches instruction `index`. */
+  park(lanes: number, index: number): void {
+    if (lanes === 0) return;
+    if (index < this.next) throw new SimulationError('lanes would wait at an earlier instruction');
+    const { parked } = this;
+    let at = parked.length;
+    while (at > 0 && parked[at - 2] < index) at -= 2;
+    if (at > 0 && parked[at - 2] === index) parked[at - 1] |= lanes;
+    else if (at === parked.length) parked.push(index, lanes);
+    else parked.splice(at, 0, index, lanes);
+    this.activeLanes &= ~lanes;
+    this.rejoinAt = parked[parked.length - 2];
+  }
+
+  rejoin(): void {
+    const { parked } = this;
+    this.activeLanes |= parked.pop()!;
+    parked.pop();
+    this.rejoinAt = parked.length > 0 ? parked[parked.length - 2] : -1;
+    this.scoreboard.isShotDown = false;
+  }
+
+  jump(index: number): void {
+    if (this.rejoinAt >= 0 && index > this.rejoinAt)
+      throw new SimulationError('it jumps past lanes that wait to rejoin');
+    this.next = index;
+  }
+
+  /** Performs the messages that own `tokens`, after those that went to the same memory before them. */
+  performDelayed(tokens: number): void {
+    for (const sharedMemory of [false, true]) {
+      const last = this.delayed.findLastIndex((sent) => sent.sharedMemory === sharedMemory && sent.tokenBit & tokens);
+      const isDue = (sent: DelayedMessage, i: number): boolean => i <= last && sent.sharedMemory === sharedMemory;
+      for (const sent of this.delayed.filter(isDue)) sent.perform();
+      if (last >= 0) this.delayed = this.delayed.filter((sent, i) => !isDue(sent, i));
+    }
+  }
+
+  performAllDelayed(): void {
+    if (this.delayed.length > 0) for (const sent of this.delayed.splice(0)) sent.perform();
+  }
+}
+
+/** An instruction, prepared for running. */
+export abstract class Step {
+  readonly inst: Instruction;
+  readonly target: Target;
+  readonly access: RegisterAccess;
+  slots = 1;
+  private readonly allChannels: number;
+
+  constructor(inst: Instruction, offset: number, target: Target) {
+    this.inst = inst;
+    this.target = target;
+    this.access = new RegisterAccess(inst, offset, footprintsOf(inst), target);
+    this.allChannels = lowBits(inst.execSize);
+  }
+
+  /** `thread.next` already points past this instruction. */
+  abstract run(thread: Thread): void;
+
+  protected withFootprints(footprints: Footprints): RegisterAccess {
+    return new RegisterAccess(this.inst, this.access.offset, footprints, this.target);
+  }
+
+  protected maskedChannels(thread: Thread): number {
+    return this.inst.noMask ? this.allChannels : (thread.activeLanes >> this.inst.channelOffset) & this.allChannels;
+  }
+
+  protected enabledChannels(thread: Thread): number {
+    return this.maskedChannels(thread) & predicateMask(this.inst);
+  }
+}
