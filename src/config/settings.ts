@@ -1,0 +1,171 @@
+/** The settings that an import's query, the plugin's options, a config file and the `clc` command have in common. */
+
+import {
+  type CompileOptions,
+  checkEmit,
+  checkGfxVersion,
+  checkPlatform,
+  checkSimd,
+  checkTimeout,
+  type Emit,
+  type LibraryOptions,
+  type SimdWidth,
+  type SourceOptions,
+} from '../driver/options.ts';
+import { absolutePath, mapFlagPaths } from '../driver/paths.ts';
+import {
+  type Check,
+  type Checks,
+  fields,
+  flag,
+  identifier,
+  isRecord,
+  listOf,
+  matching,
+  orFalse,
+  satisfying,
+  text,
+} from '../driver/schema.ts';
+import { badInput } from '../support/errors.ts';
+
+/** Settings as people write them. */
+export interface Settings {
+  /** One of Mesa's platform names, such as `adl` or `dg2`. */
+  platform?: string;
+  /** Compile this kernel alone. */
+  entry?: string;
+  /** Macros: `['TILE=16', 'FAST']` or `{ TILE: 16, FAST: true }`. */
+  D?: string | string[] | Record<string, string | number | boolean>;
+  /** Folders to search for `#include`. */
+  includeDirs?: string | string[];
+  /** `.cl` and `.spv` files to link. */
+  link?: string | string[];
+  /** The OpenCL C version, such as `CL1.2` or `2.0`. */
+  std?: string;
+  /** More arguments for clang. */
+  flags?: string[];
+  simd?: SimdWidth;
+  /** Accept `double`. */
+  fp64?: boolean;
+  /** The name in the C header. */
+  prefix?: string;
+  /** The optional fields of each kernel. */
+  emit?: Emit[] | string;
+  /** Make a NIR library instead of kernels. */
+  nir?: boolean;
+  /** The graphics version of a NIR library: 8, 9, 11, 12 or 20. */
+  gfx?: number;
+  /** C headers need nothing from Mesa's tree. */
+  selfContained?: boolean;
+  /** The cache's folder, or `false` for none. */
+  cache?: false | string;
+  /** A native clang to use: its path, or `'clang-wasm'` for the npm package of that name. */
+  clang?: string;
+  /** Seconds that one step of a compile may take. */
+  timeout?: number;
+}
+
+/** Settings that have been checked: lists are arrays and paths are absolute. */
+export interface ResolvedSettings extends Settings {
+  D?: string[];
+  includeDirs?: string[];
+  link?: string[];
+  emit?: Emit[];
+}
+
+const checkMacro = matching('NAME or NAME=VALUE, on one line', /^[A-Za-z_]\w*(\([\w\s,.]*\))?(=[^\0\r\n]*)?$/);
+const checkMacroValue = satisfying<string | number | boolean>('a string, a number or a boolean', (value) =>
+  ['string', 'number', 'boolean'].includes(typeof value),
+);
+
+const checkMacros: Check<string[]> = (value, name) => {
+  if (!isRecord(value)) return listOf(checkMacro)(value, name);
+  return Object.entries(value).map(([macro, given]) => {
+    const body = checkMacroValue(given, `${name}.${macro}`);
+    return checkMacro(`${macro}=${typeof body === 'boolean' ? Number(body) : body}`, name);
+  });
+};
+
+const checkStd: Check<string> = (value, name) => {
+  const given = matching('CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0', /^(cl)?(1\.[012]|[23]\.0)$/i)(value, name);
+  return `CL${given.slice(-3)}`;
+};
+
+export function pathIn(folder: string): Check<string> {
+  return (value, name) => absolutePath(text(value, name), folder);
+}
+
+/** A check for each setting. Relative paths start from `folder`. */
+export function settingChecks(folder: string): Checks<ResolvedSettings> {
+  const path = pathIn(folder);
+  return {
+    platform: checkPlatform,
+    entry: text,
+    D: checkMacros,
+    includeDirs: listOf(path),
+    link: listOf(path),
+    std: checkStd,
+    flags: (value, name) => mapFlagPaths(listOf(text)(value, name), (named) => absolutePath(named, folder)),
+    simd: checkSimd,
+    fp64: flag,
+    prefix: identifier,
+    emit: checkEmit,
+    nir: flag,
+    gfx: checkGfxVersion,
+    selfContained: flag,
+    cache: orFalse(path),
+    // As in a shell, a name without a separator is not a path.
+    clang: (value, name) => (/[/\\]/.test(text(value, name)) ? path(value, name) : text(value, name)),
+    timeout: checkTimeout,
+  };
+}
+
+export function resolveSettings(settings: unknown, folder: string): ResolvedSettings {
+  return fields(settingChecks(folder))(settings, '');
+}
+
+const macroName = (definition: string): string => definition.split(/[(=]/)[0];
+
+/** Later layers win. Macros, folders, flags and linked files add up, and a macro's last definition stands. */
+export function mergeSettings(...layers: ResolvedSettings[]): ResolvedSettings {
+  const all = (key: 'D' | 'includeDirs' | 'link' | 'flags'): string[] => layers.flatMap((layer) => layer[key] ?? []);
+  return Object.assign({}, ...layers, {
+    D: [...new Map(all('D').map((definition) => [macroName(definition), definition])).values()],
+    includeDirs: all('includeDirs'),
+    link: [...new Set(all('link'))],
+    flags: all('flags'),
+  });
+}
+
+export function toSourceOptions(files: string[], settings: ResolvedSettings): SourceOptions {
+  const { std, D = [], includeDirs = [], flags = [], fp64, link = [], cache, clang, timeout } = settings;
+  return {
+    files,
+    flags: [
+      ...flags,
+      ...(std ? [`-cl-std=${std}`] : []),
+      ...D.map((definition) => `-D${definition}`),
+      ...includeDirs.map((folder) => `-I${folder}`),
+    ],
+    // A default `link` may name the very file that is being compiled.
+    link: link.filter((file) => !files.includes(file)),
+    fp64,
+    cache,
+    clang,
+    timeout,
+  };
+}
+
+export function toCompileOptions(files: string[], settings: ResolvedSettings): CompileOptions {
+  const { platform, entry, emit, simd, prefix, selfContained } = settings;
+  if (!platform) throw badInput("no platform is set; give one, such as 'platform=adl'", placeOf(files));
+  return { ...toSourceOptions(files, settings), platform, entry, emit, simd, prefix, selfContained };
+}
+
+export function toLibraryOptions(files: string[], settings: ResolvedSettings): LibraryOptions {
+  const { gfx, prefix } = settings;
+  if (!gfx) throw badInput("a NIR library needs a graphics version, such as 'gfx=12'", placeOf(files));
+  return { ...toSourceOptions(files, settings), gfxVersion: gfx, prefix };
+}
+
+const placeOf = ([file]: string[]) => ({ file, line: 0, column: 0 });

@@ -1,0 +1,52 @@
+/** The steps that this process has had to run since it was last idle. Cache hits are not counted. */
+export interface Progress {
+  done: number;
+  total: number;
+  /** The step that has just been added or finished, such as `blit.cl` or `blit for adl`. */
+  label: string;
+}
+
+export type ProgressListener = (progress: Progress) => void;
+
+const listeners = new Set<ProgressListener>();
+let done = 0;
+let total = 0;
+
+/** Returns a function that removes the listener. */
+export function onProgress(listener: ProgressListener): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+function announce(label: string): void {
+  for (const listener of listeners) listener({ done, total, label });
+}
+
+function resetIfIdle(): void {
+  if (done === total) done = total = 0;
+}
+
+export async function withProgress<T>(label: string, work: () => Promise<T>): Promise<T> {
+  total++;
+  announce(label);
+  try {
+    return await work();
+  } finally {
+    done++;
+    announce(label);
+    setImmediate(resetIfIdle); // By then a compile has queued its next steps.
+  }
+}
+
+const LINE_INTERVAL_MS = 2000;
+
+/** A listener that writes a line every two seconds of continuous work, and so nothing for a short build. */
+export function progressLine(write: (line: string) => void, intervalMs: number = LINE_INTERVAL_MS): ProgressListener {
+  let quietSince = performance.now();
+  return ({ done, total, label }) => {
+    if (done === 0 && total === 1) quietSince = performance.now();
+    if (performance.now() - quietSince < intervalMs) return;
+    quietSince = performance.now();
+    write(`compiling OpenCL: ${done} of ${total} steps (${label})`);
+  };
+}
