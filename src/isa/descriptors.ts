@@ -43,7 +43,7 @@ function lscOperation(message: Access | Atomic, lanes: number): number | undefin
     if (message.space === 'shared' ? isAdd || (isWide && message.op !== 'cmpxchg') : message.space !== 'global') {
       return undefined;
     }
-    return (LSC_OP.firstAtomic + LSC_ATOMICS.indexOf(message.op)) | LSC_UNCACHED_IN_L1;
+    return LSC_OP.firstAtomic + LSC_ATOMICS.indexOf(message.op);
   }
   const { kind, form, elementBytes, count } = message;
   if (form === 'scalar') return count === 1 && elementBytes < 8 ? LSC_OP[kind] : undefined;
@@ -62,9 +62,13 @@ function lscFunction(message: Access | Atomic | Fence, lanes: number): SharedFun
   }
   const operation = lanes <= 16 ? lscOperation(message, lanes) : undefined;
   if (operation === undefined) return undefined;
+  const caching = message.kind === 'atomic' || (message.uncached && sfid === SFID.ugm) ? LSC_UNCACHED_IN_L1 : 0;
   const addressSize = message.space === 'global' ? 3 : 2;
   const surfaceType = message.space === 'scratch' ? 2 : 0;
-  return [sfid, operation | (addressSize << 7) | (LSC_DATA_SIZES[message.elementBytes] << 9) | (surfaceType << 29)];
+  return [
+    sfid,
+    operation | caching | (addressSize << 7) | (LSC_DATA_SIZES[message.elementBytes] << 9) | (surfaceType << 29),
+  ];
 }
 
 const BTI = { stateless: 253, shared: 254, coherent: 255 };

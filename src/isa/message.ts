@@ -21,7 +21,7 @@ export type MemorySpace = 'global' | 'shared' | 'scratch' | 'state';
  * - `block`: `count` consecutive elements from one dword-aligned address, whatever the execution mask. On the data
  *   ports the address is in the header (dwords 0 and 1 for `global`, else dword 2), and `count` is 4, 8, 16 or 32.
  * - `owords`: a data-port block that is 16-byte aligned, as every stored one must be. Outside `global` its address
- *   counts 16-byte units.
+ *   counts 16-byte units. Without `noMask`, a store writes dword n only if channel n % 16 is enabled.
  */
 export type AccessForm = 'vector' | 'scalar' | 'indexed' | 'block' | 'owords';
 
@@ -36,6 +36,8 @@ export interface Access {
   form: AccessForm;
   elementBytes: 1 | 2 | 4 | 8;
   count: number;
+  /** Bypass the L1 cache. Only LSC can; parsing ignores it. */
+  uncached?: boolean;
 }
 
 /** A compare-and-exchange sends the value to compare with, then the new one. */

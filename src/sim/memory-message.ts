@@ -1,4 +1,5 @@
 /** Performs loads, stores and atomics, from a copy of their payload into the registers of their response. */
+import type { Instruction } from '../isa/instruction.ts';
 import {
   type Access,
   type Atomic,
@@ -22,6 +23,8 @@ export class MemoryMessage {
   private readonly message: Access | Atomic;
   private readonly hasLsc: boolean;
   private readonly isBlock: boolean;
+  /** A data-port block store writes dword n only if channel n % 16 is enabled. */
+  private readonly masksDwords: boolean;
   /** Where the parts of the payload start, in dwords. */
   private readonly addressAt: number;
   private readonly dataAt: number;
@@ -33,16 +36,18 @@ export class MemoryMessage {
   /** Set by `locate`, beside the region that it returns. */
   private offset = 0;
 
-  constructor(message: Access | Atomic, sizes: MessageSizes, execSize: number, hasLsc: boolean, responseAt: number) {
+  constructor(message: Access | Atomic, sizes: MessageSizes, inst: Instruction, hasLsc: boolean, responseAt: number) {
     const form = message.kind === 'atomic' ? 'vector' : message.form;
     const isGlobal = message.space === 'global';
     this.message = message;
     this.hasLsc = hasLsc;
     this.isBlock = message.kind !== 'atomic' && isBlock(message);
+    this.masksDwords = form === 'owords' && message.kind === 'store' && !inst.noMask;
     this.addressAt = sizes.addressGrfs > 0 ? sizes.headerGrfs * GRF_DWORDS : isGlobal ? 0 : 2;
     this.dataAt = (sizes.headerGrfs + sizes.addressGrfs) * GRF_DWORDS;
     this.responseAt = responseAt;
-    this.componentDwords = grfsFor(payloadLanes(execSize, hasLsc) * Math.max(message.elementBytes, 4)) * GRF_DWORDS;
+    this.componentDwords =
+      grfsFor(payloadLanes(inst.execSize, hasLsc) * Math.max(message.elementBytes, 4)) * GRF_DWORDS;
     this.addressUnit = form === 'indexed' ? 4 : form === 'owords' && !isGlobal ? 16 : 1;
     this.alignment = form === 'scalar' ? 1 : form === 'owords' ? 16 : message.elementBytes;
   }
@@ -56,6 +61,7 @@ export class MemoryMessage {
         throw new SimulationError(`offset ${this.offset} of ${region.name} is not aligned to ${this.alignment} bytes`);
       }
       if (message.kind === 'atomic') this.update(message, region, payload, lane);
+      else if (this.masksDwords) this.storeEnabledDwords(message, region, payload, enabled);
       else this.transfer(message, region, payload, lane, thread.group.strictBounds);
     }
   }
@@ -100,6 +106,11 @@ export class MemoryMessage {
         }
       }
     }
+  }
+
+  private storeEnabledDwords({ count }: Access, region: Region, payload: Int32Array, enabled: number): void {
+    for (let i = 0; i < count; i++)
+      if ((enabled >> (i % 16)) & 1) region.store(this.offset + 4 * i, 4, payload[this.dataAt + i]);
   }
 
   /** Compilers round loads up to a dword, and blocks up to a register, so either may end outside if it starts inside. */

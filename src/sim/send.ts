@@ -45,9 +45,7 @@ export class SendStep extends Step {
     if (this.fields.endOfThread !== (message.kind === 'end')) throw new SimulationError('EOT is on the wrong message');
     const responseAt = startOf(inst.dst, sizes.responseGrfs);
     this.memory =
-      'elementBytes' in message
-        ? new MemoryMessage(message, sizes, inst.execSize, target.hasLsc, responseAt)
-        : undefined;
+      'elementBytes' in message ? new MemoryMessage(message, sizes, inst, target.hasLsc, responseAt) : undefined;
   }
 
   run(thread: Thread): void {
