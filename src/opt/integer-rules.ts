@@ -4,6 +4,9 @@ import type { Ranges } from './ranges.ts';
 import { type Match, type Rule, type RuleOptions, rule } from './rule.ts';
 
 const isPowerOfTwo = ({ value }: Instr): boolean => value !== 0n && (value & (value - 1n)) === 0n;
+/** The back end converts between 8 and 16 bits only by way of 32. */
+const isDirect = (to: Instr, from: Instr): boolean =>
+  to.bitSize === from.bitSize || Math.max(to.bitSize, from.bitSize) >= 32;
 const when = (test: (match: Match, ranges: Ranges) => boolean): RuleOptions => ({ when: test });
 const powerOfTwo = when(({ n }) => isPowerOfTwo(n));
 const nonNegative = when(({ x, y = x }, r) => r.isNonNegative(x) && r.isNonNegative(y));
@@ -186,19 +189,23 @@ const CONVERSIONS: Rule[] = [
   rule(
     'u2u(u2u(x))',
     'u2u(x)',
-    when(({ root, x }) => root.srcs[0].bitSize >= Math.min(root.bitSize, x.bitSize)),
+    when(({ root, x }) => root.srcs[0].bitSize >= Math.min(root.bitSize, x.bitSize) && isDirect(root, x)),
   ),
   rule(
     'u2u(i2i(x))',
     'i2i(x)',
-    when(({ root }) => root.bitSize <= root.srcs[0].bitSize),
+    when(({ root, x }) => root.bitSize <= root.srcs[0].bitSize && isDirect(root, x)),
   ),
   rule(
     'i2i(i2i(x))',
     'i2i(x)',
     when(({ root, x }) => root.srcs[0].bitSize >= x.bitSize),
   ),
-  rule('u2u(b2i(x))', 'b2i(x)'),
+  rule(
+    'u2u(b2i(x))',
+    'b2i(x)',
+    when(({ root }) => root.bitSize >= 32),
+  ),
   rule('u2u32(u2u8(x@32))', 'extract_u8(x, 0)'),
   rule('u2u32(u2u16(x@32))', 'extract_u16(x, 0)'),
   rule('i2i32(u2u8(x@32))', 'extract_i8(x, 0)'),
