@@ -16,7 +16,7 @@ interface Sum {
   readonly constant: Instr;
 }
 
-/** How a 32-bit value reaches a 64-bit address. */
+/** How a value of another width reaches the address. `u2u` also truncates. */
 type Extension = 'u2u' | 'i2i' | null;
 
 const isZero = (value: Instr): boolean => value.isConst && value.value === 0n;
@@ -51,18 +51,20 @@ class AddressSplitter {
   private distributes({ op, srcs, flags, bitSize }: Instr, extension: Extension): boolean {
     const { ranges } = this.b;
     if (op === 'ior') return bitSize === 32 && (ranges.ones(srcs[0]) & ranges.ones(srcs[1])) === 0;
-    if (!extension) return true;
+    if (bitSize >= this.bitSize) return true;
     if (flags & (extension === 'u2u' ? FLAG.noUnsignedWrap : FLAG.noSignedWrap)) return true;
     return op === 'iadd' && extension === 'u2u' && ranges.sumFits(srcs[0], srcs[1]);
   }
 
-  private splitInstr({ op, srcs }: Instr, extension: Extension, depth: number): Sum | null {
+  private splitInstr({ op, srcs, bitSize }: Instr, extension: Extension, depth: number): Sum | null {
     const { b, zero } = this;
     const [x, y] = srcs;
-    if ((op === 'u2u64' || op === 'i2i64') && x.bitSize === 32)
-      return this.split(x, op === 'u2u64' ? 'u2u' : 'i2i', depth);
-    if ((op === 'ishl' || op === 'imul') && y.isConst) {
-      const factor = op === 'imul' ? this.split(y, extension, depth).constant : b.int(y.low & (x.bitSize - 1));
+    if (op === 'u2u32' && x.bitSize === 64 && this.bitSize === 32) return this.split(x, 'u2u', depth);
+    if ((op === 'u2u64' || op === 'i2i64') && x.bitSize === 32) {
+      return this.split(x, this.bitSize === 32 ? null : op === 'u2u64' ? 'u2u' : 'i2i', depth);
+    }
+    if (y?.isConst && (op === 'imul' || (op === 'ishl' && y.low < Math.min(bitSize, this.bitSize)))) {
+      const factor = op === 'imul' ? this.split(y, extension, depth).constant : y;
       const { lane, uniform, constant } = this.split(x, extension, depth);
       return {
         lane: b.alu(op, lane, factor),
@@ -73,7 +75,7 @@ class AddressSplitter {
     if (op !== 'iadd' && op !== 'ior' && op !== 'isub') return null;
     const twoLaneParts = x.divergent && y.divergent;
     // One add of 32 bits is cheaper than one of 64, unless it hides a constant or separates the lanes' part.
-    if (extension && (twoLaneParts || !(x.divergent || y.divergent || y.isConst))) return null;
+    if (bitSize < this.bitSize && (twoLaneParts || !(x.divergent || y.divergent || y.isConst))) return null;
     const combine: AluOp = op === 'isub' ? 'isub' : 'iadd';
     const [left, right] = [x, y].map((src) => this.split(src, extension, depth));
     const constant = b.alu(combine, left.constant, right.constant);

@@ -53,6 +53,8 @@ const ROWS = {
   deref_atomic: [2, 'effect', 'divergent', 0],
   // (address, expected, desired)
   deref_atomic_swap: [3, 'effect', 'divergent', 0],
+  // The same pointer, now known to point into `mode`.
+  deref_cast: [1, 'pure', 'sources', -1],
   deref_mode_is: [1, 'pure', 'sources', -1],
   load_deref_block_intel: [1, 'load', 'divergent', 0],
   store_deref_block_intel: [2, 'effect', 'none', 0],

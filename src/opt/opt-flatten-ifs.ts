@@ -6,7 +6,7 @@ import { applyReplacements } from '../nir/walk.ts';
 
 /** In 32-bit instructions. A branch costs two or three, and then a move for each phi. */
 const MAX_COST = 6;
-const FREE_OPS = /^(mov|vec|fneg|fabs|ineg|inot|u2u|pack_64|unpack_64|deref_var)/;
+const FREE_OPS = /^(mov|vec|fneg|fabs|ineg|inot|u2u|pack_64|unpack_64|deref_var|deref_cast)/;
 const SLOW_OPS = /div|mod|rem|mul_high/;
 
 function costOf({ op, info, srcs, bitSize }: Instr): number {

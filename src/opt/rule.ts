@@ -110,7 +110,7 @@ function matches(pattern: Pattern, value: Instr, attempt: number): boolean {
 }
 
 function build(b: Builder, pattern: Pattern, match: Match): Operand {
-  if (pattern.kind === 'any') return match[pattern.name];
+  if (pattern.kind === 'any' || pattern.kind === 'constant') return match[pattern.name];
   if (pattern.kind !== 'op') return pattern.bitSize ? b.int(pattern.number, pattern.bitSize) : pattern.number;
   const srcs = pattern.srcs.map((src) => build(b, src, match));
   if (pattern.ops[0] === pattern.name) return b.alu(pattern.ops[0], ...srcs);

@@ -88,6 +88,7 @@ export function interpret(shader, { memory = new Memory(), intrinsics = {}, maxS
     if (op === 'vec') return srcs;
     if (op === 'mov') return srcs[0][attrs.component ?? 0];
     if (op === 'deref_var') return addressOf(attrs.variable);
+    if (op === 'deref_cast') return srcs[0];
     if (op === 'load_param') return args[attrs.paramIdx ?? 0];
     if (op === 'load_constant_base_ptr') return CONSTANT_BASE;
     if (op === 'deref_mode_is') return (srcs[0] & (3n << 62n)) === (TAGS[attrs.mode] ?? 0n) ? 1n : 0n;
