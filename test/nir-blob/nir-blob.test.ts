@@ -15,8 +15,8 @@ test.each(Object.entries(SAMPLES))('a round trip keeps %s', (_, text) => {
   expect(printNir(roundTrip(shader))).toBe(printNir(shader));
 });
 
-test('every intrinsic has a number', () => {
-  expect([...INTRINSICS.keys()].filter((name) => !(name in INTRINSIC_CODES))).toEqual([]);
+test('every intrinsic has a number, but for the cast, which is gone before NIR is serialized', () => {
+  expect([...INTRINSICS.keys()].filter((name) => !(name in INTRINSIC_CODES))).toEqual(['deref_cast']);
 });
 
 // A mistake that the writer and the reader share survives a round trip. Mesa 24.1 reads these words as this kernel.
