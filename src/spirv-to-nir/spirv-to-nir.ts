@@ -7,7 +7,7 @@ import { Shader, type ShaderInfo } from '../nir/shader.ts';
 import { findEntryPoints } from '../spirv/entry-points.ts';
 import { ExecutionMode } from '../spirv/enums.ts';
 import { moduleError, type SpirvModule } from '../spirv/module.ts';
-import { badInput, unsupported } from '../support/errors.ts';
+import { badInput, type SourcePosition, unsupported } from '../support/errors.ts';
 import { checkLimit } from '../support/limits.ts';
 import { indexOf, type ModuleIndex } from './module-index.ts';
 import { ModuleTranslator } from './module-translator.ts';
@@ -16,6 +16,8 @@ export interface TranslatedKernel {
   shader: Shader;
   args: KernelArg[];
   argsSize: number;
+  /** The kernel's own place in the source. */
+  position: SourcePosition;
 }
 
 export function kernelNames(module: SpirvModule): string[] {
@@ -28,8 +30,7 @@ export function exportedFunctions(module: SpirvModule): string[] {
   return [...indexOf(module).exports.keys()];
 }
 
-function readSizes(index: ModuleIndex, id: number, info: ShaderInfo): void {
-  const position = index.functions.get(id)?.position ?? index.wholeFile;
+function readSizes(index: ModuleIndex, id: number, info: ShaderInfo, position: SourcePosition): void {
   const byId = index.executionMode(id, ExecutionMode.LocalSizeId)?.map((each) => index.integer(each) ?? 0);
   const size = index.executionMode(id, ExecutionMode.LocalSize) ?? byId;
   if (size) {
@@ -47,11 +48,12 @@ export function spirvToNir(module: SpirvModule, entry: string): TranslatedKernel
   const [{ functionId }] = findEntryPoints(module, entry, 'kernel');
   const index = indexOf(module);
   const shader = new Shader(entry);
-  readSizes(index, functionId, shader.info);
+  const position = index.functions.get(functionId)?.position ?? index.wholeFile;
+  readSizes(index, functionId, shader.info, position);
   const translator = new ModuleTranslator(index, shader);
   translator.contracts = !index.executionMode(functionId, ExecutionMode.ContractionOff);
   const args = translator.translateKernel(entry, functionId);
-  return { shader, args, argsSize: shader.info.argsSize };
+  return { shader, args, argsSize: shader.info.argsSize, position };
 }
 
 const translators = new WeakMap<Shader, Map<SpirvModule, ModuleTranslator>>();

@@ -32,9 +32,13 @@ function someDominators(graph, pick) {
 export function graphKernel(graph, { pick = 0, heavy = () => false, uses = someDominators(graph, pick) } = {}) {
   const [globals, code] = [[], []];
   let bound = 1;
-  const declare = (opcode, type, operands) => globals[globals.push(instruction(opcode, type, bound++, operands)) - 1].id;
-  const emit = (opcode, type, operands, id = bound++) => code[code.push(instruction(opcode, type, id, operands)) - 1].id;
-  const [none, bool, uint] = [[Op.TypeVoid], [Op.TypeBool], [Op.TypeInt, 32, 0]].map(([op, ...rest]) => declare(op, 0, rest));
+  const declare = (opcode, type, operands) =>
+    globals[globals.push(instruction(opcode, type, bound++, operands)) - 1].id;
+  const emit = (opcode, type, operands, id = bound++) =>
+    code[code.push(instruction(opcode, type, id, operands)) - 1].id;
+  const [none, bool, uint] = [[Op.TypeVoid], [Op.TypeBool], [Op.TypeInt, 32, 0]].map(([op, ...rest]) =>
+    declare(op, 0, rest),
+  );
   const pointer = declare(Op.TypePointer, 0, [StorageClass.CrossWorkgroup, uint]);
   const signature = declare(Op.TypeFunction, 0, [none, pointer, uint]);
   const number = (value) => declare(Op.Constant, uint, [value]);
@@ -48,7 +52,10 @@ export function graphKernel(graph, { pick = 0, heavy = () => false, uses = someD
   const [out, seed] = [pointer, uint].map((type) => emit(Op.FunctionParameter, type, []));
   for (const [block, successors] of graph.entries()) {
     emit(Op.Label, 0, [], labels[block]);
-    const sources = [...predecessors[block]].flatMap((from) => [(passesPhi(from, block) ? phis : values)[from], labels[from]]);
+    const sources = [...predecessors[block]].flatMap((from) => [
+      (passesPhi(from, block) ? phis : values)[from],
+      labels[from],
+    ]);
     const input = block === 0 ? seed : emit(Op.Phi, uint, sources, phis[block]);
     const sum = emit(Op.IAdd, uint, [emit(Op.IAdd, uint, [input, number(block + 1)]), values[uses[block]] ?? seed]);
     emit(Op.IMul, uint, [sum, number(MULTIPLIER)], values[block]);
@@ -57,7 +64,8 @@ export function graphKernel(graph, { pick = 0, heavy = () => false, uses = someD
     const choice = emit(Op.ShiftRightLogical, uint, [values[block], number(29)]);
     const targets = successors.map((next) => labels[next]);
     if (targets.length < 2) emit(targets.length ? Op.Branch : Op.Return, 0, targets, 0);
-    else if (targets.length > 2) emit(Op.Switch, 0, [choice, targets[0], ...targets.slice(1).flatMap((to, i) => [i, to])], 0);
+    else if (targets.length > 2)
+      emit(Op.Switch, 0, [choice, targets[0], ...targets.slice(1).flatMap((to, i) => [i, to])], 0);
     else emit(Op.BranchConditional, 0, [emit(Op.ULessThan, bool, [choice, number(4)]), ...targets], 0);
   }
   emit(Op.FunctionEnd, 0, [], 0);
@@ -78,5 +86,8 @@ export function graphKernel(graph, { pick = 0, heavy = () => false, uses = someD
     }
     return trace;
   }
-  return { module: { version: 0x10000, generator: 0, bound, instructions: [...head, ...globals, ...code] }, expectedTrace };
+  return {
+    module: { version: 0x10000, generator: 0, bound, instructions: [...head, ...globals, ...code] },
+    expectedTrace,
+  };
 }
