@@ -4,7 +4,9 @@ import type { Instr } from '../../nir/instr.ts';
 import { mapComponents } from './expansion.ts';
 import { resizeFloat } from './float-bits.ts';
 
-export const libraryName = (name: string, bitSize: number): string => `__clc_${name}_f${bitSize}`;
+export const LIBRARY_PREFIX = '__clc_';
+
+export const libraryName = (name: string, bitSize: number): string => `${LIBRARY_PREFIX}${name}_f${bitSize}`;
 
 /** Ends the name of a function that takes vectors of doubles and loops over the scalar function of that name. */
 export const LOOP_SUFFIX: RegExp = /_x\d+$/;
