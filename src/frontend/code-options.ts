@@ -1,0 +1,54 @@
+/** How clang generates and optimises IR for us. LLVM knows nothing of the GPU, so it is kept to what suits one. */
+
+const ALWAYS = [
+  ...['-triple', 'spir64-unknown-unknown'],
+  '-cl-kernel-arg-info',
+  // Fuse a * b + c within one expression, and nowhere else.
+  '-ffp-contract=on',
+  // Kernels pun types freely, and Mesa's compiler lets them.
+  '-relaxed-aliasing',
+  // There is no C library to turn loops into calls to, and a table in memory costs more than a few selects.
+  '-fno-builtin',
+  '-fno-jump-tables',
+  ...['-ferror-limit', '20'],
+  '-fno-caret-diagnostics',
+  '-Wno-pass-failed',
+  '-nostdsysteminc',
+  '-nobuiltininc',
+  '-discard-value-names',
+  '-disable-llvm-verifier',
+  '-disable-free',
+  '-fdebug-compilation-dir=.',
+];
+
+const LLVM_OPTIONS = [
+  // Every call is inlined in the end. Here it also frees structs and arrays from memory, and folds constant arguments.
+  '-inline-threshold=2000',
+  '-unroll-allow-peeling=false',
+];
+
+const DISABLED_PASSES = [
+  // Copies blocks, which the lanes of a thread then run twice, and makes loops irreducible.
+  'jump-threading',
+  // Drops the body of a C99 `inline` function that is too large to inline, though no other definition exists.
+  'elim-avail-extern',
+  // Lanes are work-items: a vector in one of them gains nothing.
+  'loop-vectorize',
+  'vector-combine',
+];
+
+/** `exportsInline` gives plain `inline` functions external definitions, as Mesa's compiler does. */
+export function optimizingOptions(canDisablePasses: boolean, exportsInline: boolean): string[] {
+  const llvmOptions = canDisablePasses ? [...LLVM_OPTIONS, `-opt-disable=${DISABLED_PASSES}`] : LLVM_OPTIONS;
+  return [
+    ...ALWAYS,
+    '-O2',
+    '-funroll-loops',
+    '-debug-info-kind=line-tables-only',
+    ...(exportsInline || !canDisablePasses ? ['-fgnu89-inline'] : []),
+    ...llvmOptions.flatMap((option) => ['-mllvm', option]),
+  ];
+}
+
+/** For a run whose IR is wanted only for its description of types. */
+export const DESCRIBING_OPTIONS: string[] = [...ALWAYS, '-debug-info-kind=standalone', '-disable-llvm-passes'];

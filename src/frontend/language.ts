@@ -1,0 +1,133 @@
+/** The OpenCL C that we offer: its extensions, its features, and the declarations that clang does not have built in. */
+import { readClangHeader } from '../clang/yowasp-package.ts';
+
+const EXTENSIONS = [
+  'cl_khr_byte_addressable_store',
+  'cl_khr_global_int32_base_atomics',
+  'cl_khr_global_int32_extended_atomics',
+  'cl_khr_local_int32_base_atomics',
+  'cl_khr_local_int32_extended_atomics',
+  'cl_khr_int64_base_atomics',
+  'cl_khr_int64_extended_atomics',
+  'cl_khr_fp16',
+  'cl_khr_subgroups',
+  'cl_intel_subgroups',
+  'cl_intel_subgroups_short',
+  '__opencl_c_generic_address_space',
+  '__opencl_c_atomic_order_acq_rel',
+  '__opencl_c_atomic_order_seq_cst',
+  '__opencl_c_subgroups',
+];
+
+const FP64_EXTENSIONS = ['cl_khr_fp64', '__opencl_c_fp64'];
+
+/**
+ * Clang accepts these, so that a kernel that uses one fails alone and by name. Their macros are undefined again, so
+ * source that asks finds them missing.
+ */
+const PARSED_ONLY = [
+  '__opencl_c_images',
+  '__opencl_c_pipes',
+  '__opencl_c_device_enqueue',
+  '__opencl_c_program_scope_global_variables',
+];
+
+/** The same, but clang declares their functions only while their macros are defined. */
+const PARSED_IMAGE_EXTENSIONS = [
+  '__opencl_c_read_write_images',
+  '__opencl_c_3d_image_writes',
+  'cl_khr_3d_image_writes',
+];
+
+/** Clang knows these only by their macros. */
+const EXTENSION_MACROS = [
+  'cl_khr_subgroup_extended_types',
+  'cl_khr_subgroup_non_uniform_vote',
+  'cl_khr_subgroup_shuffle',
+  'cl_khr_subgroup_shuffle_relative',
+  'cl_intel_required_subgroup_size',
+];
+
+/** The same, from OpenCL C 2.0 on. */
+const FEATURE_MACROS = [
+  '__opencl_c_atomic_scope_device',
+  '__opencl_c_atomic_scope_all_devices',
+  '__opencl_c_work_group_collective_functions',
+  'cl_ext_float_atomics',
+  ...['global', 'local'].flatMap((space) =>
+    ['add', 'min_max'].map((kind) => `__opencl_c_ext_fp32_${space}_atomic_${kind}`),
+  ),
+];
+
+export function languageOptions(version: number, fp64: boolean): string[] {
+  const extensions = [...EXTENSIONS, ...PARSED_ONLY, ...PARSED_IMAGE_EXTENSIONS, ...(fp64 ? FP64_EXTENSIONS : [])];
+  const macros = [...EXTENSION_MACROS, ...(version >= 200 ? FEATURE_MACROS : [])];
+  return [
+    `-cl-std=CL${(version / 100).toFixed(1)}`,
+    `-cl-ext=-all,${extensions.map((extension) => `+${extension}`)}`,
+    ...macros.map((macro) => `-D${macro}=1`),
+    // With either of these, clang's header claims every extension that SPIR-V can express.
+    '-U__SPIR__',
+    '-U__SPIRV__',
+    '-U__IMAGE_SUPPORT__',
+    '-fdeclare-opencl-builtins',
+    ...(fp64 ? [] : ['-cl-single-precision-constant']),
+  ];
+}
+
+const vectorsOf = (scalar: string, lengths: number[]): string[] => [
+  scalar,
+  ...lengths.map((length) => `${scalar}${length}`),
+];
+
+/** cl_intel_subgroups and cl_intel_subgroups_short. Clang has them only in its 900 KB `opencl-c.h`. */
+function intelSubGroupDeclarations(fp64: boolean): string {
+  const shuffled = ['float', 'int', 'uint', 'short', 'ushort'].flatMap((scalar) => vectorsOf(scalar, [2, 3, 4, 8, 16]));
+  const shuffles = [...shuffled, 'long', 'ulong', 'half', ...(fp64 ? ['double'] : [])].flatMap((type) => [
+    `${type} intel_sub_group_shuffle(${type}, uint)`,
+    `${type} intel_sub_group_shuffle_xor(${type}, uint)`,
+    `${type} intel_sub_group_shuffle_down(${type}, ${type}, uint)`,
+    `${type} intel_sub_group_shuffle_up(${type}, ${type}, uint)`,
+  ]);
+  const blocks = Object.entries({ '': 'uint', _ui: 'uint', _us: 'ushort' }).flatMap(([suffix, scalar]) =>
+    ['', 2, 4, 8].flatMap((length) => [
+      `${scalar}${length} intel_sub_group_block_read${suffix}${length}(const global ${scalar} *)`,
+      `${scalar}${length} intel_sub_group_block_read${suffix}${length}(read_only image2d_t, int2)`,
+      `void intel_sub_group_block_write${suffix}${length}(global ${scalar} *, ${scalar}${length})`,
+      `void intel_sub_group_block_write${suffix}${length}(write_only image2d_t, int2, ${scalar}${length})`,
+    ]),
+  );
+  const shortCollectives = ['short', 'ushort'].flatMap((type) => [
+    ...vectorsOf(type, [2, 3, 4, 8]).map((each) => `${each} intel_sub_group_broadcast(${each}, uint)`),
+    ...['reduce', 'scan_inclusive', 'scan_exclusive'].flatMap((operation) =>
+      ['add', 'min', 'max'].map((combiner) => `${type} intel_sub_group_${operation}_${combiner}(${type})`),
+    ),
+  ]);
+  return [
+    '#pragma OPENCL EXTENSION cl_khr_fp16 : enable',
+    ...[...shuffles, ...blocks, ...shortCollectives].map(
+      (declaration) => `__attribute__((overloadable)) ${declaration};`,
+    ),
+    '#pragma OPENCL EXTENSION cl_khr_fp16 : disable',
+    'uint intel_sub_group_ballot(bool);',
+  ].join('\n');
+}
+
+let baseHeader: string | undefined;
+
+/** The text that comes before the user's. Leaving out Intel's sub-group functions saves time. */
+export function prelude(fp64: boolean, withIntelSubGroups: boolean): string {
+  baseHeader ??= readClangHeader('opencl-c-base.h');
+  return [
+    '#pragma clang system_header',
+    baseHeader,
+    withIntelSubGroups ? intelSubGroupDeclarations(fp64) : '',
+    ...PARSED_ONLY.map((macro) => `#undef ${macro}`),
+    '#ifndef __OPENCL_VERSION__',
+    '#define __OPENCL_VERSION__ 300',
+    '#endif',
+    // LLVM takes `restrict` to rule out other work-items too, and would carry loaded values across a barrier.
+    ...['restrict', '__restrict', '__restrict__'].map((keyword) => `#define ${keyword}`),
+    '',
+  ].join('\n');
+}

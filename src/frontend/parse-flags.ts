@@ -1,0 +1,69 @@
+import { resolve } from 'node:path';
+import { badInput, unsupported } from '../support/errors.ts';
+
+/** The user's clang flags, sorted by what we do with them. */
+export interface Flags {
+  /** The OpenCL C version, as `__OPENCL_C_VERSION__` gives it. */
+  version: number;
+  options: string[];
+  pathOptions: [option: string, path: string][];
+  allowsContraction: boolean;
+  correctlyRoundedDivideSqrt: boolean;
+}
+
+const VERSIONS: Record<string, number> = {
+  CL: 120,
+  'CL1.0': 100,
+  'CL1.1': 110,
+  'CL1.2': 120,
+  'CL2.0': 200,
+  'CL3.0': 300,
+};
+
+/** Options with a value, which may be joined to them or follow them. */
+const WITH_VALUE = /^(-[DUI]|-isystem|-iquote|-idirafter|-include|-imacros)(.*)$/s;
+
+const PASSED_ON = /^-(w$|W|f|pedantic|cl-)/;
+
+/** These permit what we do not do, or choose what is not the user's to choose: every kernel is optimised. */
+const IGNORED =
+  /^-(O[0-3sgz]?|g(line-tables-only|\d)?|cl-(opt-disable|denorms-are-zero|no-subgroup-ifp|strict-aliasing|kernel-arg-info|intel-.*))$/;
+
+const CONTRACTING = /^-(cl-(mad-enable|unsafe-math-optimizations|fast-relaxed-math)|ffast-math|ffp-contract=fast)$/;
+
+function parseVersion(name: string): number {
+  if (/^clc\+\+/i.test(name)) throw unsupported('C++ for OpenCL');
+  const version = VERSIONS[name.toUpperCase()];
+  if (!version)
+    throw badInput(`unknown OpenCL C version '${name}'; the choices are CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0`);
+  return version;
+}
+
+export function parseFlags(args: readonly string[], defaultStd: string): Flags {
+  const flags: Flags = {
+    version: parseVersion(defaultStd),
+    options: [],
+    pathOptions: [],
+    allowsContraction: false,
+    correctlyRoundedDivideSqrt: false,
+  };
+  for (let i = 0; i < args.length; i++) {
+    const arg = args[i];
+    if (arg.includes('\0')) throw badInput('a clang flag holds a NUL character');
+    const [, option, joined] = WITH_VALUE.exec(arg) ?? [];
+    if (option) {
+      const value = joined || args[++i];
+      if (!value || value.includes('\0')) throw badInput(`the clang flag ${option} needs a value`);
+      if (option === '-D' || option === '-U') flags.options.push(option + value);
+      else flags.pathOptions.push([option, resolve(value.replaceAll('\\', '/'))]);
+    } else if (/^-(cl-)?std=/.test(arg)) {
+      flags.version = parseVersion(arg.slice(arg.indexOf('=') + 1));
+    } else if (!IGNORED.test(arg)) {
+      if (!PASSED_ON.test(arg)) throw badInput(`unknown clang flag '${arg}'`);
+      flags.options.push(arg);
+      flags.allowsContraction ||= CONTRACTING.test(arg);
+      flags.correctlyRoundedDivideSqrt ||= arg === '-cl-fp32-correctly-rounded-divide-sqrt';
+    }
+  }
+  return flags;
+}
