@@ -49,3 +49,13 @@ export function unsupported(feature: string, position?: SourcePosition | null): 
 export function invariant(condition: unknown, message: string): asserts condition {
   if (!condition) throw new InternalError(message);
 }
+
+/** Runs `action`, and gives `position` to each of its diagnostics that has no place of its own. */
+export function withPlace<Result>(position: SourcePosition | null, action: () => Result): Result {
+  try {
+    return action();
+  } catch (error) {
+    if (!(error instanceof CompileError) || error.diagnostics.every(({ file }) => file)) throw error;
+    throw new CompileError(error.diagnostics.map((each) => (each.file ? each : diagnosticAt(position, each.message))));
+  }
+}
