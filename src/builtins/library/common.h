@@ -2,6 +2,8 @@
 #pragma once
 // Compensated sums depend on every rounding, so only an explicit fma() may fuse.
 #pragma OPENCL FP_CONTRACT OFF
+// Conditions are joined by & and |, because && and || would branch.
+#pragma clang diagnostic ignored "-Wbitwise-conditional-parentheses"
 
 #define INLINE static inline __attribute__((always_inline))
 #define LENGTH(array) ((int)(sizeof(array) / sizeof(array[0])))

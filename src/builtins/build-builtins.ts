@@ -1,0 +1,77 @@
+/** Compiles the library's OpenCL C into the files that library-function.ts reads. Runs in a checkout, at build time. */
+import { createHash } from 'node:crypto';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+import { clangIdentity } from '../clang/clang-identity.ts';
+import { compileToSpirv } from '../frontend/compile-to-spirv.ts';
+import { Op } from '../spirv/op.ts';
+import { writeSpirv } from '../spirv/write-spirv.ts';
+import { exportedFunctions } from '../spirv-to-nir/spirv-to-nir.ts';
+import { CompileError } from '../support/errors.ts';
+import { packageFile } from '../support/package-file.ts';
+import { INDEX_FILE, LIBRARY_FOLDER } from './library-function.ts';
+
+const SOURCE_FOLDER = 'src/builtins/library';
+const CACHE_FOLDER = 'node_modules/.cache/unplugin-clc-builtins';
+/** All that decides the compiled bytes, beside clang itself. */
+const INPUT_FOLDERS = ['src/builtins', 'src/clang', 'src/frontend', 'src/llvm', 'src/llvm-to-spirv'];
+
+function filesUnder(folder: string, pattern: RegExp): string[] {
+  const paths = readdirSync(packageFile(folder), { recursive: true, encoding: 'utf8' });
+  return paths.filter((path) => pattern.test(path)).sort();
+}
+
+function inputsDigest(): string {
+  const hash = createHash('sha256').update(clangIdentity());
+  for (const folder of INPUT_FOLDERS) {
+    for (const path of filesUnder(folder, /\.\w+$/))
+      hash.update(path).update(readFileSync(packageFile(join(folder, path))));
+  }
+  return hash.digest('hex');
+}
+
+async function compileInto(folder: string): Promise<void> {
+  const index: Record<string, string> = {};
+  for (const source of filesUnder(SOURCE_FOLDER, /\.cl$/)) {
+    const files = [packageFile(join(SOURCE_FOLDER, source))];
+    const { module, warnings } = await compileToSpirv({ files, flags: [], fp64: false, defaultStd: 'CL3.0' });
+    if (warnings.length > 0) throw new CompileError(warnings);
+    // Without lines of its own, inlined code takes the position of the user's call.
+    const instructions = module.instructions.filter(({ opcode }) => opcode !== Op.Line);
+    const file = source.replaceAll(sep, '-').replace(/cl$/, 'spv');
+    writeFileSync(join(folder, file), writeSpirv({ ...module, instructions }));
+    for (const name of exportedFunctions(module)) index[name] = file;
+  }
+  writeFileSync(join(folder, INDEX_FILE), JSON.stringify(index));
+}
+
+/** An entry appears whole or not at all, so builds may share the cache. */
+async function fillCache(entry: string): Promise<void> {
+  mkdirSync(dirname(entry), { recursive: true });
+  const draft = mkdtempSync(`${entry}-`);
+  try {
+    await compileInto(draft);
+    renameSync(draft, entry);
+  } catch (error) {
+    rmSync(draft, { recursive: true });
+    // Unless another build got there first.
+    if (!existsSync(entry)) throw error;
+  }
+}
+
+export async function buildBuiltins(): Promise<void> {
+  const entry = packageFile(join(CACHE_FOLDER, inputsDigest()));
+  if (!existsSync(entry)) await fillCache(entry);
+  mkdirSync(packageFile(LIBRARY_FOLDER), { recursive: true });
+  cpSync(entry, packageFile(LIBRARY_FOLDER), { recursive: true });
+}
