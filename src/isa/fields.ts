@@ -1,7 +1,7 @@
 /** The 128-bit instruction layout of Gfx12 and Gfx12.5. Each row both encodes and decodes one field. */
 import { type Condition, type Instruction, isOutOfOrder, type Predicate } from './instruction.ts';
 import { type Format, MATH, OPCODES } from './opcodes.ts';
-import { type DataType, isFloatType, isWordImmediate, type Operand, VXH } from './operand.ts';
+import { type DataType, isFloatType, isWordImmediate, type Operand, strideOf, VXH } from './operand.ts';
 import { decodeSwsb, encodeSwsb } from './swsb.ts';
 import { type Bits, bits } from './words.ts';
 
@@ -193,14 +193,10 @@ const MATH_LAYOUT: Layout = { ...BASIC, own: [...ALU, own('func', '95:92', value
  * wide, so a region is one-dimensional; decoding fills in the missing parts.
  */
 function ternaryRegion(vstrideBits: string | null, hstrideBits: string): Field<Operand> {
-  const strideOf = ({ vstride, width, hstride }: Operand): number => {
-    if (width === 1) return vstride;
-    return vstride === width * hstride ? hstride : -1;
-  };
   const vstrides = [0, 1, 4, 8];
   const encode = (operand: Operand): number => {
     const { vstride, width, hstride } = operand;
-    const code = HSTRIDES.indexOf(strideOf(operand));
+    const code = HSTRIDES.indexOf(strideOf(operand) ?? -1);
     if (!vstrideBits || code <= 0) return vstrideBits && width === 1 && vstride === 8 ? 3 << 2 : code;
     if (width === 1 && vstrides.includes(vstride)) return vstrides.indexOf(vstride) << 2;
     return ((vstride === 4 && hstride > 0 ? 2 : 3) << 2) | code;

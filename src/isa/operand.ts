@@ -93,6 +93,10 @@ export function immediate(type: DataType, bits: number): Operand {
   return result;
 }
 
+export function retyped(original: Operand, type: DataType): Operand {
+  return Object.assign(operand(original.file, type, 0, 0, SCALAR), original, { type });
+}
+
 export function isWordImmediate(type: DataType): boolean {
   return type === 'uw' || type === 'w' || type === 'hf';
 }
@@ -103,6 +107,16 @@ export function isNull({ file, reg }: Operand): boolean {
 
 export function isAccumulator({ file, reg }: Operand): boolean {
   return file === 'arf' && (reg & 0xf0) === ARF.acc;
+}
+
+export function isScalar({ file, vstride, hstride }: Operand): boolean {
+  return file === 'imm' || (vstride === 0 && hstride === 0);
+}
+
+/** The elements from each channel of a source to the next, if that is the same throughout. */
+export function strideOf({ vstride, width, hstride }: Operand): number | undefined {
+  if (width === 1) return vstride;
+  return vstride === width * hstride ? hstride : undefined;
 }
 
 /** Bytes from a source's first channel to `channel`. */

@@ -10,12 +10,10 @@ export type ExecutionPipe = 'float' | 'int' | 'long';
 /** An instruction has finished once this many later ones have entered its pipe. */
 export const PIPE_DEPTH: Readonly<Record<ExecutionPipe, number>> = { float: 10, int: 10, long: 14 };
 
-const hasOnePipe = (target: Target): boolean => target.verx10 === 120;
-
 /** Undefined for instructions that a distance does not count: `sync`, `nop`, and those that use tokens. */
 export function executionPipe(inst: Instruction, target: Target): ExecutionPipe | undefined {
   if (isOutOfOrder(inst) || inst.opcode === 'sync' || inst.opcode === 'nop') return undefined;
-  if (hasOnePipe(target)) return 'float';
+  if (!target.hasSplitPipes) return 'float';
   if (OPCODES[inst.opcode].format === 'branch') return 'int';
   if ([inst.dst, ...inst.srcs].some(({ type }) => TYPE_BYTES[type] === 8)) return 'long';
   return isFloatType(inst.dst.type) ? 'float' : 'int';
@@ -23,7 +21,7 @@ export function executionPipe(inst: Instruction, target: Target): ExecutionPipe 
 
 /** The pipe that an `inferred` distance on this instruction means. */
 export function inferredPipe(inst: Instruction, target: Target): Exclude<Pipe, 'inferred'> {
-  if (hasOnePipe(target)) return 'float';
+  if (!target.hasSplitPipes) return 'float';
   if (inst.send) return 'all';
   const types = inst.opcode === 'sync' ? [] : inst.srcs.map(({ type }) => type);
   if (types.some((type) => TYPE_BYTES[type] === 8)) return 'long';

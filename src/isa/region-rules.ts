@@ -10,8 +10,10 @@ import {
   isAccumulator,
   isFloatType,
   isNull,
+  isScalar,
   type Operand,
   sourceChannelBytes,
+  strideOf,
   TYPE_BYTES,
   VXH,
 } from './operand.ts';
@@ -19,11 +21,7 @@ import {
 /** Returns the rule that the instruction breaks, if it breaks one. */
 export type Rule = (inst: Instruction, target: Target) => string | undefined;
 
-export const isScalar = ({ file, vstride, hstride }: Operand): boolean =>
-  file === 'imm' || (vstride === 0 && hstride === 0);
 const isDirect = ({ file }: Operand): boolean => file === 'grf' || file === 'arf';
-const isLinear = ({ vstride, width, hstride }: Operand): boolean => width === 1 || vstride === width * hstride;
-const strideBytes = ({ vstride, hstride, type }: Operand): number => (hstride || vstride) * TYPE_BYTES[type];
 
 /** The bytes of each architecture register, from its start to the end of its kind. */
 const ARF_BYTES = new Map<number, number>([
@@ -69,7 +67,7 @@ const sourceRegions: Rule = ({ opcode, srcs, execSize }) => {
   for (const src of srcs) {
     if (src.file === 'imm') continue;
     if (isNull(src)) return 'a source cannot be null';
-    if (isTernary && !isLinear(src)) return 'a three-source region must be one-dimensional';
+    if (isTernary && strideOf(src) === undefined) return 'a three-source region must be one-dimensional';
     const broken =
       (isTernary ? undefined : checkRegionShape(src, execSize)) ??
       (isDirect(src) ? checkExtent(src, sourceChannelBytes(src, execSize - 1)) : undefined);
@@ -102,9 +100,9 @@ const halvesAreIndependent: Rule = ({ dst, srcs, execSize }) => {
   }
 };
 
-/** From Gfx12.5 the float pipe has no crossbar: a channel's bits stay where they are, unless they are broadcast. */
+/** A separate float pipe has no crossbar: a channel's bits stay where they are, unless they are broadcast. */
 const floatChannelsStayInPlace: Rule = ({ opcode, dst, srcs, execSize }, target) => {
-  if (target.verx10 < 125) return undefined;
+  if (!target.hasSplitPipes) return undefined;
   if (srcs.some((src) => src.vstride === VXH && isFloatType(src.type))) return 'a VxH source cannot be a float';
   if (!isFloatType(dst.type)) return undefined;
   if ([dst, ...srcs].some((operand) => operand.file === 'arf' && !isNull(operand) && !isAccumulator(operand))) {
@@ -112,7 +110,8 @@ const floatChannelsStayInPlace: Rule = ({ opcode, dst, srcs, execSize }, target)
   }
   if (execSize === 1 && OPCODES[opcode].format === 'ternary') return undefined;
   const moves = (src: Operand): boolean =>
-    !isLinear(src) || strideBytes(src) !== dst.hstride * TYPE_BYTES[dst.type] || src.offsetBytes !== dst.offsetBytes;
+    (strideOf(src) ?? 0) * TYPE_BYTES[src.type] !== dst.hstride * TYPE_BYTES[dst.type] ||
+    src.offsetBytes !== dst.offsetBytes;
   if (srcs.some((src) => isDirect(src) && !isScalar(src) && moves(src))) {
     return 'with a float destination, each source must be a scalar or have its byte stride and offset';
   }

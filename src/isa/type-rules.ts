@@ -7,11 +7,12 @@ import {
   GRF_BYTES,
   isAccumulator,
   isFloatType,
+  isScalar,
   isSignedType,
   type Operand,
   TYPE_BYTES,
 } from './operand.ts';
-import { isScalar, type Rule } from './region-rules.ts';
+import type { Rule } from './region-rules.ts';
 
 const sizeOf = ({ type }: Operand): number => TYPE_BYTES[type];
 const isFloat = ({ type }: Operand): boolean => isFloatType(type);
@@ -123,15 +124,17 @@ const rotate: Rule = ({ dst, srcs }) => {
   if (sizeOf(dst) !== sizeOf(srcs[0]) || sizeOf(dst) === 1) return 'a rotation keeps the size of a word or a dword';
 };
 
-const newInGfx125: Rule = (inst, target) => {
-  if (target.verx10 < 125) return `${target.platform} has no ${inst.opcode}`;
-  return allOfTypes(inst, 'ud', 'd', 'uw', 'w') ? undefined : `${inst.opcode} works on words and dwords`;
-};
+function optionalInteger(capability: 'hasAdd3' | 'hasBfn'): Rule {
+  return (inst, target) => {
+    if (!target[capability]) return `${target.platform} has no ${inst.opcode}`;
+    return allOfTypes(inst, 'ud', 'd', 'uw', 'w') ? undefined : `${inst.opcode} works on words and dwords`;
+  };
+}
 
 const math: Rule = (inst, target) => {
   const { func, srcs, execSize } = inst;
   const dividesIntegers = func >= MATH.intdiv;
-  if (target.verx10 >= 125 && func >= MATH.fdiv) return `${target.platform} has no math function of two sources`;
+  if (target.hasSplitPipes && func >= MATH.fdiv) return `${target.platform} has no math function of two sources`;
   if (dividesIntegers) {
     if (execSize > 8) return 'integer division is at most SIMD8';
     return isSignedType(srcs[0].type) === isSignedType(srcs[1].type)
@@ -140,8 +143,8 @@ const math: Rule = (inst, target) => {
   }
   if (!allOfTypes(inst, 'f', 'hf')) return 'this math function works on floats';
   if (srcs.some(({ file }) => file === 'arf' || file === 'indirect')) return 'math reads only direct general registers';
-  // Wa_22016140776
-  if (target.verx10 >= 125 && execSize > 1 && srcs.some((src) => src.type === 'hf' && isScalar(src))) {
+  // Wa_22016140776, on the GPUs with split pipes.
+  if (target.hasSplitPipes && execSize > 1 && srcs.some((src) => src.type === 'hf' && isScalar(src))) {
     return 'math cannot broadcast a half';
   }
 };
@@ -163,8 +166,8 @@ const OPCODE_RULES: Partial<Record<Opcode, Rule>> = {
   bfrev: plainDwords,
   rol: rotate,
   ror: rotate,
-  add3: newInGfx125,
-  bfn: newInGfx125,
+  add3: optionalInteger('hasAdd3'),
+  bfn: optionalInteger('hasBfn'),
   math,
   mach: (inst) => (allOfTypes(inst, 'ud', 'd') ? undefined : 'mach works on dwords'),
   sel: ({ predicate, condition }) =>

@@ -20,7 +20,7 @@ const control: Rule = (inst, target) => {
   if (channelOffset % execSize !== 0) return 'the channel offset must be a multiple of the execution size';
   const usesFlag = predicate !== 'none' || (condition !== 'none' && opcode !== 'sel' && opcode !== 'csel');
   if (usesFlag && (flag & 1) * 16 + channelOffset + execSize > 32) return 'the channels run past the flag register';
-  if (swsb.distance > 0 && swsb.mode === 'none' && swsb.pipe !== 'inferred' && target.verx10 < 125) {
+  if (swsb.distance > 0 && swsb.mode === 'none' && swsb.pipe !== 'inferred' && !target.hasSplitPipes) {
     return `${target.platform} cannot name a pipe`;
   }
   if (!isOutOfOrder(inst)) return swsb.mode === 'set' ? 'only sends and math take a token' : undefined;

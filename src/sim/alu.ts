@@ -1,6 +1,6 @@
 /** Runs an arithmetic instruction: read the sources, operate, convert to the destination's type, set flags, write. */
 import { addBytes, type Footprints, footprintsOf, readsAccumulator, writesAccumulator } from '../isa/footprint.ts';
-import type { Instruction } from '../isa/instruction.ts';
+import { type Instruction, instruction } from '../isa/instruction.ts';
 import { MATH } from '../isa/opcodes.ts';
 import {
   ARF,
@@ -12,6 +12,7 @@ import {
   isNull,
   isSignedType,
   type Operand,
+  retyped,
   TYPE_BYTES,
 } from '../isa/operand.ts';
 import { SimulationError } from './errors.ts';
@@ -48,12 +49,16 @@ const LOGIC = new Set(['and', 'or', 'xor', 'not']);
 const BITS_OF: Partial<Record<DataType, DataType>> = { f: 'ud', hf: 'uw' };
 
 /** A plain `mov` or `sel` copies bits: NaNs keep their payloads, and denormals are never flushed. */
-function asBitCopy(inst: Instruction): Instruction {
+export function asBitCopy(inst: Instruction): Instruction {
   const { opcode, dst, srcs } = inst;
   const type = BITS_OF[dst.type];
   const isPlain = (opcode === 'mov' || opcode === 'sel') && !inst.saturate && inst.condition === 'none';
   if (!type || !isPlain || srcs.some((src) => src.type !== dst.type || src.negate || src.abs)) return inst;
-  return { ...inst, dst: { ...dst, type }, srcs: srcs.map((src) => ({ ...src, type })) };
+  return instruction(opcode, inst.execSize, {
+    ...inst,
+    dst: retyped(dst, type),
+    srcs: srcs.map((src) => retyped(src, type)),
+  });
 }
 
 function flushDenormals(lanes: Lanes, count: number, minNormal: number): void {
@@ -122,7 +127,8 @@ export class AluStep extends Step {
     this.isFloat = srcs.some(({ type }) => isFloatType(type));
     this.operation = operationOf(inst, this.isFloat);
     this.sources = srcs.map((src) => channelsOf(src, execSize, false));
-    this.destination = channelsOf(dst, execSize, true);
+    // A comparison writes all ones or all zeros, whatever the type.
+    this.destination = channelsOf(this.operation ? dst : retyped(dst, BITS_OF[dst.type] ?? dst.type), execSize, true);
     const usesAcc = readsAccumulator(inst) || writesAccumulator(inst);
     const acc = arf(ARF.acc, dst.type, (inst.channelOffset % 8) * TYPE_BYTES[dst.type]);
     this.implicitAcc = usesAcc ? channelsOf(acc, execSize, true) : undefined;
@@ -214,8 +220,7 @@ export class AluStep extends Step {
     writeFlags(inst, mask, enabled);
     if (isNull(dst)) return;
     for (let i = 0; i < count; i++) RESULT[i] = (mask << (31 - i)) >> 31;
-    const type = BITS_OF[dst.type];
-    writeChannels(type ? { ...destination, type } : destination, RESULT, count, enabled);
+    writeChannels(destination, RESULT, count, enabled);
   }
 
   private convertResult(): void {

@@ -9,7 +9,8 @@ import { Step, type Thread } from './thread.ts';
 
 /** Fused threads share an instruction pointer, so one may run a block with no lane enabled (Wa_1407528679). */
 function isDraggedAlong(thread: Thread): boolean {
-  thread.scoreboard.isShotDown ||= thread.group.random?.(2) === 0;
+  const { target, random } = thread.group;
+  thread.scoreboard.isShotDown ||= target.errata.runsDisabledBlocks && random?.(2) === 0;
   return thread.scoreboard.isShotDown;
 }
 
@@ -44,13 +45,7 @@ export class BranchStep extends Step {
 
 export class SyncStep extends Step {
   run(thread: Thread): void {
-    const { opcode, func, srcs } = this.inst;
-    const { scoreboard } = thread;
-    scoreboard.issue(this.access, true);
-    if (opcode === 'nop' || func === SYNC.nop || (scoreboard.isShotDown && !this.inst.noMask)) return;
-    const tokens = srcs[0].file === 'imm' ? srcs[0].bits : -1;
-    if (func === SYNC.allrd) scoreboard.waitForReads(tokens);
-    else if (func === SYNC.allwr) scoreboard.waitForWrites(tokens);
-    else if (this.enabledChannels(thread) !== 0) thread.status = 'atBarrier';
+    thread.scoreboard.issue(this.access, true);
+    if (this.inst.func === SYNC.bar && this.enabledChannels(thread) !== 0) thread.status = 'atBarrier';
   }
 }

@@ -19,10 +19,13 @@ const GRF_DWORDS = 8;
 /** A data-port load of a byte or a word leaves the rest of the dword undefined. */
 const UNDEFINED_BYTES = 0x5ac3a500;
 
+const OFFSETS = new Int32Array(16);
+
 export class MemoryMessage {
   private readonly message: Access | Atomic;
   private readonly hasLsc: boolean;
   private readonly isBlock: boolean;
+  private readonly isDwordVector: boolean;
   /** A data-port block store writes dword n only if channel n % 16 is enabled. */
   private readonly masksDwords: boolean;
   /** Where the parts of the payload start, in dwords. */
@@ -42,6 +45,8 @@ export class MemoryMessage {
     this.message = message;
     this.hasLsc = hasLsc;
     this.isBlock = message.kind !== 'atomic' && isBlock(message);
+    this.isDwordVector =
+      message.kind !== 'atomic' && form === 'vector' && message.elementBytes === 4 && message.space === 'global';
     this.masksDwords = form === 'owords' && message.kind === 'store' && !inst.noMask;
     this.addressAt = sizes.addressGrfs > 0 ? sizes.headerGrfs * GRF_DWORDS : isGlobal ? 0 : 2;
     this.dataAt = (sizes.headerGrfs + sizes.addressGrfs) * GRF_DWORDS;
@@ -54,6 +59,7 @@ export class MemoryMessage {
 
   perform(thread: Thread, payload: Int32Array, enabled: number): void {
     const { message } = this;
+    if (this.isDwordVector && this.transferAtOnce(message as Access, thread, payload, enabled)) return;
     for (let rest = this.isBlock ? 1 : enabled; rest !== 0; rest &= rest - 1) {
       const lane = 31 - Math.clz32(rest & -rest);
       const region = this.locate(thread, payload, lane);
@@ -64,6 +70,34 @@ export class MemoryMessage {
       else if (this.masksDwords) this.storeEnabledDwords(message, region, payload, enabled);
       else this.transfer(message, region, payload, lane, thread.group.strictBounds);
     }
+  }
+
+  /** The commonest message, when every lane is aligned and inside one buffer. Otherwise it returns false, untried. */
+  private transferAtOnce({ kind, count }: Access, thread: Thread, payload: Int32Array, enabled: number): boolean {
+    const first = 31 - Math.clz32(enabled & -enabled);
+    const end = 32 - Math.clz32(enabled);
+    const region = this.locate(thread, payload, first);
+    const high = payload[2 * first + 1] & ~1;
+    const { view, size, start } = region;
+    if (kind === 'store' ? !region.isWritable : this.responseAt < 0) return false;
+    for (let lane = first; lane < end; lane++) {
+      if (!((enabled >> lane) & 1)) continue;
+      const low = payload[2 * lane];
+      const offset = (low - start) | 0;
+      // Below the 4 GiB line the low dword is negative, and the high one is that much less.
+      if (payload[2 * lane + 1] - (low >> 31) !== high + 1 || offset < 0 || offset > size - 4 * count || offset & 3)
+        return false;
+      OFFSETS[lane] = offset;
+    }
+    for (let element = 0; element < count; element++) {
+      const at = (kind === 'store' ? this.dataAt : this.responseAt) + element * this.componentDwords;
+      for (let lane = first; lane < end; lane++) {
+        if (!((enabled >> lane) & 1)) continue;
+        if (kind === 'store') view.setInt32(OFFSETS[lane] + 4 * element, payload[at + lane], true);
+        else I32[at + lane] = view.getInt32(OFFSETS[lane] + 4 * element, true);
+      }
+    }
+    return true;
   }
 
   private locate(thread: Thread, payload: Int32Array, lane: number): Region {

@@ -7,6 +7,7 @@ import type { Kernel } from '../kernel/kernel.ts';
 import type { Target } from '../target/targets.ts';
 import { AluStep } from './alu.ts';
 import { BranchStep, SyncStep } from './control-flow.ts';
+import { DwordStep } from './dword-step.ts';
 import { hex, LaunchError, SimulationError } from './errors.ts';
 import type { AddressMap } from './memory.ts';
 import { SendStep } from './send.ts';
@@ -45,7 +46,8 @@ export class LoadedProgram {
   prepare(index: number): Step {
     const inst = this.program.instructions[index];
     if (!inst) throw new SimulationError('unknown encoding: the thread runs past the last instruction');
-    const step = new STEP_CLASSES[OPCODES[inst.opcode].format](inst, this.program.offsets[index], this.target);
+    const StepClass = DwordStep.accepts(inst) ? DwordStep : STEP_CLASSES[OPCODES[inst.opcode].format];
+    const step = new StepClass(inst, this.program.offsets[index], this.target);
     this.steps[index] = step;
     return step;
   }

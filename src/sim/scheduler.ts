@@ -87,7 +87,7 @@ export class Scheduler {
       random: options.seed === undefined ? undefined : seededRandom(options.seed),
       mathErrorUlps: options.mathErrorUlps ?? 0,
       strictBounds: options.strictBounds ?? false,
-      barrierDword: target.pushesRegisters ? BARRIER_ID << 24 : threadCount * 0x0101_0000,
+      barrierDword: target.countsBarrierThreads ? threadCount * 0x0101_0000 : BARRIER_ID << 24,
       barrierSignals: 0,
       instructions: 0,
       sends: 0,

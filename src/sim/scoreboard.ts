@@ -4,14 +4,16 @@
  */
 import { type Footprint, type Footprints, firstOverlap, TRACKED } from '../isa/footprint.ts';
 import { type Instruction, isOutOfOrder } from '../isa/instruction.ts';
+import { SYNC } from '../isa/opcodes.ts';
 import { type ExecutionPipe, executionPipe, inferredPipe, PIPE_DEPTH } from '../isa/pipes.ts';
-import { TOKEN_COUNT, type TokenMode } from '../isa/swsb.ts';
+import { TOKEN_COUNT } from '../isa/swsb.ts';
 import type { Target } from '../target/targets.ts';
 import { hex, SimulationError } from './errors.ts';
 
 const PIPES: ExecutionPipe[] = ['float', 'int', 'long'];
 const DEPTHS = PIPES.map((pipe) => PIPE_DEPTH[pipe]);
 const RING = 16;
+const LONGEST_PATH = 20_000;
 
 /** One bit for each register, modulo 32: most pairs of instructions are told apart by this alone. */
 function summarize(footprint: Footprint): number {
@@ -20,41 +22,53 @@ function summarize(footprint: Footprint): number {
   return summary;
 }
 
+const NO_FOOTPRINTS: Footprints = { reads: [], writes: [], controls: [] };
+
+/** The tokens that a `sync` of function `func` waits for. */
+function tokensOfSync({ opcode, func: actual, srcs }: Instruction, func: number): number {
+  if (opcode !== 'sync' || actual !== func) return 0;
+  return srcs[0].file === 'imm' ? srcs[0].bits : -1;
+}
+
 /** What the scoreboard needs to know of an instruction. */
 export class RegisterAccess {
   readonly offset: number;
   readonly footprints: Footprints;
   readonly readSummary: number;
   readonly writeSummary: number;
-  readonly anySummary: number;
   /** An index into `PIPES`, or -1. */
   readonly pipe: number;
-  /** A bit for each pipe in which `distance` counts. */
-  readonly waitPipes: number;
-  readonly distance: number;
-  readonly tokenBit: number;
+  /** The token that it takes, or -1. */
   readonly token: number;
-  readonly mode: TokenMode;
+  readonly distance: number;
+  /** A bit for each pipe in which `distance` counts. */
+  readonly awaitedPipes: number;
+  /** A bit for each token whose owner must first have read its sources, or finished. */
+  readonly awaitedReads: number;
+  readonly awaitedWrites: number;
   readonly noMask: boolean;
+  /** The same instruction with no channel enabled: it waits and is counted, but touches nothing. */
+  readonly idle: RegisterAccess;
 
   constructor(inst: Instruction, offset: number, footprints: Footprints, target: Target) {
     const { distance, pipe, token, mode } = inst.swsb;
     if (isOutOfOrder(inst) ? mode !== 'set' && !inst.send?.endOfThread : mode === 'set') {
       throw new SimulationError(mode === 'set' ? 'only sends and math take a token' : 'it needs a scoreboard token');
     }
-    const waitPipe = pipe === 'inferred' ? inferredPipe(inst, target) : pipe;
+    const awaitedPipe = pipe === 'inferred' ? inferredPipe(inst, target) : pipe;
     this.offset = offset;
     this.footprints = footprints;
     this.readSummary = summarize(footprints.reads) | summarize(footprints.controls);
     this.writeSummary = summarize(footprints.writes);
-    this.anySummary = this.readSummary | this.writeSummary;
     this.pipe = PIPES.indexOf(executionPipe(inst, target)!);
-    this.waitPipes = distance && (waitPipe === 'all' ? 7 : 1 << PIPES.indexOf(waitPipe));
+    this.token = mode === 'set' ? token : -1;
     this.distance = distance;
-    this.tokenBit = 1 << token;
-    this.token = token;
-    this.mode = mode;
+    this.awaitedPipes = distance && (awaitedPipe === 'all' ? 7 : 1 << PIPES.indexOf(awaitedPipe));
+    // Taking a token waits for its last owner.
+    this.awaitedWrites = (mode === 'dst' || mode === 'set' ? 1 << token : 0) | tokensOfSync(inst, SYNC.allwr);
+    this.awaitedReads = this.awaitedWrites | (mode === 'src' ? 1 << token : 0) | tokensOfSync(inst, SYNC.allrd);
     this.noMask = inst.noMask;
+    this.idle = footprints === NO_FOOTPRINTS ? this : new RegisterAccess(inst, offset, NO_FOOTPRINTS, target);
   }
 }
 
@@ -88,73 +102,96 @@ function checkPair(earlier: RegisterAccess, later: RegisterAccess, earlierIsRead
 export class Scoreboard {
   /** Whether masked instructions lose their waits, as they do while a fused thread runs with no channel enabled. */
   isShotDown = false;
-  /** Called with the tokens whose owners must now have finished. */
-  onFinish: ((tokens: number) => void) | undefined = undefined;
-  /** The latest instructions of each pipe; null for one that had no channel enabled. */
-  private readonly rings: (RegisterAccess | null)[] = new Array(PIPES.length * RING).fill(null);
+  private readonly onFinish: ((tokens: number) => void) | undefined;
+  /** The latest instructions of each pipe. */
+  private readonly rings: RegisterAccess[] = new Array(PIPES.length * RING).fill(null);
   private readonly issued = new Int32Array(PIPES.length);
   private readonly finished = new Int32Array(PIPES.length);
-  private readonly owners: (RegisterAccess | null)[] = new Array(TOKEN_COUNT).fill(null);
+  private readonly owners: RegisterAccess[] = new Array(TOKEN_COUNT).fill(null);
   private unfinishedTokens = 0;
   private readingTokens = 0;
+  /** The instructions that the last thread here issued. While the next follows them, there is nothing to check. */
+  private readonly checkedPath: RegisterAccess[] = [];
+  /** How far along that path the thread is, or -1 once it has left it. */
+  private position = 0;
+
+  /** `onFinish` is called with the tokens whose owners must now have finished. */
+  constructor(onFinish?: (tokens: number) => void) {
+    this.onFinish = onFinish;
+  }
 
   reset(): void {
-    for (let pipe = 0; pipe < PIPES.length; pipe++) this.issued[pipe] = this.finished[pipe] = 0;
-    this.unfinishedTokens = this.readingTokens = 0;
+    this.position = 0;
     this.isShotDown = false;
   }
 
-  waitForReads(tokens: number): void {
-    this.readingTokens &= ~tokens;
-  }
-
-  waitForWrites(tokens: number): void {
-    this.onFinish?.(tokens & this.unfinishedTokens);
-    this.readingTokens &= ~tokens;
-    this.unfinishedTokens &= ~tokens;
-  }
-
   /** Performs the instruction's waits and, if it `executes` any channel, checks and records what it touches. */
-  issue(access: RegisterAccess, executes: boolean): void {
+  issue(instruction: RegisterAccess, executes: boolean): void {
+    const access = executes ? instruction : instruction.idle;
+    const { position, checkedPath } = this;
+    if (position >= 0 && position < checkedPath.length && checkedPath[position] === access) this.position++;
+    else this.issueChecked(access);
+  }
+
+  private issueChecked(access: RegisterAccess): void {
+    if (this.position >= 0) this.leavePath();
     if (!this.isShotDown || access.noMask) this.wait(access);
-    if (executes && access.anySummary !== 0) this.check(access);
-    const { pipe } = access;
+    if (access.readSummary | access.writeSummary) this.check(access);
+    this.record(access);
+    if (!this.onFinish && this.checkedPath.length < LONGEST_PATH) this.checkedPath.push(access);
+  }
+
+  private leavePath(): void {
+    this.issued.fill(0);
+    this.finished.fill(0);
+    this.unfinishedTokens = this.readingTokens = 0;
+    this.checkedPath.length = this.position;
+    this.position = -1;
+    for (const access of this.checkedPath) {
+      this.wait(access);
+      this.record(access);
+    }
+  }
+
+  private wait({ awaitedPipes, distance, awaitedReads, awaitedWrites }: RegisterAccess): void {
+    for (let pipe = 0; awaitedPipes >> pipe !== 0; pipe++) {
+      const through = this.issued[pipe] - distance + 1;
+      if ((awaitedPipes >> pipe) & 1 && through > this.finished[pipe]) this.finished[pipe] = through;
+    }
+    if (awaitedWrites & this.unfinishedTokens) this.onFinish?.(awaitedWrites & this.unfinishedTokens);
+    this.readingTokens &= ~awaitedReads;
+    this.unfinishedTokens &= ~awaitedWrites;
+  }
+
+  private record(access: RegisterAccess): void {
+    const { pipe, token } = access;
     if (pipe >= 0) {
       const count = this.issued[pipe]++;
-      this.rings[pipe * RING + (count % RING)] = executes ? access : null;
+      this.rings[pipe * RING + (count % RING)] = access;
       if (count - this.finished[pipe] >= DEPTHS[pipe]) this.finished[pipe]++;
-    } else if (access.mode === 'set' && executes) {
-      this.owners[access.token] = access;
-      this.readingTokens |= access.tokenBit;
-      this.unfinishedTokens |= access.tokenBit;
+    } else if (token >= 0 && access !== access.idle) {
+      this.owners[token] = access;
+      this.readingTokens |= 1 << token;
+      this.unfinishedTokens |= 1 << token;
     }
-  }
-
-  private wait({ waitPipes, distance, mode, tokenBit }: RegisterAccess): void {
-    for (let pipe = 0; waitPipes >> pipe !== 0; pipe++) {
-      const through = this.issued[pipe] - distance + 1;
-      if ((waitPipes >> pipe) & 1 && through > this.finished[pipe]) this.finished[pipe] = through;
-    }
-    if (mode === 'src') this.waitForReads(tokenBit);
-    else if (mode !== 'none') this.waitForWrites(tokenBit);
   }
 
   private check(access: RegisterAccess): void {
-    const { anySummary, writeSummary } = access;
+    const { readSummary, writeSummary } = access;
+    const anySummary = readSummary | writeSummary;
     for (let pipe = 0; pipe < PIPES.length; pipe++) {
       const samePipe = pipe === access.pipe;
-      const againstWrites = samePipe ? access.readSummary : anySummary;
+      const againstWrites = samePipe ? readSummary : anySummary;
       const againstReads = samePipe ? 0 : writeSummary;
       for (let at = this.finished[pipe], end = this.issued[pipe]; at < end; at++) {
         const earlier = this.rings[pipe * RING + (at % RING)];
-        if (earlier !== null && (earlier.writeSummary & againstWrites) | (earlier.readSummary & againstReads)) {
+        if ((earlier.writeSummary & againstWrites) | (earlier.readSummary & againstReads))
           checkPair(earlier, access, true);
-        }
       }
     }
     for (let tokens = this.unfinishedTokens; tokens !== 0; tokens &= tokens - 1) {
-      const earlier = this.owners[31 - Math.clz32(tokens & -tokens)]!;
-      const isReading = (this.readingTokens & earlier.tokenBit) !== 0;
+      const earlier = this.owners[31 - Math.clz32(tokens & -tokens)];
+      const isReading = ((this.readingTokens >> earlier.token) & 1) !== 0;
       if (earlier.writeSummary & anySummary || (isReading && earlier.readSummary & writeSummary)) {
         checkPair(earlier, access, isReading);
       }

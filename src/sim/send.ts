@@ -109,7 +109,7 @@ export class SendStep extends Step {
     };
     thread.delayed.push({
       sharedMemory,
-      tokenBit: responseLength(this.fields) > 0 ? this.access.tokenBit : 0,
+      tokenBit: responseLength(this.fields) > 0 ? 1 << this.access.token : 0,
       perform,
     });
     if (thread.group.random!(8) === 0) thread.performAllDelayed();

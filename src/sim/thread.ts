@@ -42,7 +42,7 @@ export class Thread {
   readonly index: number;
   readonly dispatchMask: number;
   readonly scratch: Region;
-  readonly scoreboard: Scoreboard = new Scoreboard();
+  readonly scoreboard: Scoreboard;
   readonly savedRegisters: Uint8Array = new Uint8Array(PLACE.null);
   /** The index of the next instruction. */
   next = 0;
@@ -60,7 +60,7 @@ export class Thread {
     this.index = index;
     this.dispatchMask = dispatchMask;
     this.scratch = scratch;
-    if (group.random) this.scoreboard.onFinish = (tokens) => this.performDelayed(tokens);
+    this.scoreboard = new Scoreboard(group.random && ((tokens) => this.performDelayed(tokens)));
   }
 
   start(): void {
@@ -126,12 +126,14 @@ export abstract class Step {
   readonly access: RegisterAccess;
   slots = 1;
   private readonly allChannels: number;
+  private readonly isPredicated: boolean;
 
   constructor(inst: Instruction, offset: number, target: Target) {
     this.inst = inst;
     this.target = target;
     this.access = new RegisterAccess(inst, offset, footprintsOf(inst), target);
     this.allChannels = lowBits(inst.execSize);
+    this.isPredicated = inst.predicate !== 'none';
   }
 
   /** `thread.next` already points past this instruction. */
@@ -146,6 +148,7 @@ export abstract class Step {
   }
 
   protected enabledChannels(thread: Thread): number {
-    return this.maskedChannels(thread) & predicateMask(this.inst);
+    const masked = this.maskedChannels(thread);
+    return this.isPredicated ? masked & predicateMask(this.inst) : masked;
   }
 }
