@@ -11,8 +11,6 @@ export interface Errata {
   readonly runsDisabledBlocks: boolean;
   /** Wa_14010017096. A thread that used the accumulator must clear it before it ends. */
   readonly clearAccumulatorBeforeEnd: boolean;
-  /** Wa_14015360517. The first instruction must have a lane enabled. */
-  readonly firstInstructionNeedsLane: boolean;
   /** Wa_22013689345. Uncached stores, and atomics without a result, need a fence before the thread ends. */
   readonly fenceBeforeEnd: boolean;
   /** Wa_14012437816. A fence that flushes nothing is narrowed to the local scope. */
@@ -58,7 +56,6 @@ const GFX12: Omit<Target, 'platform'> = {
   errata: {
     runsDisabledBlocks: true,
     clearAccumulatorBeforeEnd: true,
-    firstInstructionNeedsLane: true,
     fenceBeforeEnd: false,
     emptyFlushNarrowsFence: false,
     drainBeforeSharedFence: false,
@@ -79,7 +76,6 @@ const DG2: Omit<Target, 'platform'> = {
   errata: {
     runsDisabledBlocks: false,
     clearAccumulatorBeforeEnd: false,
-    firstInstructionNeedsLane: true,
     fenceBeforeEnd: true,
     emptyFlushNarrowsFence: true,
     drainBeforeSharedFence: true,

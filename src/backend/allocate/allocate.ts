@@ -1,0 +1,46 @@
+import { GRF_COUNT } from '../../isa/operand.ts';
+import { InternalError } from '../../support/errors.ts';
+import { analyzeLiveness, type Liveness, measurePressure } from '../analyze-liveness.ts';
+import { GRF_DWORDS, type Program } from '../ir.ts';
+import { assignRegisters } from './assign-registers.ts';
+import { spill } from './spill.ts';
+import { splitAggregates } from './split-aggregates.ts';
+
+const FILE_DWORDS = GRF_COUNT * GRF_DWORDS;
+/** Aggregates that live longer than this many instructions are split: first the old ones, then all but the newest. */
+const SPLIT_AGES = [64, 12];
+const MAX_SPILL_ROUNDS = 6;
+
+/** The most GRFs in use at once, or null if the registers do not fit. */
+function tryAssigning(program: Program, liveness: Liveness): number | null {
+  const peak = measurePressure(program, liveness).reduce((most, dwords) => Math.max(most, dwords));
+  if (peak > FILE_DWORDS) return null;
+  const fits = assignRegisters(program, liveness, 'rotate') || assignRegisters(program, liveness, 'pack');
+  return fits ? Math.ceil(peak / GRF_DWORDS) : null;
+}
+
+/**
+ * Gives every register an address. Returns the most GRFs in use at once, or null if it would take spills and they are
+ * not allowed.
+ */
+export function allocate(program: Program, allowSpills: boolean, spillAll: boolean): number | null {
+  let liveness = analyzeLiveness(program);
+  let grfs = spillAll ? null : tryAssigning(program, liveness);
+  for (const age of SPLIT_AGES) {
+    if (grfs !== null || !splitAggregates(program, liveness, age)) continue;
+    liveness = analyzeLiveness(program);
+    grfs = spillAll ? null : tryAssigning(program, liveness);
+  }
+  if (grfs !== null || (!allowSpills && !spillAll)) return grfs;
+
+  // Room for the operands and addresses of spill code. It doubles if gaps between registers use it up.
+  let marginDwords = 4 * program.simd + 4 * GRF_DWORDS;
+  for (let round = 0; round < MAX_SPILL_ROUNDS; round++, marginDwords *= 2) {
+    spill(program, liveness, spillAll ? 0 : FILE_DWORDS - marginDwords);
+    liveness = analyzeLiveness(program);
+    grfs = tryAssigning(program, liveness);
+    if (grfs !== null) return grfs;
+    if (splitAggregates(program, liveness, 0)) liveness = analyzeLiveness(program);
+  }
+  throw new InternalError(`no assignment of registers fits at SIMD${program.simd}`);
+}

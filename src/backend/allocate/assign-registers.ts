@@ -1,0 +1,101 @@
+import { GRF_BYTES, GRF_COUNT } from '../../isa/operand.ts';
+import type { Liveness } from '../analyze-liveness.ts';
+import { GRF_DWORDS, type Program, type Reg, sizeDwords } from '../ir.ts';
+import { addRange, type LiveRange, overlaps } from '../live-range.ts';
+
+/**
+ * - `rotate` goes round the file, so that a register rests before it is reused and the scoreboard has less to wait for.
+ * - `pack` places the large registers first and everything as high as it fits, which wastes the least.
+ */
+export type Placement = 'rotate' | 'pack';
+
+class RegisterFile {
+  private readonly simd: number;
+  private readonly ranges: LiveRange[];
+  /** When each GRF is in use at all, when by anything but scalars, and when each of its dwords is by a scalar. */
+  private readonly grfs: LiveRange[] = Array.from({ length: GRF_COUNT }, () => []);
+  private readonly reserved: LiveRange[] = Array.from({ length: GRF_COUNT }, () => []);
+  private readonly dwords: LiveRange[] = [];
+  private next = 0;
+
+  constructor(simd: number, ranges: LiveRange[]) {
+    this.simd = simd;
+    this.ranges = ranges;
+  }
+
+  private grfsOf(reg: Reg): number {
+    return Math.ceil(sizeDwords(reg, this.simd) / GRF_DWORDS);
+  }
+
+  /** Takes the place if it is free. */
+  tryAt(reg: Reg, address: number): boolean {
+    const range = this.ranges[reg.id];
+    const first = Math.floor(address / GRF_BYTES);
+    const end = first + this.grfsOf(reg);
+    if (reg.kind === 'scalar') {
+      this.dwords[address / 4] ??= [];
+      if (overlaps(range, this.dwords[address / 4]) || overlaps(range, this.reserved[first])) return false;
+      addRange(this.dwords[address / 4], range);
+    } else {
+      if (end > GRF_COUNT) return false;
+      for (let grf = first; grf < end; grf++) if (overlaps(range, this.grfs[grf])) return false;
+    }
+    for (let grf = first; grf < end; grf++) addRange(this.grfs[grf], range);
+    if (reg.fixed) addRange(this.reserved[first], range);
+    reg.address = address;
+    return true;
+  }
+
+  place(reg: Reg, placement: Placement): boolean {
+    if (reg.kind === 'scalar') {
+      for (let address = GRF_BYTES; address < GRF_COUNT * GRF_BYTES; address += 4)
+        if (this.tryAt(reg, address)) return true;
+      return false;
+    }
+    // Vectors are aligned, so two of them overlap either lane for lane or not at all.
+    const align = reg.kind === 'vector' ? this.simd / GRF_DWORDS : 1;
+    const start = Math.ceil(this.next / align) * align;
+    for (let step = 0; step < GRF_COUNT; step += align) {
+      let grf = (start + step) % GRF_COUNT;
+      if (placement === 'pack') grf = reg.kind === 'vector' ? GRF_COUNT - align - step : step;
+      if (!this.tryAt(reg, grf * GRF_BYTES)) continue;
+      this.next = grf + this.grfsOf(reg);
+      return true;
+    }
+    return false;
+  }
+}
+
+/** Linear scan over ranges with holes. It never moves a value, and so may fail; it then returns false. */
+export function assignRegisters(program: Program, { ranges }: Liveness, placement: Placement): boolean {
+  const partners: Reg[] = new Array(program.regs.length);
+  program.forEachInst((inst) => {
+    if (!inst.isCopy) return;
+    const [dst, src] = [inst.dst.reg!, inst.srcs[0].reg!];
+    partners[dst.id] ??= src;
+    partners[src.id] ??= dst;
+  });
+
+  // Scalars come early, so that they share a few GRFs at the bottom of the file.
+  const turnOf = (reg: Reg): number => {
+    if (reg.fixed || reg.kind === 'scalar') return reg.fixed ? 0 : 1;
+    return placement === 'pack' && !reg.isSimple ? 2 : 3;
+  };
+  const turns: Reg[][] = [[], [], [], []];
+  for (const reg of program.regs) {
+    if (ranges[reg.id].length === 0) continue;
+    if (!reg.fixed) reg.address = -1;
+    turns[turnOf(reg)].push(reg);
+  }
+
+  const file = new RegisterFile(program.simd, ranges);
+  return turns.every((regs) =>
+    regs
+      .sort((a, b) => ranges[a.id][0] - ranges[b.id][0])
+      .every((reg) => {
+        if (reg.fixed) return file.tryAt(reg, reg.address);
+        const hint = partners[reg.id]?.address ?? -1;
+        return (hint >= 0 && file.tryAt(reg, hint)) || file.place(reg, placement);
+      }),
+  );
+}

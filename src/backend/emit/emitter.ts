@@ -1,0 +1,42 @@
+import { type Instruction, instruction } from '../../isa/instruction.ts';
+import type { Opcode } from '../../isa/opcodes.ts';
+import type { SourcePosition } from '../../support/errors.ts';
+import type { Program } from '../ir.ts';
+
+/** A hardware instruction, and what its bits do not say. */
+export interface Emitted {
+  readonly instruction: Instruction;
+  readonly position: SourcePosition | null;
+  /** The thread may get here with no lane enabled, and a masked instruction then skips its scoreboard wait too. */
+  readonly mayBeDisabled: boolean;
+  /** The GRFs that it reads through an indirect operand, or as a payload whose length is in `a0`. */
+  hiddenReads: readonly [first: number, count: number] | null;
+  /** The relocation that its immediate takes, or -1. */
+  reloc: number;
+}
+
+export class Emitter {
+  readonly program: Program;
+  readonly code: Emitted[] = [];
+  position: SourcePosition | null = null;
+  mayBeDisabled = false;
+  usedAccumulator = false;
+  /** The payload length that the scratch descriptor in `a0.1` has, or -1 if it is not there. */
+  scratchDescriptorGrfs = -1;
+
+  constructor(program: Program) {
+    this.program = program;
+  }
+
+  emit(opcode: Opcode, execSize: number, fields: Partial<Instruction>): Emitted {
+    const emitted: Emitted = {
+      instruction: instruction(opcode, execSize, fields),
+      position: this.position,
+      mayBeDisabled: this.mayBeDisabled,
+      hiddenReads: null,
+      reloc: -1,
+    };
+    this.code.push(emitted);
+    return emitted;
+  }
+}

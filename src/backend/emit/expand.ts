@@ -1,0 +1,156 @@
+/** One instruction of the machine IR to the hardware instructions that do its work. */
+import { describeMessage } from '../../isa/descriptors.ts';
+import type { Instruction } from '../../isa/instruction.ts';
+import { type Opcode, SYNC } from '../../isa/opcodes.ts';
+import * as isa from '../../isa/operand.ts';
+import { ARF, CR0, GRF_BYTES } from '../../isa/operand.ts';
+import { type Block, type Inst, imm, isUniform, type Operand, retype } from '../ir.ts';
+import type { Emitter } from './emitter.ts';
+import { addressOf, destinationOf, maxLanes, sourceOf } from './regions.ts';
+
+const MAX_LANES = 16;
+const ACCUMULATOR_LANES = 8;
+const MAX_INDIRECT_OFFSET = 511;
+/** What Mesa puts in a relocated `mov` until the driver patches it. */
+const UNPATCHED = 0x4a7cc037;
+
+function isMasked({ program }: Emitter, { width, predicate, message }: Inst, block: Block): boolean {
+  if (width !== 1) return width === 0;
+  // Lane 0 stands for the thread, so that a block which the thread only pretends to run changes no scalar.
+  const isThreadWide = predicate.startsWith('any') || message?.kind === 'fence' || message?.kind === 'barrier';
+  return program.target.errata.runsDisabledBlocks && block.nested && block.convergent && !isThreadWide;
+}
+
+/** Runs `emit` for each part of the instruction, with the fields that all of them share. */
+type Parts = (lanes: number, emit: (lane: number, execSize: number, fields: Partial<Instruction>) => void) => void;
+
+function partsOf(e: Emitter, inst: Inst, block: Block): Parts {
+  const total = inst.width || e.program.simd;
+  const noMask = !isMasked(e, inst, block);
+  return (lanes, emit) => {
+    const execSize = Math.min(lanes, total);
+    for (let lane = 0; lane < total; lane += execSize) {
+      emit(lane, execSize, {
+        noMask,
+        channelOffset: inst.width ? 0 : lane,
+        func: inst.op === 'reloc' ? 0 : inst.func,
+        saturate: inst.saturate,
+        condition: inst.condition,
+        flag: (inst.flagIn ?? inst.flagOut)?.address ?? 0,
+        predicate: inst.predicate,
+        predicateInvert: inst.predicateInvert,
+      });
+    }
+  };
+}
+
+function expandAlu(e: Emitter, opcode: Opcode, { dst, srcs }: Inst, parts: Parts): void {
+  let lanes = Math.min(MAX_LANES, maxLanes(dst));
+  for (const src of srcs) lanes = Math.min(lanes, maxLanes(src));
+  parts(lanes, (lane, execSize, fields) => {
+    fields.dst = destinationOf(dst, lane);
+    fields.srcs = srcs.map((src) => sourceOf(src, lane, execSize));
+    e.emit(opcode, execSize, fields);
+  });
+}
+
+/** `mul` leaves the product with the low word in the accumulator, and `mach` adds that with the high word. */
+function expandMultiply(e: Emitter, { op, dst, srcs: [x, y] }: Inst, parts: Parts): void {
+  const lowWord = y.reg ? retype(y, 'uw') : imm(y.bits & 0xffff, 'uw');
+  e.usedAccumulator = true;
+  parts(ACCUMULATOR_LANES, (lane, execSize, fields) => {
+    const sources = (second: Operand): isa.Operand[] => [x, second].map((src) => sourceOf(src, lane, execSize));
+    e.emit('mul', execSize, { ...fields, dst: isa.arf(ARF.acc, dst.type), srcs: sources(lowWord) });
+    // Without the accumulator write, `mach` returns the low half.
+    e.emit('mach', execSize, {
+      ...fields,
+      dst: destinationOf(dst, lane),
+      srcs: sources(y),
+      accWrite: op === 'mulHigh',
+    });
+  });
+}
+
+/** Every address must be valid, in disabled lanes too, so they are computed unmasked and wrapped. */
+function expandShuffle(e: Emitter, { dst, srcs: [source, index] }: Inst, parts: Parts): void {
+  const bytes = e.program.simd * 4;
+  const base = addressOf(source, 0);
+  const isOneAddress = isUniform(index);
+  e.scratchDescriptorGrfs = -1;
+  parts(MAX_LANES, (lane, execSize, fields) => {
+    const count = isOneAddress ? 1 : execSize;
+    const addresses = isa.arf(ARF.address, 'uw', 0, count === 1 ? isa.SCALAR : isa.PACKED);
+    const step = (opcode: Opcode, src: isa.Operand, constant: number): void => {
+      const srcs = [src, isa.immediate('uw', constant)];
+      e.emit(opcode, count, { noMask: true, dst: isa.arf(ARF.address, 'uw'), srcs });
+    };
+    const isNear = base + bytes <= MAX_INDIRECT_OFFSET;
+    step('shl', sourceOf(retype(index, 'uw'), lane, count), 2);
+    step('and', addresses, bytes - 4);
+    if (!isNear) step('add', addresses, base);
+    fields.dst = destinationOf(dst, lane);
+    fields.srcs = [isa.indirect(0, 'ud', isNear ? base : 0, isOneAddress ? isa.SCALAR : [isa.VXH, 1, 0])];
+    e.emit('mov', execSize, fields).hiddenReads = [base / GRF_BYTES, bytes / GRF_BYTES];
+  });
+}
+
+function expandSend(e: Emitter, { message, messageLanes, dst, srcs }: Inst, parts: Parts): void {
+  const { send, src1Grfs } = describeMessage(message!, messageLanes, e.program.target);
+  if (send.exDescriptorDword >= 0 && e.scratchDescriptorGrfs !== src1Grfs) {
+    e.scratchDescriptorGrfs = src1Grfs;
+    e.emit('or', 1, {
+      noMask: true,
+      dst: isa.arf(ARF.address, 'ud', 4 * send.exDescriptorDword),
+      srcs: [sourceOf(srcs[2], 0, 1), isa.immediate('ud', (src1Grfs << 6) | send.sfid)],
+    });
+  }
+  if (send.endOfThread && e.usedAccumulator && e.program.target.errata.clearAccumulatorBeforeEnd) {
+    e.emit('mov', MAX_LANES, { noMask: true, dst: isa.arf(ARF.acc, 'f'), srcs: [isa.immediate('f', 0)] });
+  }
+  parts(messageLanes, (lane, execSize, fields) => {
+    const payload = (operand: Operand | undefined): isa.Operand =>
+      operand?.reg ? isa.grf(0, 'ud', addressOf(operand, lane)) : isa.nullRegister();
+    const second = payload(srcs[1]);
+    const emitted = e.emit('send', execSize, { ...fields, send, dst: payload(dst), srcs: [payload(srcs[0]), second] });
+    if (send.exDescriptorDword >= 0) emitted.hiddenReads = [second.reg, src1Grfs];
+  });
+}
+
+/** The scoreboard does not see `cr0`, so everything before and after a change waits for it. */
+export function changeFloatMode(e: Emitter, opcode: 'or' | 'xor', bits: number): void {
+  const swsb = {
+    distance: 1,
+    pipe: e.program.target.hasSplitPipes ? 'all' : 'inferred',
+    token: 0,
+    mode: 'none',
+  } as const;
+  const srcs = [isa.arf(ARF.control, 'ud', 0, isa.SCALAR), isa.immediate('ud', bits)];
+  e.emit(opcode, 1, { noMask: true, dst: isa.arf(ARF.control), srcs, swsb });
+  e.emit('sync', 1, { noMask: true, func: SYNC.nop, swsb });
+}
+
+/** Whether it needs no hardware instruction. */
+export function isNoOp(inst: Inst): boolean {
+  return inst.op === 'define' || (inst.isCopy && inst.dst.reg!.address === inst.srcs[0].reg!.address);
+}
+
+export function expand(e: Emitter, inst: Inst, block: Block): void {
+  const { op } = inst;
+  e.position = inst.position;
+  if (op === 'branch' || op === 'define' || isNoOp(inst)) return;
+  const parts = partsOf(e, inst, block);
+  if (op === 'send') expandSend(e, inst, parts);
+  else if (op === 'shuffle') expandShuffle(e, inst, parts);
+  else if (op === 'mulLow' || op === 'mulHigh') expandMultiply(e, inst, parts);
+  else if (op === 'sync') e.emit('sync', 1, { noMask: true, func: inst.func });
+  else if (op === 'reloc') {
+    parts(1, (_, execSize, fields) => {
+      const operands = { dst: destinationOf(inst.dst, 0), srcs: [isa.immediate('ud', UNPATCHED)] };
+      e.emit('mov', execSize, { ...fields, ...operands, compact: false }).reloc = inst.func;
+    });
+  } else if (op === 'truncate') {
+    changeFloatMode(e, 'xor', CR0.roundingMask);
+    expandAlu(e, 'mov', inst, parts);
+    changeFloatMode(e, 'xor', CR0.roundingMask);
+  } else expandAlu(e, op, inst, parts);
+}

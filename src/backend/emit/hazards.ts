@@ -1,0 +1,143 @@
+/** Which instructions may still be using which registers, at one point of the program. */
+import { responseLength, src0Length, src1Length } from '../../isa/descriptors.ts';
+import { ARF, GRF_BYTES, GRF_COUNT, type Operand, sourceChannelBytes, TYPE_BYTES } from '../../isa/operand.ts';
+import { PIPE_DEPTH } from '../../isa/pipes.ts';
+import type { Emitted } from './emitter.ts';
+
+/** `a0` is tracked after the GRFs. Flags are interlocked, and the accumulator never leaves the integer pipe. */
+const ADDRESS = GRF_COUNT;
+const TRACKED = GRF_COUNT + 1;
+export const PIPES = ['float', 'int'] as const;
+const DEPTH = Math.max(PIPE_DEPTH.float, PIPE_DEPTH.int);
+const LONG_AGO = -(2 ** 30);
+
+/** The registers that an instruction touches. */
+export interface Touched {
+  readonly reads: number[];
+  readonly writes: number[];
+}
+
+function addRegisters(list: number[], { file, reg }: Operand, count: number): void {
+  if (file === 'grf') for (let i = 0; i < count; i++) list.push(reg + i);
+  else if (file === 'indirect' || (file === 'arf' && reg === ARF.address)) list.push(ADDRESS);
+}
+
+export function touchedBy({ instruction: { dst, srcs, send, execSize }, hiddenReads }: Emitted): Touched {
+  const touched: Touched = { reads: [], writes: [] };
+  if (hiddenReads) for (let i = 0; i < hiddenReads[1]; i++) touched.reads.push(hiddenReads[0] + i);
+  if (send) {
+    addRegisters(touched.writes, dst, responseLength(send));
+    addRegisters(touched.reads, srcs[0], src0Length(send));
+    addRegisters(touched.reads, srcs[1], src1Length(send.exDescriptor));
+    if (send.exDescriptorDword >= 0) touched.reads.push(ADDRESS);
+    return touched;
+  }
+  const span = ({ offsetBytes }: Operand, lastBytes: number): number => (offsetBytes + lastBytes < GRF_BYTES ? 1 : 2);
+  addRegisters(touched.writes, dst, span(dst, (execSize - 1) * dst.hstride * TYPE_BYTES[dst.type]));
+  for (const src of srcs) addRegisters(touched.reads, src, span(src, sourceChannelBytes(src, execSize - 1)));
+  return touched;
+}
+
+/** Sets of tokens: bit `t` while its owner may write a register, and bit `16 + t` while it may read it. */
+export const WRITING = 0xffff;
+export const READING_SHIFT = 16;
+
+// One array holds the state, so that copying and merging it are single loops.
+const LAST_WRITE = 0;
+const LAST_READ = PIPES.length * TRACKED;
+const TOKENS = 2 * PIPES.length * TRACKED;
+/** As `TOKENS`, but for NoMask instructions, which cannot count on the waits of masked ones (Wa_1407528679). */
+const UNMASKED_TOKENS = TOKENS + TRACKED;
+const UNMASKED_OWNERS = UNMASKED_TOKENS + TRACKED;
+const SIZE = UNMASKED_OWNERS + 1;
+
+/** The state between blocks. In-order instructions are numbered back from -1, for the latest in each pipe. */
+export type Snapshot = Int32Array;
+
+/** Adds the hazards of `other`, and says whether any is new. */
+export function mergeSnapshot(into: Snapshot, other: Snapshot): boolean {
+  let changed = false;
+  for (let i = 0; i < SIZE; i++) {
+    const merged = i < TOKENS ? Math.max(into[i], other[i]) : into[i] | other[i];
+    if (merged === into[i]) continue;
+    into[i] = merged;
+    changed = true;
+  }
+  return changed;
+}
+
+export class Hazards {
+  private readonly state = new Int32Array(SIZE).fill(LONG_AGO, 0, TOKENS);
+  /** For each pipe, the number of its next instruction, and of the first that may not have finished. */
+  private readonly issued = PIPES.map(() => 0);
+  private readonly unfinished = PIPES.map(() => -DEPTH);
+
+  snapshot(): Snapshot {
+    const snapshot = this.state.slice();
+    for (let table = 0; table < 2 * PIPES.length; table++) {
+      const [issued, unfinished] = [this.issued[table % PIPES.length], this.unfinished[table % PIPES.length]];
+      for (let i = table * TRACKED, end = i + TRACKED; i < end; i++) {
+        snapshot[i] = snapshot[i] >= unfinished ? snapshot[i] - issued : LONG_AGO;
+      }
+    }
+    return snapshot;
+  }
+
+  restore(snapshot: Snapshot): void {
+    this.state.set(snapshot);
+    this.issued.fill(0);
+    this.unfinished.fill(-DEPTH);
+  }
+
+  /** How far back in `pipe` the latest conflict is, or 0. A pipe's own reads and writes stay in order. */
+  distanceIn(pipe: number, { reads, writes }: Touched, isOwnPipe: boolean): number {
+    const { state } = this;
+    const row = pipe * TRACKED;
+    let latest = LONG_AGO;
+    for (const reg of reads) latest = Math.max(latest, state[LAST_WRITE + row + reg]);
+    if (!isOwnPipe) {
+      for (const reg of writes) latest = Math.max(latest, state[LAST_WRITE + row + reg], state[LAST_READ + row + reg]);
+    }
+    return latest >= this.unfinished[pipe] ? this.issued[pipe] - latest : 0;
+  }
+
+  conflictingTokens({ reads, writes }: Touched, noMask: boolean): number {
+    const table = noMask ? UNMASKED_TOKENS : TOKENS;
+    let tokens = 0;
+    for (const reg of reads) tokens |= this.state[table + reg] & WRITING;
+    for (const reg of writes) tokens |= this.state[table + reg];
+    // A finished instruction has read its sources too.
+    return tokens & ~(tokens << READING_SHIFT);
+  }
+
+  waitForDistance(pipe: number, distance: number): void {
+    this.unfinished[pipe] = Math.max(this.unfinished[pipe], this.issued[pipe] - distance + 1);
+  }
+
+  /** A wait that is not `certain` holds only for code that runs when it does. */
+  waitForTokens(tokens: number, certain: boolean): void {
+    const { state } = this;
+    let over = tokens | (tokens << READING_SHIFT);
+    if (!certain) over &= ~state[UNMASKED_OWNERS];
+    for (let i = TOKENS, end = certain ? SIZE : UNMASKED_TOKENS; i < end; i++) state[i] &= ~over;
+  }
+
+  issueInOrder(pipe: number, { reads, writes }: Touched): void {
+    const number = this.issued[pipe]++;
+    for (const reg of reads) this.state[LAST_READ + pipe * TRACKED + reg] = number;
+    for (const reg of writes) this.state[LAST_WRITE + pipe * TRACKED + reg] = number;
+    this.waitForDistance(pipe, DEPTH + 1);
+  }
+
+  issueWithToken(token: number, { reads, writes }: Touched, runsWhenDisabled: boolean): void {
+    const { state } = this;
+    const writing = 1 << token;
+    const reading = writing << READING_SHIFT;
+    for (const table of [TOKENS, UNMASKED_TOKENS]) {
+      // A send takes its descriptor from a0 as it issues.
+      for (const reg of reads) if (reg !== ADDRESS) state[table + reg] |= reading;
+      for (const reg of writes) state[table + reg] |= writing;
+    }
+    if (runsWhenDisabled) state[UNMASKED_OWNERS] |= writing | reading;
+  }
+}

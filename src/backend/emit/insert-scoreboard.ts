@@ -1,0 +1,212 @@
+/**
+ * Annotates every instruction with what it must wait for; the hardware checks nothing itself. In-order instructions
+ * are named by their distance in a pipe, and sends and math by one of 16 tokens. An annotation holds little, so a
+ * token that does not fit goes on the instruction before if that has room, and otherwise on a `sync`.
+ *
+ * Branches are left out of distances. That can only name a later instruction than the one meant, which is safe.
+ */
+import { type Instruction, instruction, isOutOfOrder } from '../../isa/instruction.ts';
+import { OPCODES, SYNC } from '../../isa/opcodes.ts';
+import { immediate } from '../../isa/operand.ts';
+import { executionPipe, inferredPipe } from '../../isa/pipes.ts';
+import { MAX_DISTANCE, NO_SWSB, type Swsb, TOKEN_COUNT } from '../../isa/swsb.ts';
+import type { Target } from '../../target/targets.ts';
+import type { Emitted } from './emitter.ts';
+import {
+  Hazards,
+  mergeSnapshot,
+  PIPES,
+  READING_SHIFT,
+  type Snapshot,
+  type Touched,
+  touchedBy,
+  WRITING,
+} from './hazards.ts';
+
+const isBranch = ({ opcode }: Instruction): boolean => OPCODES[opcode].format === 'branch';
+
+function tokenWait(bit: number): Pick<Swsb, 'token' | 'mode'> {
+  const index = 31 - Math.clz32(bit);
+  return { token: index % READING_SHIFT, mode: index < READING_SHIFT ? 'dst' : 'src' };
+}
+
+class Scoreboard {
+  private readonly code: Emitted[];
+  private readonly target: Target;
+  private readonly touched: Touched[];
+  private readonly isTarget: Uint8Array;
+  /** What is pending on the jumps to each instruction. */
+  private readonly arriving = new Map<number, Snapshot>();
+  private hazards = new Hazards();
+  private nextToken = 0;
+  /** For each instruction, its annotation and the `sync`s before it. */
+  readonly annotations: Swsb[];
+  readonly syncs: (Instruction[] | undefined)[];
+
+  constructor(code: Emitted[], target: Target) {
+    this.code = code;
+    this.target = target;
+    this.touched = code.map(touchedBy);
+    this.annotations = new Array(code.length);
+    this.syncs = new Array(code.length);
+    this.isTarget = new Uint8Array(code.length);
+    for (const { instruction: inst } of code) if (isBranch(inst)) this.isTarget[inst.jip] = 1;
+  }
+
+  /** Returns whether a loop brought new hazards to its start, so that another pass is needed. */
+  pass(): boolean {
+    let changed = false;
+    this.hazards = new Hazards();
+    this.nextToken = 0;
+    this.syncs.fill(undefined);
+    this.code.forEach(({ instruction: inst }, index) => {
+      if (this.isTarget[index]) {
+        this.arrive(index);
+        this.hazards.restore(this.arriving.get(index)!);
+      }
+      this.annotations[index] = inst.swsb;
+      if (!isBranch(inst)) this.annotate(index);
+      else if (this.arrive(inst.jip) && inst.jip <= index) changed = true;
+    });
+    return changed;
+  }
+
+  private arrive(index: number): boolean {
+    const known = this.arriving.get(index);
+    if (known) return mergeSnapshot(known, this.hazards.snapshot());
+    this.arriving.set(index, this.hazards.snapshot());
+    return true;
+  }
+
+  private isCertain(index: number): boolean {
+    return this.code[index].instruction.noMask || !this.code[index].mayBeDisabled;
+  }
+
+  private addSync(index: number, fields: Partial<Instruction>): void {
+    this.syncs[index] ??= [];
+    this.syncs[index].push(instruction('sync', 1, { noMask: true, func: SYNC.nop, ...fields }));
+  }
+
+  private distanceFor(index: number, ownPipe: number): Swsb {
+    const { swsb, send } = this.code[index].instruction;
+    const { hasSplitPipes } = this.target;
+    // Wa_14013672992: the last send waits for the instruction before it.
+    if (send?.endOfThread) return { ...NO_SWSB, distance: 1, pipe: hasSplitPipes ? 'all' : 'inferred' };
+    if (swsb.distance) return swsb;
+    let found = NO_SWSB;
+    for (let pipe = 0; pipe < PIPES.length; pipe++) {
+      const distance = this.hazards.distanceIn(pipe, this.touched[index], pipe === ownPipe);
+      if (distance === 0) continue;
+      found = {
+        ...NO_SWSB,
+        distance: Math.min(distance, found.distance || MAX_DISTANCE),
+        pipe: !hasSplitPipes ? 'inferred' : found.distance ? 'all' : PIPES[pipe],
+      };
+    }
+    return found;
+  }
+
+  /** The annotation with both, if there is one. With a token, the distance cannot name its pipe. */
+  private combine(inst: Instruction, swsb: Swsb, token: Pick<Swsb, 'token' | 'mode'>): Swsb | null {
+    if (swsb.mode !== 'none' || inst.opcode === 'sync') return null;
+    if (swsb.distance === 0) return { ...NO_SWSB, ...token };
+    const implied = inferredPipe(inst, this.target);
+    const fits = token.mode !== 'src' && (swsb.pipe === 'inferred' || swsb.pipe === implied || implied === 'all');
+    return fits ? { distance: swsb.distance, pipe: 'inferred', ...token } : null;
+  }
+
+  /** Puts one of `tokens` on instruction `host`, if it has room, and returns the rest. */
+  private attach(host: number, tokens: number): number {
+    const inst = this.code[host].instruction;
+    if (tokens === 0 || isOutOfOrder(inst) || isBranch(inst)) return tokens;
+    const bit = tokens & -tokens;
+    const combined = this.combine(inst, this.annotations[host], tokenWait(bit));
+    if (!combined) return tokens;
+    this.annotations[host] = combined;
+    this.hazards.waitForTokens(bit, this.isCertain(host));
+    return tokens & ~bit;
+  }
+
+  private awaitTokens(index: number, wanted: number): void {
+    let tokens = this.attach(index, wanted);
+    const { noMask } = this.code[index].instruction;
+    if (index > 0 && !this.isTarget[index] && (!noMask || this.isCertain(index - 1)))
+      tokens = this.attach(index - 1, tokens);
+    if (tokens === 0) return;
+    this.hazards.waitForTokens(tokens, true);
+    for (const [func, shift] of [
+      [SYNC.allwr, 0],
+      [SYNC.allrd, READING_SHIFT],
+    ]) {
+      const mask = (tokens >>> shift) & WRITING;
+      if (mask & (mask - 1)) this.addSync(index, { func, srcs: [immediate('ud', mask)] });
+      else if (mask) this.addSync(index, { swsb: { ...NO_SWSB, ...tokenWait(mask << shift) } });
+    }
+  }
+
+  private noteDistance(index: number, { distance, pipe }: Swsb): void {
+    if (distance === 0 || !this.isCertain(index)) return;
+    PIPES.forEach((name, i) => {
+      if (pipe === name || pipe === 'all' || pipe === 'inferred') this.hazards.waitForDistance(i, distance);
+    });
+  }
+
+  private annotate(index: number): void {
+    const { instruction: inst, mayBeDisabled } = this.code[index];
+    const { hazards } = this;
+    const touched = this.touched[index];
+    const pipe = PIPES.indexOf(executionPipe(inst, this.target) as 'int');
+    const distance = this.distanceFor(index, pipe);
+    const tokens = hazards.conflictingTokens(touched, inst.noMask);
+    this.annotations[index] = distance;
+    this.noteDistance(index, distance);
+
+    if (!isOutOfOrder(inst) || inst.send?.endOfThread) {
+      this.awaitTokens(index, tokens);
+      if (pipe >= 0) hazards.issueInOrder(pipe, touched);
+      else if (inst.opcode === 'sync' && inst.func === SYNC.allwr) hazards.waitForTokens(WRITING, true);
+      return;
+    }
+    // Taking a token waits for its last owner.
+    const token = this.nextToken++ % TOKEN_COUNT;
+    const own = 1 << token;
+    this.awaitTokens(index, tokens & ~(own | (own << READING_SHIFT)));
+    hazards.waitForTokens(own, this.isCertain(index));
+    const combined = this.combine(inst, distance, { token, mode: 'set' });
+    if (!combined) this.addSync(index, { swsb: distance });
+    this.annotations[index] = combined ?? { ...NO_SWSB, token, mode: 'set' };
+    hazards.issueWithToken(token, touched, mayBeDisabled && inst.noMask && inst.predicate === 'none');
+  }
+
+  /** The plainest schedule: nothing starts until everything before it has finished. */
+  serialize(): void {
+    const swsb: Swsb = { ...NO_SWSB, distance: 1, pipe: this.target.hasSplitPipes ? 'all' : 'inferred' };
+    this.code.forEach(({ instruction: inst }, index) => {
+      const takesToken = isOutOfOrder(inst) && !inst.send?.endOfThread;
+      this.annotations[index] = takesToken ? { ...NO_SWSB, mode: 'set' } : inst.send ? swsb : NO_SWSB;
+      if (isBranch(inst)) return;
+      this.addSync(index, { func: SYNC.allwr });
+      this.addSync(index, { swsb });
+    });
+  }
+}
+
+export function insertScoreboard(code: Emitted[], target: Target, alwaysWait: boolean): Emitted[] {
+  const scoreboard = new Scoreboard(code, target);
+  if (alwaysWait) scoreboard.serialize();
+  else while (scoreboard.pass());
+
+  const result: Emitted[] = [];
+  const starts = code.map((emitted, index) => {
+    const start = result.length;
+    for (const sync of scoreboard.syncs[index] ?? []) result.push({ ...emitted, instruction: sync, reloc: -1 });
+    emitted.instruction.swsb = scoreboard.annotations[index];
+    result.push(emitted);
+    return start;
+  });
+  for (const { instruction: inst } of code) {
+    if (inst.jip >= 0) inst.jip = starts[inst.jip];
+    if (inst.uip >= 0) inst.uip = starts[inst.uip];
+  }
+  return result;
+}

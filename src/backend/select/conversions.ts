@@ -1,0 +1,92 @@
+/** Changes of type and width, and the packing and picking of components. */
+import { type DataType, isSignedType } from '../../isa/operand.ts';
+import type { Instr } from '../../nir/instr.ts';
+import { invariant } from '../../support/errors.ts';
+import { imm, isUniform, type Operand, part, retype } from '../ir.ts';
+import { gatherAddress } from '../messages.ts';
+import type { Rule, Rules, Selector } from './selector.ts';
+import { floatSource, linesUp, narrowSource } from './sources.ts';
+
+const INTEGER_TYPES: Record<number, [DataType, DataType]> = { 8: ['ub', 'b'], 16: ['uw', 'w'], 32: ['ud', 'd'] };
+
+function fromInteger(type: DataType, signed: boolean): Rule {
+  return (s, b, { srcs: [src] }) => {
+    const narrow = type === 'f' ? narrowSource(s, src) : null;
+    if (narrow && linesUp(narrow) && (signed || !isSignedType(narrow.type))) return b.copy(narrow, type);
+    return b.copy(b.inRegister(s.value(src, INTEGER_TYPES[src.bitSize][Number(signed)])), type);
+  };
+}
+
+function fromFloat(type: DataType): Rule {
+  return (s, b, { srcs: [src] }) => b.copy(floatSource(s, src), type);
+}
+
+const unchanged: Rule = (s, _, { srcs: [src] }) => s.value(src);
+
+const extended: Rule = (s, b, instr) => {
+  const narrow = narrowSource(s, instr);
+  if (narrow) return b.copy(narrow, 'd');
+  const [src, index] = instr.srcs;
+  invariant(!index || index.isConst, `${instr.op} needs a constant index`);
+  const bits = index ? Number(instr.op.match(/\d+$/)![0]) : src.bitSize;
+  const atTop = b.binary('shl', 'd', s.value(src, 'd'), imm(32 - bits - bits * (index?.low ?? 0)));
+  const signed = /^(i2|extract_i)/.test(instr.op);
+  return b.binary(signed ? 'asr' : 'shr', signed ? 'd' : 'ud', retype(atTop, signed ? 'd' : 'ud'), imm(32 - bits));
+};
+
+const narrowed: Rule = (s, b, instr) => {
+  invariant(instr.srcs[0].bitSize >= instr.bitSize, `${instr.op} widens to less than 32 bits`);
+  return unchanged(s, b, instr);
+};
+
+function isZeroExtendedLoad(s: Selector, { op }: Instr): boolean {
+  return s.target.hasLsc && /^load_(global|global_constant|shared|scratch)$/.test(op);
+}
+
+/** A half of a 64-bit number, outside its interleaved pair, where any instruction can read it. */
+function half(index: number): Rule {
+  return (s, b, { srcs: [src] }) => {
+    const dword: Operand = s.dwords(src)[index];
+    return isUniform(dword) ? dword : b.copy(dword);
+  };
+}
+
+export const CONVERSION_RULES: Rules = {
+  vec: (s, _, { srcs }) => srcs.flatMap((src) => s.dwords(src)),
+  mov: (s, _, { srcs: [src], attrs }) => s.dwords(src)[attrs.component ?? 0],
+  pack_64_2x32_split(s, b, { srcs }) {
+    const payload = gatherAddress(
+      b,
+      srcs.map((src) => s.value(src)),
+    );
+    return [0, 1].map((component) => part(payload.reg!, component));
+  },
+  unpack_64_2x32_split_x: half(0),
+  unpack_64_2x32_split_y: half(1),
+  pack_32_2x16_split(s, b, { srcs: [low, high] }) {
+    const lowWord = low.isFloating ? s.value(low) : s.value(low, 'uw');
+    return b.binary('or', 'ud', b.binary('shl', 'ud', s.value(high), imm(16)), lowWord);
+  },
+  unpack_32_2x16_split_x: unchanged,
+  unpack_32_2x16_split_y: (s, b, { srcs: [src] }) => b.binary('shr', 'ud', s.value(src), imm(16)),
+  u2u8: narrowed,
+  i2i8: narrowed,
+  u2u16: narrowed,
+  i2i16: narrowed,
+  u2u32: (s, b, instr) => (isZeroExtendedLoad(s, instr.srcs[0]) ? unchanged : extended)(s, b, instr),
+  i2i32: extended,
+  extract_u8: extended,
+  extract_i8: extended,
+  extract_u16: extended,
+  extract_i16: extended,
+  i2f32: fromInteger('f', true),
+  u2f32: fromInteger('f', false),
+  i2f16: fromInteger('hf', true),
+  u2f16: fromInteger('hf', false),
+  f2i32: fromFloat('d'),
+  f2u32: fromFloat('ud'),
+  f2f32: fromFloat('f'),
+  f2f16: fromFloat('hf'),
+  f2f16_rtne: fromFloat('hf'),
+  f2f16_rtz: (s, b, { srcs: [src] }) => b.unary('truncate', 'hf', floatSource(s, src)).dst,
+};

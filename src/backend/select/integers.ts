@@ -1,0 +1,230 @@
+/** 32-bit integer arithmetic and logic. */
+import { BFN } from '../../isa/opcodes.ts';
+import type { DataType } from '../../isa/operand.ts';
+import type { Instr } from '../../nir/instr.ts';
+import { asWordImmediate, type Builder } from '../builder.ts';
+import { absolute, imm, isUniform, type MachineOp, negated, type Operand, retype } from '../ir.ts';
+import { hasFreeMask, laneMask } from './booleans.ts';
+import type { Rule, Rules, Selector } from './selector.ts';
+import { integerSource, isWord, linesUp, logicSource, narrowSource } from './sources.ts';
+
+/** A carry is `sum < addend` for either addend. This is the one to compare with; the other need not outlive the sum. */
+export function comparedAddend(s: Selector, { srcs: [a, b] }: Instr): number {
+  return b.isConst || (s.isPerLane(a) && !s.isPerLane(b)) ? 1 : 0;
+}
+
+/** Minus one where there is a carry or a borrow. */
+function carryMask(s: Selector, instr: Instr): Operand {
+  return s.reuse(instr.id, () => {
+    const b = s.builderFor(instr);
+    const [x, y] = instr.srcs;
+    if (instr.op === 'usub_borrow') return b.compareToMask('l', s.value(x), s.value(y));
+    return b.compareToMask('l', retype(sum(s, b, x, y), 'ud'), s.value(instr.srcs[comparedAddend(s, instr)]));
+  });
+}
+
+interface Term {
+  readonly value: Instr;
+  readonly minus: boolean;
+}
+
+function termSource(s: Selector, { value, minus }: Term): Operand {
+  const { op, srcs } = value;
+  let opposite: Operand | null = null;
+  if (op === 'ineg') opposite = s.value(srcs[0], 'd');
+  else if ((op === 'uadd_carry' || op === 'usub_borrow') && s.isInThisBlock(value)) opposite = carryMask(s, value);
+  else if (op === 'b2i32' && s.isFoldable(value) && hasFreeMask(s, srcs[0])) opposite = laneMask(s, srcs[0]);
+  if (opposite) return minus ? opposite : negated(opposite);
+  return minus ? negated(s.value(value, 'd')) : integerSource(s, value, 'd');
+}
+
+/** A factor that fits the multiplier's 16-bit port. */
+function wordFactor(s: Selector, instr: Instr): Operand | null {
+  if (instr.isConst) return asWordImmediate(s.value(instr, 'd'));
+  const narrow = narrowSource(s, instr);
+  if (!narrow) return null;
+  return isWord(narrow) ? narrow : s.value(instr, narrow.type === 'ub' ? 'uw' : 'w');
+}
+
+/** The value as a dword times a word, if it is one. */
+function asProduct(s: Selector, { op, srcs: [x, y] }: Instr): [Operand, Operand] | null {
+  if (op === 'imul_32x16' || op === 'umul_32x16') return [s.value(x, 'd'), s.value(y, op[0] === 'i' ? 'w' : 'uw')];
+  if (op === 'ishl') return y.isConst && y.low < 16 ? [s.value(x, 'd'), imm(1 << y.low, 'uw')] : null;
+  if (op !== 'imul') return null;
+  const second = wordFactor(s, y);
+  if (second) return [s.value(x, 'd'), second];
+  const first = wordFactor(s, x);
+  return first && [s.value(y, 'd'), first];
+}
+
+function multiplyAdd(s: Selector, b: Builder, product: Term, addend: Term): Operand | null {
+  if (product.minus || addend.minus || !s.isFoldable(product.value)) return null;
+  const factors = asProduct(s, product.value);
+  if (!factors || !linesUp(factors[1])) return null;
+  // No source modifiers: Wa_1604601757 forbids them when a dword is multiplied by a word.
+  return b.ternary('mad', 'd', integerSource(s, addend.value, 'd'), ...factors).dst;
+}
+
+function addThree(s: Selector, b: Builder, terms: Term[]): Operand {
+  const rank = (operand: Operand): number =>
+    Number(linesUp(operand)) + Number(isUniform(operand)) + Number(!operand.reg);
+  const [x, y, z] = terms.map((term) => termSource(s, term)).sort((p, q) => rank(p) - rank(q));
+  if (!s.target.hasAdd3 || !linesUp(z)) return b.binary('add', 'd', b.binary('add', 'd', z, y), x);
+  return b.ternary('add3', 'd', x, y, z).dst;
+}
+
+function termsOf({ op, srcs: [x, y] }: Instr, minus: boolean): Term[] {
+  return [
+    { value: x, minus },
+    { value: y, minus: minus !== (op === 'isub') },
+  ];
+}
+
+function addTerms(s: Selector, b: Builder, [x, y]: Term[]): Operand {
+  const fused = multiplyAdd(s, b, x, y) ?? multiplyAdd(s, b, y, x);
+  if (fused) return fused;
+  if (s.target.hasAdd3) {
+    const isSum = ({ value }: Term): boolean => (value.op === 'iadd' || value.op === 'isub') && s.isFoldable(value);
+    if (isSum(x)) return addThree(s, b, [...termsOf(x.value, x.minus), y]);
+    if (isSum(y)) return addThree(s, b, [...termsOf(y.value, y.minus), x]);
+  }
+  return b.binary('add', 'd', termSource(s, x), termSource(s, y));
+}
+
+/** An addition and its carry share one instruction, whichever comes first. */
+function sum(s: Selector, b: Builder, x: Instr, y: Instr): Operand {
+  const key = -1 - (Math.min(x.id, y.id) * s.uses.length + Math.max(x.id, y.id)) * 2 - b.width;
+  return s.reuse(key, () =>
+    addTerms(
+      s,
+      b,
+      [x, y].map((value) => ({ value, minus: false })),
+    ),
+  );
+}
+
+const multiply: Rule = (s, b, instr) => {
+  const factors = asProduct(s, instr);
+  if (factors) return b.emit('mul', b.temp('d'), [b.inRegister(factors[0]), factors[1]]).dst;
+  return b.multiply('mulLow', 'd', s.value(instr.srcs[0]), s.value(instr.srcs[1]));
+};
+
+const LOGIC_OPS: Record<string, MachineOp> = { iand: 'and', ior: 'or', ixor: 'xor' };
+const LEAF_TABLES = [BFN.src0, BFN.src1, BFN.src2];
+const MAX_LOGIC_OPS = 8;
+
+/** Takes in the logic that only `root` uses, for as long as three values decide the result. */
+function logicLeaves(s: Selector, root: Instr): Instr[] {
+  let leaves = [...new Set(root.srcs)];
+  for (let i = 0, taken = 0; i < leaves.length && taken < MAX_LOGIC_OPS; i++) {
+    const leaf = leaves[i];
+    if (leaf.op !== 'inot' && !(leaf.op in LOGIC_OPS && s.isFoldable(leaf))) continue;
+    const wider = [...new Set([...leaves.filter((other) => other !== leaf), ...leaf.srcs])];
+    if (wider.length > LEAF_TABLES.length) continue;
+    leaves = wider;
+    taken++;
+    i = -1;
+  }
+  return leaves;
+}
+
+function truthTable(instr: Instr, leaves: Instr[]): number {
+  if (leaves.includes(instr)) return LEAF_TABLES[leaves.indexOf(instr)];
+  const [x, y, z] = instr.srcs.map((src) => truthTable(src, leaves));
+  if (instr.op === 'bitfield_select') return (x & y) | (~x & z);
+  if (instr.op === 'inot') return ~x;
+  return instr.op === 'iand' ? x & y : instr.op === 'ior' ? x | y : x ^ y;
+}
+
+function booleanFunction(s: Selector, b: Builder, root: Instr, leaves: Instr[]): Operand {
+  leaves.sort((x, y) => Number(x.isConst) - Number(y.isConst));
+  const [x, y = x, z = y] = leaves.map((leaf) => s.value(leaf));
+  const inst = b.ternary('bfn', 'ud', x, y, z);
+  inst.func = truthTable(root, leaves) & 0xff;
+  return inst.dst;
+}
+
+const logic: Rule = (s, b, instr) => {
+  if (s.target.hasBfn && instr.srcs.some((src) => src.op in LOGIC_OPS)) {
+    const leaves = logicLeaves(s, instr);
+    const absorbs = instr.srcs.some((src) => src.op in LOGIC_OPS && !leaves.includes(src));
+    if (absorbs) return booleanFunction(s, b, instr, leaves);
+  }
+  const [x, y] = instr.srcs.map((src) => (src.op === 'inot' ? logicSource(s, src) : integerSource(s, src, 'ud')));
+  return b.binary(LOGIC_OPS[instr.op], 'ud', x, y);
+};
+
+function binary(op: MachineOp, type: DataType, saturate = false): Rule {
+  return (s, b, { srcs: [x, y] }) => {
+    const inst = b.binaryTo(op, b.temp(type), s.value(x, type), s.value(y, type));
+    inst.saturate = saturate;
+    return inst.dst;
+  };
+}
+
+function unary(op: MachineOp): Rule {
+  return (s, b, { srcs: [x] }) => b.unary(op, 'ud', s.value(x)).dst;
+}
+
+function extreme(condition: 'l' | 'ge', type: DataType): Rule {
+  return (s, b, { srcs: [x, y] }) => b.extreme(condition, b.temp(type), s.value(x, type), s.value(y, type)).dst;
+}
+
+function multiplyHigh(type: DataType): Rule {
+  return (s, b, { srcs: [x, y] }) => b.multiply('mulHigh', type, s.value(x), s.value(y));
+}
+
+const carry: Rule = (s, b, instr) => b.copy(negated(carryMask(s, instr)), 'd');
+
+export const INTEGER_RULES: Rules = {
+  iadd: (s, b, { srcs: [x, y] }) => sum(s, b, x, y),
+  isub: (s, b, instr) => addTerms(s, b, termsOf(instr, false)),
+  iadd3: (s, b, { srcs }) =>
+    addThree(
+      s,
+      b,
+      srcs.map((value) => ({ value, minus: false })),
+    ),
+  ineg: (s, b, { srcs: [value] }) => b.copy(termSource(s, { value, minus: true }), 'd'),
+  iabs: (s, b, { srcs: [x] }) => b.copy(absolute(s.value(x, 'd')), 'd'),
+  uadd_carry: carry,
+  usub_borrow: carry,
+  iadd_sat: binary('add', 'd', true),
+  uadd_sat: binary('add', 'ud', true),
+  usub_sat(s, b, { srcs: [x, y] }) {
+    const larger = b.extreme('ge', b.temp(), s.value(x), s.value(y)).dst;
+    return b.binary('add', 'd', retype(larger, 'd'), negated(s.value(y, 'd')));
+  },
+  irhadd: binary('avg', 'd'),
+  urhadd: binary('avg', 'ud'),
+  imul: multiply,
+  imul_32x16: multiply,
+  umul_32x16: multiply,
+  imul_high: multiplyHigh('d'),
+  umul_high: multiplyHigh('ud'),
+  imin: extreme('l', 'd'),
+  imax: extreme('ge', 'd'),
+  umin: extreme('l', 'ud'),
+  umax: extreme('ge', 'ud'),
+  iand: logic,
+  ior: logic,
+  ixor: logic,
+  inot: unary('not'),
+  bitfield_select(s, b, instr) {
+    if (s.target.hasBfn) return booleanFunction(s, b, instr, logicLeaves(s, instr));
+    const [mask, insert, base] = instr.srcs.map((src) => s.value(src));
+    return b.binary('xor', 'ud', b.binary('and', 'ud', b.binary('xor', 'ud', insert, base), mask), base);
+  },
+  ishl: (s, b, { srcs: [x, y] }) => b.binary('shl', 'ud', integerSource(s, x, 'ud'), s.value(y)),
+  ishr: binary('asr', 'd'),
+  ushr: binary('shr', 'ud'),
+  urol: binary('rol', 'ud'),
+  uror: binary('ror', 'ud'),
+  bit_count: unary('cbit'),
+  bitfield_reverse: unary('bfrev'),
+  find_lsb: unary('fbl'),
+  uclz: unary('lzd'),
+  ufind_msb(s, b, { srcs: [x] }) {
+    return b.binary('add', 'd', negated(retype(b.unary('lzd', 'ud', s.value(x)).dst, 'd')), imm(31, 'd'));
+  },
+};

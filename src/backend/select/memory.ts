@@ -1,0 +1,225 @@
+/** Loads, stores, atomics and barriers. */
+import type { Access, Atomic, AtomicOp, Fence } from '../../isa/message.ts';
+import { SYNC } from '../../isa/opcodes.ts';
+import { alignmentOf, type Instr, isVolatile, SCOPE, SEMANTICS } from '../../nir/instr.ts';
+import { invariant } from '../../support/errors.ts';
+import type { Builder } from '../builder.ts';
+import { discard, type Inst, imm, negated, type Operand, part, type Reg, type RegShape, retype } from '../ir.ts';
+import {
+  accessScratch,
+  gather,
+  gatherAddress,
+  laneShape,
+  messageLanes,
+  newResult,
+  scratchCountsDwords,
+  scratchLaneOffsets,
+  send,
+} from '../messages.ts';
+import { zeroedGrf } from '../thread-values.ts';
+import { enabledLanes } from './booleans.ts';
+import type { Rule, Rules, Selector } from './selector.ts';
+import { fromFirstLane } from './subgroups.ts';
+
+type Space = 'global' | 'shared';
+
+const partsOf = (reg: Reg): Operand[] => Array.from({ length: reg.components }, (_, i) => part(reg, i));
+
+/**
+ * Emits a message for the whole thread. Its address may be junk in a block that no lane entered, so where the thread
+ * can run such a block (Wa_1407528679) it is sent only if a lane is enabled.
+ */
+function guarded(s: Selector, emit: () => Inst, maskedIfConvergent = true): Inst {
+  const { nested, convergent } = s.block;
+  if (!s.target.errata.runsDisabledBlocks || !nested || (convergent && maskedIfConvergent)) return emit();
+  const { reg } = enabledLanes(s);
+  return Object.assign(emit(), { flagIn: reg, predicate: `any${s.program.simd}h` as const });
+}
+
+function sendAccess(s: Selector, b: Builder, message: Access, payload: Operand[], result: Reg | null): Inst {
+  return b.isScalar ? guarded(s, () => send(b, message, payload, result)) : send(b, message, payload, result);
+}
+
+function accessOf(kind: Access['kind'], space: Space, { bitSize, components }: Instr, { attrs }: Instr): Access {
+  const isAligned = bitSize === 32 && alignmentOf(attrs) >= 4;
+  invariant(bitSize <= 32 && (isAligned || components === 1), `no message has ${components} × ${bitSize} bits`);
+  const elementBytes = (bitSize / 8) as 1 | 2 | 4;
+  return { kind, space, form: isAligned ? 'vector' : 'scalar', elementBytes, count: components };
+}
+
+function addressPayload(s: Selector, b: Builder, address: Instr): Operand {
+  return s.reuse(`address ${address.id} ${b.width}`, () => gatherAddress(b, s.dwords(address)));
+}
+
+function load(space: Space): Rule {
+  return (s, b, instr) => {
+    const message = accessOf('load', space, instr, instr);
+    if (b.isScalar && s.target.hasLsc && message.form === 'vector') message.form = 'block';
+    message.uncached = space === 'global' && isVolatile(instr);
+    const result = newResult(b, message);
+    const inst = sendAccess(s, b, message, [addressPayload(s, b, instr.srcs[0])], result);
+    inst.ordering = isVolatile(instr) ? 'volatile' : instr.op === 'load_global_constant' ? 'constant' : 'normal';
+    return partsOf(result);
+  };
+}
+
+function store(space: Space): Rule {
+  return (s, _, instr) => {
+    const [data, address] = instr.srcs;
+    const b = s.isPerLane(data) || s.isPerLane(address) ? s.lanes : s.scalar;
+    const values = gather(b, s.dwords(data), laneShape(messageLanes(b), data.components));
+    sendAccess(s, b, accessOf('store', space, data, instr), [addressPayload(s, b, address), values], null);
+    return null;
+  };
+}
+
+/** Scratch interleaves the lanes by the dword, so that they share cache lines when they use the same offset. */
+function scratchAddress(s: Selector, offset: Instr, elementBytes: number): Operand {
+  const { lanes: b, program } = s;
+  const laneOffsets = scratchLaneOffsets(b, s.thread, elementBytes);
+  const scale = program.simd / (scratchCountsDwords(b, elementBytes) ? 4 : 1);
+  if (offset.isFloating) return b.binary('add', 'ud', laneOffsets, imm((offset.low & ~3) * scale + (offset.low & 3)));
+  const bytes = s.value(offset);
+  if (elementBytes === 4) return b.ternary('mad', 'ud', laneOffsets, bytes, imm(scale)).dst;
+  const once = s.builderFor(offset);
+  const row = once.ternary('mad', 'ud', bytes, once.binary('and', 'ud', bytes, imm(~3)), imm(scale - 1)).dst;
+  return b.binary('add', 'ud', row, laneOffsets);
+}
+
+function accessPrivate(s: Selector, instr: Instr, offset: Instr, data: Instr | null): Operand[] {
+  const { bitSize, components } = data ?? instr;
+  const elementBytes = (bitSize / 8) as 1 | 2 | 4;
+  invariant(bitSize <= 32 && alignmentOf(instr.attrs) >= elementBytes, `${instr.op} is not naturally aligned`);
+  const rowSize = s.program.simd * (scratchCountsDwords(s.lanes, elementBytes) ? 1 : 4);
+  const first = scratchAddress(s, offset, elementBytes);
+  return Array.from({ length: components }, (_, i) => {
+    const address = i ? s.lanes.binary('add', 'ud', first, imm(i * rowSize)) : first;
+    return accessScratch(s.lanes, s.thread, elementBytes, address, data && s.dwords(data)[i]);
+  });
+}
+
+const ATOMIC_OPS: Record<string, AtomicOp> = { iadd: 'add', iand: 'and', ior: 'or', ixor: 'xor' };
+
+function atomicOp({ attrs, srcs: [, operand] }: Instr): AtomicOp {
+  const op = ATOMIC_OPS[attrs.atomicOp!] ?? attrs.atomicOp;
+  if (op !== 'add' || !operand.isConst) return op;
+  return operand.signedValue === 1n ? 'inc' : operand.signedValue === -1n ? 'dec' : op;
+}
+
+function atomic(space: Space): Rule {
+  return (s, _, instr) => {
+    const { lanes: b, program, target } = s;
+    const [address, ...operands] = instr.srcs;
+    const op = atomicOp(instr);
+    const paired = instr.bitSize === 64;
+    const message: Atomic = { kind: 'atomic', space, op, elementBytes: paired ? 8 : 4, returns: s.uses[instr.id] > 0 };
+    // The data ports have only an eight-lane form with 64-bit addresses.
+    const lanes = space === 'global' && !target.hasLsc ? 8 : messageLanes(b);
+    const payload = [addressPayload(s, b, address)];
+    const values = op === 'inc' || op === 'dec' ? [] : operands.flatMap((operand) => s.dwords(operand));
+    if (values.length > 0) payload.push(gather(b, values, laneShape(lanes, values.length, paired)));
+    const result = message.returns ? program.newReg(laneShape(program.simd, paired ? 2 : 1, paired)) : null;
+    send(b, message, payload, result, lanes);
+    s.hasPostedAtomic ||= space === 'global' && !result;
+    return result && partsOf(result);
+  };
+}
+
+function blockAddress(s: Selector, [low, high]: Operand[], offsetBytes: number): Operand {
+  const b = s.scalar;
+  let halves = [low, high];
+  if (offsetBytes > 0) {
+    const sum = b.binary('add', 'ud', low, imm(offsetBytes));
+    halves = [sum, b.binary('add', 'd', negated(b.compareToMask('l', sum, imm(offsetBytes))), retype(high, 'd'))];
+  }
+  if (s.target.hasLsc) return gatherAddress(b, halves);
+  const header = zeroedGrf(s);
+  for (const i of [0, 1]) b.mov(part(header, i), retype(halves[i], 'ud'));
+  return part(header);
+}
+
+/** Moves whole components in as few messages as hold them. */
+function accessBlock(s: Selector, address: Instr, components: number, data: Operand[] | null): Operand[] {
+  const { simd } = s.program;
+  const halves = s.dwords(address).map((dword) => fromFirstLane(s, dword));
+  const step = Math.min(components, (s.target.hasLsc ? 64 : 32) / simd);
+  const shape: RegShape = { kind: 'vector', components: step, laneGroup: simd };
+  const form = data && !s.target.hasLsc ? 'owords' : 'block';
+  const message: Access = { kind: data ? 'store' : 'load', space: 'global', form, elementBytes: 4, count: step * simd };
+  const loaded: Operand[] = [];
+  for (let first = 0; first < components; first += step) {
+    const payload = [blockAddress(s, halves, first * simd * 4)];
+    if (data) payload.push(gather(s.lanes, data.slice(first, first + step), shape));
+    const result = data ? null : s.program.newReg(shape);
+    // The data ports take a block's channels from the execution size.
+    const lanes = s.target.hasLsc ? 1 : Math.min(simd, 16);
+    guarded(s, () => send(s.channels(lanes), message, payload, result, lanes), lanes === 1);
+    if (result) loaded.push(...partsOf(result));
+  }
+  return loaded;
+}
+
+export function sendFence(s: Selector, fence: Fence): Reg {
+  const result = s.program.newReg({ kind: 'block', pinned: true });
+  send(s.scalar, fence, [s.thread.header(0)], result);
+  return result;
+}
+
+/** Reading a fence's result stalls the thread until the fence is done. */
+export function awaitFence(s: Selector, result: Reg): void {
+  s.scalar.mov(discard(), part(result));
+}
+
+function sync(s: Selector, func: number): void {
+  s.scalar.emit('sync', discard(), []).func = func;
+}
+
+function isOneThread({ shader, program }: Selector): boolean {
+  const [x, y, z] = shader.info.workgroupSize;
+  return x > 0 && x * y * z <= program.simd;
+}
+
+function fence(s: Selector, { attrs: { memoryScope = 0, memoryModes = [], memorySemantics = 0 } }: Instr): void {
+  if (memoryScope === SCOPE.none) return;
+  const fences: Fence[] = [];
+  if (memoryModes.includes('mem_global')) {
+    const reachesDevice = memoryScope > SCOPE.workgroup;
+    fences.push({ kind: 'fence', space: 'global', ...(reachesDevice && { scope: 'tile', flush: 'evict' }) });
+  }
+  // A thread's messages to shared memory stay in order.
+  const fencesShared = memoryModes.includes('mem_shared') && !isOneThread(s);
+  if (fencesShared) fences.push({ kind: 'fence', space: 'shared' });
+  const acquires = (memorySemantics & SEMANTICS.acquire) !== 0;
+  // A fence orders writes. Loads that are still on their way must arrive first.
+  if (fences.length > 0 && (acquires || (fencesShared && s.target.errata.drainBeforeSharedFence))) sync(s, SYNC.allwr);
+  for (const result of fences.map((message) => sendFence(s, message))) awaitFence(s, result);
+}
+
+export const MEMORY_RULES: Rules = {
+  load_global: load('global'),
+  load_global_constant: load('global'),
+  load_shared: load('shared'),
+  store_global: store('global'),
+  store_shared: store('shared'),
+  load_scratch: (s, _, instr) => accessPrivate(s, instr, instr.srcs[0], null),
+  store_scratch(s, _, instr) {
+    accessPrivate(s, instr, instr.srcs[1], instr.srcs[0]);
+    return null;
+  },
+  global_atomic: atomic('global'),
+  global_atomic_swap: atomic('global'),
+  shared_atomic: atomic('shared'),
+  shared_atomic_swap: atomic('shared'),
+  load_global_block_intel: (s, _, { srcs: [address], components }) => accessBlock(s, address, components, null),
+  store_global_block_intel(s, _, { srcs: [data, address] }) {
+    accessBlock(s, address, data.components, s.dwords(data));
+    return null;
+  },
+  barrier(s, _, instr) {
+    fence(s, instr);
+    if ((instr.attrs.executionScope ?? 0) < SCOPE.workgroup || isOneThread(s)) return null;
+    guarded(s, () => send(s.scalar, { kind: 'barrier' }, [s.thread.barrierPayload()], null), false);
+    sync(s, SYNC.bar);
+    return null;
+  },
+};

@@ -1,0 +1,164 @@
+/**
+ * NIR to machine IR. The rule tables list every operation that the back end accepts. It expects LCSSA, `divergent` on
+ * every value, and integers of 32 bits: narrower ones only next to a conversion, load or store, and 64-bit ones only
+ * as addresses and in atomics.
+ *
+ * Uniform branches use the same structured instructions as divergent ones. Two fused EUs share an instruction
+ * pointer, so a plain jump is safe only if both threads agree on it, which uniformity within a thread does not promise.
+ */
+import type { Instr } from '../../nir/instr.ts';
+import type * as nir from '../../nir/shader.ts';
+import { type CfList, firstBlock, lastBlock, type Shader } from '../../nir/shader.ts';
+import { breaksOf, forEachInstr } from '../../nir/walk.ts';
+import { InternalError } from '../../support/errors.ts';
+import type { Target } from '../../target/targets.ts';
+import { not, predicated } from '../builder.ts';
+import { Block, discard, type Node, Program, type SimdWidth, type Span } from '../ir.ts';
+import { isDivergent } from './analyze-per-lane.ts';
+import { BOOLEAN_RULES, COMPARISON_RULES, laneFlag } from './booleans.ts';
+import { CONVERSION_RULES } from './conversions.ts';
+import { FLOAT_RULES } from './floats.ts';
+import { comparedAddend, INTEGER_RULES } from './integers.ts';
+import { endThread, LAUNCH_RULES, startThread } from './launch.ts';
+import { MEMORY_RULES } from './memory.ts';
+import { copyPhiSources } from './phi-copies.ts';
+import { type Rule, type Rules, Selector } from './selector.ts';
+import { SUBGROUP_RULES } from './subgroups.ts';
+
+const RULES: Rules = {
+  ...COMPARISON_RULES,
+  ...FLOAT_RULES,
+  ...CONVERSION_RULES,
+  ...MEMORY_RULES,
+  ...SUBGROUP_RULES,
+  ...LAUNCH_RULES,
+};
+
+function ruleFor({ op, srcs, info, bitSize }: Instr): Rule {
+  const srcBits = srcs.at(-1)?.bitSize ?? 0;
+  let rule = (srcBits === 1 && BOOLEAN_RULES[op]) || RULES[op];
+  if (info.alu && !op.includes('pack_64')) {
+    const isIntegerComparison = bitSize === 1 && srcBits > 1 && op[0] !== 'f';
+    if (Math.max(bitSize, srcBits) > 32 || (isIntegerComparison && srcBits < 32)) rule = undefined;
+    else if (bitSize === 32 && srcs[0].bitSize === 32) rule ??= INTEGER_RULES[op];
+  }
+  if (!rule) throw new InternalError(`the back end has no ${op} from ${srcBits} to ${bitSize} bits`);
+  return rule;
+}
+
+/** What encloses a list. */
+interface Scope {
+  readonly loopDepth: number;
+  readonly nested: boolean;
+  readonly convergent: boolean;
+  /** The blocks that leave the innermost loop. */
+  readonly breaks: Block[];
+}
+
+class Walker {
+  private readonly s: Selector;
+  /** The phis that a block's end leads to, and which of their sources it supplies. */
+  private readonly edges = new Map<nir.Block, [phis: Instr[], index: number]>();
+
+  constructor(s: Selector) {
+    this.s = s;
+  }
+
+  private declarePhis({ phis }: nir.Block, preds: nir.Block[]): void {
+    for (const phi of phis) this.s.define(phi, this.s.builderFor(phi).temp());
+    if (phis.length > 0) for (const [index, pred] of preds.entries()) this.edges.set(pred, [phis, index]);
+  }
+
+  private open(out: Node[], scope: Scope, preds: Block[]): Block {
+    const { blocks } = this.s.program;
+    const block = new Block(blocks.length, scope.loopDepth, scope.nested, scope.convergent);
+    for (const pred of preds) block.preds.push(pred);
+    blocks.push(block);
+    out.push(block);
+    this.s.enter(block);
+    return block;
+  }
+
+  /** Whether some lanes may wait while the thread runs a part of `node`. */
+  private makesLanesWait(node: nir.If | nir.Loop): boolean {
+    return isDivergent(node) || this.s.target.errata.runsDisabledBlocks;
+  }
+
+  list(list: CfList, out: Node[], scope: Scope, pred: Block): Span {
+    const { s } = this;
+    const first = this.open(out, scope, [pred]);
+    for (let i = 0; i < list.length; i += 2) {
+      const block = list[i] as nir.Block;
+      const next = list[i + 1] as nir.If | nir.Loop | undefined;
+      for (const instr of block.instrs) {
+        s.position = instr.position ?? s.position;
+        s.define(instr, ruleFor(instr)(s, s.builderFor(instr), instr));
+      }
+      if (next?.kind === 'loop') this.declarePhis(firstBlock(next.body), [block, lastBlock(next.body)]);
+      const edge = this.edges.get(block);
+      if (edge) copyPhiSources(s, ...edge);
+      s.block.breaks = block.breaks;
+      if (block.breaks) scope.breaks.push(s.block);
+      if (next?.kind === 'if') this.branch(next, list[i + 2] as nir.Block, out, scope);
+      else if (next) this.loop(next, list[i + 2] as nir.Block, out, scope);
+    }
+    return [first, s.block];
+  }
+
+  private branch(node: nir.If, after: nir.Block, out: Node[], outer: Scope): void {
+    const { s } = this;
+    const before = s.block;
+    const swaps = lastBlock(node.elseList).breaks;
+    const flag = laneFlag(s, node.condition);
+    predicated(s.lanes.emit('branch', discard(), []), swaps ? not(flag) : flag);
+    this.declarePhis(after, [lastBlock(node.thenList), lastBlock(node.elseList)]);
+
+    const scope = { ...outer, nested: true, convergent: outer.convergent && !isDivergent(node) };
+    const [thenList, elseList]: Node[][] = [[], []];
+    out.push({ kind: 'if', thenList, elseList });
+    const thenSpan = this.list(swaps ? node.elseList : node.thenList, thenList, scope, before);
+    const elseSpan = this.list(swaps ? node.thenList : node.elseList, elseList, scope, before);
+    if (this.makesLanesWait(node)) {
+      elseSpan[0].runsBeforeStart = thenSpan;
+      if (!thenSpan[1].breaks) thenSpan[1].runsAfterEnd = elseSpan;
+    }
+    this.open(
+      out,
+      outer,
+      [thenSpan[1], elseSpan[1]].filter((end) => !end.breaks),
+    );
+  }
+
+  private loop(node: nir.Loop, after: nir.Block, out: Node[], outer: Scope): void {
+    const { s } = this;
+    this.declarePhis(after, breaksOf(node));
+    const convergent = outer.convergent && !isDivergent(node);
+    const scope: Scope = { loopDepth: outer.loopDepth + 1, nested: true, convergent, breaks: [] };
+    const body: Node[] = [];
+    out.push({ kind: 'loop', body });
+    if (outer.loopDepth === 0) s.preheader = s.block;
+    const span = this.list(node.body, body, scope, s.block);
+    if (outer.loopDepth === 0) s.preheader = null;
+    span[0].preds.push(span[1]);
+    const exit = this.open(out, outer, scope.breaks);
+    if (this.makesLanesWait(node)) exit.runsBeforeStart = span;
+  }
+}
+
+export function selectInstructions(shader: Shader, target: Target, simd: SimdWidth): Program {
+  const program = new Program(target, simd);
+  const prologue = new Block(0, 0, false, true);
+  program.blocks.push(prologue);
+  program.body.push(prologue);
+  program.scratchBytes = Math.ceil(shader.info.scratchSize / 4) * 4 * simd;
+
+  const s = new Selector(shader, program);
+  const { body } = shader.entry!;
+  forEachInstr(body, (instr) => {
+    if (instr.op === 'uadd_carry') s.uses[instr.srcs[1 - comparedAddend(s, instr)].id]--;
+  });
+  startThread(s);
+  new Walker(s).list(body, program.body, { loopDepth: 0, nested: false, convergent: true, breaks: [] }, prologue);
+  endThread(s);
+  return program;
+}

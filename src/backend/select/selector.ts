@@ -1,0 +1,113 @@
+import type { DataType } from '../../isa/operand.ts';
+import type { Instr } from '../../nir/instr.ts';
+import type { Shader } from '../../nir/shader.ts';
+import { countUses } from '../../nir/walk.ts';
+import { InternalError } from '../../support/errors.ts';
+import type { Target } from '../../target/targets.ts';
+import { type Builder, Cursor, type Flag } from '../builder.ts';
+import { type Block, imm, type Operand, type Program, retype } from '../ir.ts';
+import { ThreadValues } from '../thread-values.ts';
+import { analyzePerLane } from './analyze-per-lane.ts';
+
+/** Emits one NIR instruction, with `b` as wide as its result, and returns the result's components. */
+export type Rule = (s: Selector, b: Builder, instr: Instr) => Operand | Operand[] | null;
+export type Rules = Partial<Record<Instr['op'], Rule>>;
+
+/**
+ * What the rules share. Every instruction is selected on its own, in order. A rule may also look through its sources
+ * and do their work itself; what that leaves unused is removed afterwards.
+ */
+export class Selector extends Cursor {
+  readonly shader: Shader;
+  readonly target: Target;
+  readonly thread: ThreadValues;
+  readonly uses: Uint32Array;
+  /** By dword. */
+  readonly pushData: Operand[] = [];
+  /** Per-lane Booleans other than phis, by id. The others are values of all ones or zeros. */
+  readonly flags: (Flag | undefined)[];
+  block: Block;
+  /** The block before the outermost loop that is being selected. */
+  preheader: Block | null = null;
+  /** A global atomic was sent without asking for its result. */
+  hasPostedAtomic = false;
+  private readonly perLane: Uint8Array;
+  private readonly values: (Operand[] | undefined)[];
+  private readonly homes: Int32Array;
+  private readonly blockMemo = new Map<string | number, unknown>();
+  private readonly loopConstants = new Map<number, Operand>();
+
+  constructor(shader: Shader, program: Program) {
+    super(program, program.blocks[0].insts);
+    const fn = shader.entry!;
+    this.shader = shader;
+    this.target = program.target;
+    this.thread = new ThreadValues(program);
+    this.uses = countUses(fn);
+    this.block = program.blocks[0];
+    this.perLane = analyzePerLane(fn, program.target);
+    this.flags = new Array(fn.idCount);
+    this.values = new Array(fn.idCount);
+    this.homes = new Int32Array(fn.idCount);
+  }
+
+  enter(block: Block): void {
+    this.block = block;
+    this.insts = block.insts;
+    this.blockMemo.clear();
+    if (!this.preheader) this.loopConstants.clear();
+  }
+
+  /** `make()`, unless this block already has it. */
+  reuse<Value>(key: string | number, make: () => Value): Value {
+    if (!this.blockMemo.has(key)) this.blockMemo.set(key, make());
+    return this.blockMemo.get(key) as Value;
+  }
+
+  /** Constants that loops need are set up before the outermost one. */
+  override constant(bits: number): Operand {
+    let constant = this.loopConstants.get(bits);
+    if (!constant) {
+      constant = this.preheader ? new Cursor(this.program, this.preheader.insts).constant(bits) : super.constant(bits);
+      this.loopConstants.set(bits, constant);
+    }
+    return constant;
+  }
+
+  isPerLane(instr: Instr): boolean {
+    return this.perLane[instr.id] === 1;
+  }
+
+  builderFor(instr: Instr): Builder {
+    return this.isPerLane(instr) ? this.lanes : this.scalar;
+  }
+
+  define(instr: Instr, result: Operand | Operand[] | null): void {
+    this.homes[instr.id] = this.block.index;
+    if (result) this.values[instr.id] = (Array.isArray(result) ? result : [result]).map((dword) => retype(dword, 'ud'));
+  }
+
+  isInThisBlock(instr: Instr): boolean {
+    return this.homes[instr.id] === this.block.index;
+  }
+
+  /** Its user may do its work, and nothing else keeps it alive. */
+  isFoldable(instr: Instr): boolean {
+    return this.uses[instr.id] === 1 && (this.isInThisBlock(instr) || !this.isPerLane(instr));
+  }
+
+  /** A dword for each component, or two if they have 64 bits. */
+  dwords(instr: Instr): Operand[] {
+    if (instr.isFloating) {
+      if (instr.bitSize === 64) return [imm(instr.low), imm(Number(instr.value >> 32n))];
+      return [imm(instr.bitSize === 1 ? -instr.low : instr.low)];
+    }
+    const dwords = this.values[instr.id];
+    if (!dwords) throw new InternalError(`the result of ${instr.op} is not in a register`);
+    return dwords;
+  }
+
+  value(instr: Instr, type: DataType = 'ud'): Operand {
+    return retype(this.dwords(instr)[0], type);
+  }
+}
