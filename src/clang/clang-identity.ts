@@ -10,5 +10,5 @@ export const LLVM_VERSION = '22.0.0';
 export function clangIdentity(clang?: string): string {
   if (clang === undefined) return `@yowasp/clang ${yowaspVersion()}`;
   const { size, mtimeMs } = statSync(findNativeClang(clang));
-  return `native ${size} ${mtimeMs}`;
+  return `${clang} ${size} ${mtimeMs}`;
 }

@@ -1,28 +1,46 @@
 /** Clang compiled to WebAssembly. One instance serves many runs: its memory is put back before each. */
-import { readFile } from 'node:fs/promises';
 import { badInput } from '../support/errors.ts';
 import type { Clang, ClangJob, ClangOutput } from './clang.ts';
 import { commandLine } from './command-line.ts';
 import { toGuestPath, toHostPath } from './guest-path.ts';
+import { type ClangExports, loadClangModule, WRITABLE_START } from './load-clang-module.ts';
 import { type GuestFile, type GuestFileSystem, ProcessExit, type WasiHost, WasiProcess, wasiImports } from './wasi.ts';
-import { yowaspFile } from './yowasp-package.ts';
 
 const PRELUDE_PATH = '/<prelude>';
 
-/** WebAssembly memory never shrinks, so an instance that has grown past this is dropped. */
-const RECYCLE_BYTES = 128 << 20;
+/**
+ * Given to `malloc` at the start. Growing the memory during a run is slow, as it makes V8 collect garbage, while pages
+ * that are never touched cost nothing. Memory never shrinks, so an instance that needed more than this is dropped.
+ */
+const HEAP_BYTES = 64 << 20;
+
+/** Covers the header that `malloc` keeps on the free space. */
+const CHUNK_HEADER_BYTES = 64;
 
 class ClangInstance implements WasiHost {
   process = new WasiProcess([], () => undefined);
 
-  private readonly exports: { memory: WebAssembly.Memory; _start(): void };
-  private readonly initialMemory: Buffer;
-  private view: Buffer;
+  private readonly exports: ClangExports;
+  private readonly stackTop: number;
+  /** The writable memory that is in use once LLVM's constructors have run. */
+  private readonly snapshot: Buffer;
+  private readonly initialBytes: number;
+  private view: Buffer = Buffer.alloc(0);
 
   constructor(module: WebAssembly.Module) {
-    this.exports = new WebAssembly.Instance(module, wasiImports(this)).exports as ClangInstance['exports'];
-    this.view = Buffer.from(this.exports.memory.buffer);
-    this.initialMemory = Buffer.from(this.view);
+    const exports = new WebAssembly.Instance(module, wasiImports(this)).exports as unknown as ClangExports;
+    this.exports = exports;
+    this.stackTop = exports.stackPointer.value;
+    exports.initThread();
+    exports.construct();
+    const freeSpace = exports.malloc(HEAP_BYTES);
+    exports.free(freeSpace);
+    this.snapshot = Buffer.from(this.memory().subarray(WRITABLE_START, freeSpace + CHUNK_HEADER_BYTES));
+    this.initialBytes = this.memory().length;
+  }
+
+  get hasGrown(): boolean {
+    return this.memory().length > this.initialBytes;
   }
 
   memory(): Buffer {
@@ -31,11 +49,17 @@ class ClangInstance implements WasiHost {
     return this.view;
   }
 
-  /** Throws when the program exits with a status or traps. Its stack pointer is then lost, and the instance with it. */
-  run(process: WasiProcess): void {
+  /** Returns the exit status, and throws if the program traps. */
+  run(process: WasiProcess): number {
     this.process = process;
-    this.initialMemory.copy(this.memory());
-    this.exports._start();
+    this.snapshot.copy(this.memory(), WRITABLE_START);
+    this.exports.stackPointer.value = this.stackTop;
+    try {
+      return this.exports.main();
+    } catch (error) {
+      if (error instanceof ProcessExit) return error.status;
+      throw error;
+    }
   }
 }
 
@@ -47,19 +71,19 @@ function guestFiles({ prelude, files }: ClangJob): GuestFileSystem {
   return (path) => own.get(path.replace(/^\/(\.\/)+/, '/')) ?? files.find(toHostPath(path));
 }
 
-let compiledModule: Promise<WebAssembly.Module> | undefined;
+let compiledModule: WebAssembly.Module | undefined;
 let idleInstance: ClangInstance | undefined;
 
-/** Returns whether the program succeeded. */
-function execute(module: WebAssembly.Module, process: WasiProcess, input: string): boolean {
-  const instance = idleInstance ?? new ClangInstance(module);
+/** Returns the exit status. A trap may have left any memory damaged, so the next run gets a new instance. */
+function execute(process: WasiProcess, input: string): number {
+  compiledModule ??= loadClangModule();
+  const instance = idleInstance ?? new ClangInstance(compiledModule);
   idleInstance = undefined;
   try {
-    instance.run(process);
-    if (instance.memory().length < RECYCLE_BYTES) idleInstance = instance;
-    return true;
+    const status = instance.run(process);
+    if (!instance.hasGrown) idleInstance = instance;
+    return status;
   } catch (error) {
-    if (error instanceof ProcessExit) return error.status === 0;
     if (!(error instanceof WebAssembly.RuntimeError || error instanceof RangeError)) throw error;
     const log = Buffer.concat(process.stderr).toString().trim();
     const message = `clang crashed (${error.message}); the source may be too large or too deeply nested${log && `\n${log}`}`;
@@ -71,10 +95,8 @@ export const wasmClang: Clang = {
   canDisablePasses: true,
 
   async run(job: ClangJob): Promise<ClangOutput> {
-    compiledModule ??= readFile(yowaspFile('gen/llvm.core.wasm')).then((bytes) => new WebAssembly.Module(bytes));
-    const module = await compiledModule;
     const process = new WasiProcess(['clang', ...commandLine(job, PRELUDE_PATH, toGuestPath)], guestFiles(job));
-    const succeeded = execute(module, process, job.inputs[0]);
+    const succeeded = execute(process, job.inputs[0]) === 0;
     return {
       succeeded,
       llvm: Buffer.concat(process.stdout).toString('latin1'),

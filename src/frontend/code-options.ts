@@ -13,6 +13,11 @@ const ALWAYS = [
   ...['-ferror-limit', '20'],
   '-fno-caret-diagnostics',
   '-Wno-pass-failed',
+  // Errors in a new clang, but warnings in the older ones inside the OpenCL drivers that kernels are written for.
+  ...['parentheses', 'implicit-int', 'int-conversion', 'incompatible-pointer-types'].map(
+    (name) => `-Wno-error=${name}`,
+  ),
+  '-no-round-trip-args',
   '-nostdsysteminc',
   '-nobuiltininc',
   '-discard-value-names',
@@ -39,7 +44,9 @@ const DISABLED_PASSES = [
 
 /** `exportsInline` gives plain `inline` functions external definitions, as Mesa's compiler does. */
 export function optimizingOptions(canDisablePasses: boolean, exportsInline: boolean): string[] {
-  const llvmOptions = canDisablePasses ? [...LLVM_OPTIONS, `-opt-disable=${DISABLED_PASSES}`] : LLVM_OPTIONS;
+  const llvmOptions = canDisablePasses
+    ? [...LLVM_OPTIONS, `-opt-disable=${DISABLED_PASSES}`]
+    : [...LLVM_OPTIONS, '-jump-threading-threshold=0'];
   return [
     ...ALWAYS,
     '-O2',

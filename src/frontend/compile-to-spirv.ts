@@ -2,6 +2,7 @@
 import { realpathSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import type { Clang, ClangJob } from '../clang/clang.ts';
+import { nativeClang } from '../clang/native-clang.ts';
 import { parseLog } from '../clang/parse-log.ts';
 import { type FileTrace, SourceFiles } from '../clang/source-files.ts';
 import { wasmClang } from '../clang/wasm-clang.ts';
@@ -114,12 +115,18 @@ class Frontend {
   }
 }
 
+function chooseClang({ clang, readableRoot }: FrontendOptions): Clang {
+  if (clang === undefined) return wasmClang;
+  if (readableRoot !== undefined) throw badInput('a native clang cannot be confined to one folder');
+  return nativeClang(clang);
+}
+
 export async function compileToSpirv(options: FrontendOptions): Promise<FrontendResult> {
   const inputs = options.files.map((file) => resolve(file));
   const files = new SourceFiles(inputs, options.readableRoot);
   try {
     if (inputs.length === 0) throw badInput('no input files');
-    return await new Frontend(wasmClang, inputs, files, options).compile(options.library ?? false);
+    return await new Frontend(chooseClang(options), inputs, files, options).compile(options.library ?? false);
   } catch (error) {
     throw error instanceof CompileError ? new FrontendError(error.diagnostics, files.trace) : error;
   }

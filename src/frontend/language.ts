@@ -13,6 +13,10 @@ const EXTENSIONS = [
   'cl_khr_subgroups',
   'cl_intel_subgroups',
   'cl_intel_subgroups_short',
+];
+
+/** Optional in OpenCL C 3.0. */
+const FEATURES = [
   '__opencl_c_generic_address_space',
   '__opencl_c_atomic_order_acq_rel',
   '__opencl_c_atomic_order_seq_cst',
@@ -60,8 +64,15 @@ const FEATURE_MACROS = [
 ];
 
 export function languageOptions(version: number, fp64: boolean): string[] {
-  const extensions = [...EXTENSIONS, ...PARSED_ONLY, ...PARSED_IMAGE_EXTENSIONS, ...(fp64 ? FP64_EXTENSIONS : [])];
-  const macros = [...EXTENSION_MACROS, ...(version >= 200 ? FEATURE_MACROS : [])];
+  const extensions = [
+    ...EXTENSIONS,
+    ...FEATURES,
+    ...PARSED_ONLY,
+    ...PARSED_IMAGE_EXTENSIONS,
+    ...(fp64 ? FP64_EXTENSIONS : []),
+  ];
+  // For 2.0, clang 20 leaves the features' macros to its header, while our header leaves them to clang.
+  const macros = [...EXTENSION_MACROS, ...(version >= 200 ? [...FEATURES, ...PARSED_ONLY, ...FEATURE_MACROS] : [])];
   return [
     `-cl-std=CL${(version / 100).toFixed(1)}`,
     `-cl-ext=-all,${extensions.map((extension) => `+${extension}`)}`,
