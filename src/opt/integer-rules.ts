@@ -1,4 +1,5 @@
 /** Integer algebra. No rule makes an operation, or a width, that lowering has removed and its pattern lacks. */
+import type { AluOp } from '../nir/alu-ops.ts';
 import type { Instr } from '../nir/instr.ts';
 import type { Ranges } from './ranges.ts';
 import { type Match, type Rule, type RuleOptions, rule } from './rule.ts';
@@ -135,6 +136,11 @@ const SHIFTS: Rule[] = [
   ...['ishl', 'ishr', 'ushr', 'urol', 'uror'].flatMap((shift) => [
     rule(`${shift}(x, 0)`, 'x'),
     rule(`${shift}(0, x)`, '0'),
+    rule(
+      `${shift}(x, #n)`,
+      (b, { root, x, n }) => b.alu(root.op as AluOp, x, n.low % x.bitSize),
+      when(({ x, n }) => n.low >= x.bitSize),
+    ),
     rule(
       `${shift}(x, iand(y, #n))`,
       `${shift}(x, y)`,
