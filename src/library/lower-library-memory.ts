@@ -1,9 +1,9 @@
 /**
- * Global and constant accesses become explicit. Private and shared memory is laid out by the shader that the library
- * is linked into, so variables, and accesses that may reach them, stay derefs. Mesa then sees through those of its
- * own variables, which is how a returned value becomes an SSA value.
+ * Memory accesses become explicit, except private ones. The shader that a library is linked into lays out the
+ * variables, so those stay too. Mesa then sees through derefs of its own locals, which is how a returned value becomes
+ * an SSA value. Generic pointers cannot be left to it: its drivers' link step asserts that each deref has one mode.
  */
-import { inferAddressSpaces } from '../memory/address-spaces.ts';
+import { inferAddressSpaces, lowerGenericPointers } from '../memory/address-spaces.ts';
 import { lowerCopies } from '../memory/lower-copies.ts';
 import { lowerAccess } from '../memory/lower-explicit-io.ts';
 import { MEMORY_PASSES } from '../memory/lower-memory.ts';
@@ -23,9 +23,9 @@ const PASSES: Record<string, Pass> = {
   ...MEMORY_PASSES,
   promoteIndexedVariables,
   inferRemainingSpaces: inferAddressSpaces,
-  dropCasts,
+  lowerGenericPointers,
   optConstantTables,
-  lowerGlobalAccesses,
+  lowerNonPrivateAccesses,
 };
 
 export function lowerLibraryMemory(shader: Shader, hooks: PassHooks): void {
@@ -39,14 +39,6 @@ export function lowerLibraryMemory(shader: Shader, hooks: PassHooks): void {
   shader.variables = shader.variables.filter((variable) => used.has(variable));
 }
 
-/** Each access has its mode by now, which is all that the casts were for. */
-function dropCasts(fn: NirFunction): boolean {
-  return rewrite(fn, (_, { op, srcs }) => (op === 'deref_cast' ? srcs[0] : undefined));
-}
-
-function lowerGlobalAccesses(fn: NirFunction): boolean {
-  return rewrite(fn, (b, instr) => {
-    const { mode } = instr.attrs;
-    return mode === 'mem_global' || mode === 'mem_constant' ? lowerAccess(b, instr) : undefined;
-  });
+function lowerNonPrivateAccesses(fn: NirFunction): boolean {
+  return rewrite(fn, (b, instr) => (instr.attrs.mode === 'function_temp' ? undefined : lowerAccess(b, instr)));
 }

@@ -80,6 +80,10 @@ test('local structs, small arrays and small tables need no memory', () => {
   expect(printNir(deserializeNir(nir))).not.toMatch(/^ *var |scratch|call /m);
 });
 
+test('no deref is generic', () => {
+  expect(new Set(printNir(deserializeNir(nir)).match(/mode=\w+/g))).toEqual(new Set(['mode=function_temp']));
+});
+
 test('a large table stays a variable, with its values', async () => {
   const values = Array.from({ length: 400 }, (_, i) => i * i);
   const library = build(
