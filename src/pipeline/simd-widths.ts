@@ -1,0 +1,37 @@
+import { MAX_VARIABLE_GROUP_SIZE } from '../kernel/abi.ts';
+import type { ShaderInfo } from '../nir/shader.ts';
+import { badInput } from '../support/errors.ts';
+import { LIMITS, overLimit } from '../support/limits.ts';
+import type { Target } from '../target/targets.ts';
+
+export type SimdWidth = 8 | 16 | 32;
+
+const WIDTHS: SimdWidth[] = [32, 16, 8];
+/** Of 128; the rest hold the thread's header, push data and message headers. */
+const USABLE_GRFS = 115;
+const LANES_PER_GRF = 8;
+
+/** The widths that a kernel may use, widest first. A wider one shares each uniform instruction among more lanes. */
+export function simdWidths(info: ShaderInfo, target: Target, requested: SimdWidth | undefined): SimdWidth[] {
+  if (requested && info.subgroupSize && requested !== info.subgroupSize) {
+    throw badInput(`simd=${requested} contradicts the kernel's required sub-group size of ${info.subgroupSize}`);
+  }
+  const fixed = requested ?? info.subgroupSize;
+  const items = info.workgroupSize.reduce((product, size) => product * size) || MAX_VARIABLE_GROUP_SIZE;
+  const threads = (simd: number): number => Math.ceil(items / simd);
+
+  const launchable = WIDTHS.filter((simd) => (!fixed || simd === fixed) && threads(simd) <= target.maxThreadsPerGroup);
+  if (launchable.length === 0) {
+    const most = `${target.platform} has at most ${target.maxThreadsPerGroup}`;
+    throw badInput(`a work-group of ${items} work-items needs ${threads(fixed)} threads at SIMD${fixed}, and ${most}`);
+  }
+  const narrowest = launchable[launchable.length - 1];
+  const fitting = launchable.filter((simd) => simd * info.scratchSize <= LIMITS.scratchBytes.max);
+  if (fitting.length === 0) throw overLimit('scratchBytes', narrowest * info.scratchSize);
+  // A width is not worth its idle lanes when they add more than an eighth.
+  return fitting.filter((simd) => threads(simd) * simd <= threads(narrowest) * narrowest * 1.125);
+}
+
+/** Whether `pressure` dwords per lane are likely to fit in registers. */
+export const fitsInRegisters = (pressure: number, simd: SimdWidth): boolean =>
+  (pressure * simd) / LANES_PER_GRF <= USABLE_GRFS;
