@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { LIMITS } from '../support/limits.ts';
 
 /** The digest of each file that a step read, and `null` for each that it did not find. */
@@ -22,4 +22,9 @@ export function digestOfFile(path: string): string | null {
   } catch {
     return null;
   }
+}
+
+/** A path that a step did not find may have become a folder, such as one that `-I` names, and that is a change too. */
+export function currentDigest(path: string): string | null {
+  return digestOfFile(path) ?? (existsSync(path) ? 'not a file' : null);
 }

@@ -1,2 +1,13 @@
+export { type Config, defineConfig } from '../config/config.ts';
+export type { Settings } from '../config/settings.ts';
+export { type CompileResult, compile } from '../driver/compile.ts';
+export { compileLibrary, type LibraryResult } from '../driver/compile-library.ts';
+export { type InspectedKernel, type Inspection, inspect } from '../driver/inspect.ts';
+export type { CompileOptions, Emit, LibraryOptions } from '../driver/options.ts';
+export { onProgress, type Progress } from '../driver/progress.ts';
 export type { Kernel, KernelArg, ProgData, Reloc, ValueLayout } from '../kernel/kernel.ts';
+export type { ArgsOf, PackedArgsOf, TypedKernel } from '../kernel/typed-kernel.ts';
+export type { Library } from '../library/build-library.ts';
+export { type LinkOptions, link } from '../spirv/link.ts';
+export { type InterfaceVariable, type ReflectedEntryPoint, type Reflection, reflect } from '../spirv/reflect.ts';
 export { CompileError, type Diagnostic } from '../support/errors.ts';

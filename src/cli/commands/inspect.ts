@@ -1,0 +1,114 @@
+import { type ResolvedSettings, toCompileOptions, toSourceOptions } from '../../config/settings.ts';
+import { Build } from '../../driver/build.ts';
+import { type InspectedKernel, inspectKernels } from '../../driver/inspect.ts';
+import { printSpirv } from '../../spirv/print-spirv.ts';
+import { readSpirv } from '../../spirv/read-spirv.ts';
+import { reflectModule } from '../../spirv/reflect.ts';
+import { type Command, defineCommand } from '../command.ts';
+import { describeInterface } from '../describe-interface.ts';
+import { helpColumns, UsageError } from '../getopt.ts';
+import { KERNEL_OPTIONS, RUN_OPTIONS, readSources, SOURCE_OPTIONS } from '../setting-options.ts';
+import { displayPath, printDiagnostics } from '../terminal.ts';
+
+/** One view of the source or of a kernel, as data for --json and as text. */
+interface Section {
+  view: string;
+  kernel?: string;
+  data: unknown;
+  text: string;
+}
+
+type Shown = Pick<Section, 'data' | 'text'>;
+
+const plain = (text: string): Shown => ({ data: text, text });
+
+/** A comment names the source line wherever it changes. */
+function annotatedAssembly({ listing }: InspectedKernel): string {
+  let previous = '';
+  const lines = listing.flatMap(({ text, position }) => {
+    const place = position?.line ? `${displayPath(position.file)}:${position.line}` : previous;
+    const comment = place === previous ? [] : [`// ${place}`];
+    previous = place;
+    return [...comment, text];
+  });
+  return lines.join('\n');
+}
+
+const KERNEL_VIEWS: Record<string, (kernel: InspectedKernel) => Shown> = {
+  nir: ({ nirText }) => plain(nirText),
+  asm: (kernel) => ({ data: kernel.listing, text: annotatedAssembly(kernel) }),
+  stats: ({ stats }) => ({
+    data: stats,
+    text: helpColumns(Object.entries(stats).map(([name, value]) => [name, JSON.stringify(value)])),
+  }),
+};
+const VIEWS = ['interface', 'llvm', 'spirv', ...Object.keys(KERNEL_VIEWS)];
+
+function chosenViews(given: string[]): string[] {
+  const views = given.flatMap((list) => list.split(',')).flatMap((view) => (view === 'all' ? VIEWS : [view]));
+  const unknown = views.find((view) => !VIEWS.includes(view));
+  if (unknown !== undefined)
+    throw new UsageError(`unknown view '${unknown}'; --show takes ${VIEWS.join(', ')} and all`);
+  return views;
+}
+
+async function sectionsOf(files: string[], settings: ResolvedSettings, chosen: string[]): Promise<Section[]> {
+  const build = new Build(toSourceOptions(files, settings));
+  const program = await build.program({ keepLlvm: chosen.includes('llvm') });
+  printDiagnostics(build.report().warnings, 'warning');
+  const module = readSpirv(program.spirv, build.file);
+  const sourceViews: Record<string, () => Shown> = {
+    interface() {
+      const data = reflectModule(module, settings.entry);
+      return { data, text: describeInterface(data) };
+    },
+    llvm: () => plain(program.llvm ?? '; A SPIR-V input has no LLVM IR.'),
+    spirv: () => plain(printSpirv(module)),
+  };
+  const byDefault = settings.platform && program.kernelNames.length > 0 ? ['interface', 'stats'] : ['interface'];
+  const views = chosen.length > 0 ? chosen : byDefault;
+  const needsKernels = views.some((view) => view in KERNEL_VIEWS);
+  const kernels = needsKernels ? await inspectKernels(build, program, toCompileOptions(files, settings)) : {};
+  return views.flatMap((view): Section[] =>
+    view in sourceViews
+      ? [{ view, ...sourceViews[view]() }]
+      : Object.entries(kernels).map(([kernel, inspected]) => ({ view, kernel, ...KERNEL_VIEWS[view](inspected) })),
+  );
+}
+
+function asJson(sections: Section[]): string {
+  const byView = sections.map(({ view, kernel, data }) => {
+    const perKernel = sections.filter((each) => each.view === view).map((each) => [each.kernel, each.data]);
+    return [view, kernel === undefined ? data : Object.fromEntries(perKernel)];
+  });
+  return JSON.stringify(Object.fromEntries(byView), null, 2);
+}
+
+function asText(sections: Section[]): string {
+  const heading = ({ view, kernel }: Section): string =>
+    `== ${view}${kernel === undefined ? '' : ` of ${kernel}`} ==\n`;
+  return sections.map((each) => `${sections.length > 1 ? heading(each) : ''}${each.text.trimEnd()}`).join('\n\n');
+}
+
+export const command: Command = defineCommand({
+  usage: '[options] <file>... [-- <clang arguments>]',
+  description: `Shows the entry points of OpenCL C files or of one .spv file, which may hold OpenGL shaders, and with a
+platform each kernel's statistics. --show picks other views; nir, asm and stats need a platform.
+
+  clc inspect shader.spv
+  clc inspect blit.cl -p adl --show nir,asm`,
+  options: {
+    show: { short: 's', value: 'views', help: `${VIEWS.join(', ')} or all` },
+    json: { help: 'Print JSON, with a key for each view' },
+    ...KERNEL_OPTIONS,
+    ...SOURCE_OPTIONS,
+    ...RUN_OPTIONS,
+  },
+  async run(line) {
+    const views = chosenViews(line.all('show'));
+    const { files, settings } = await readSources(line);
+    const sections = await sectionsOf(files, settings, views);
+    console.log(line.has('json') ? asJson(sections) : asText(sections));
+    return 0;
+  },
+});

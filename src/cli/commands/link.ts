@@ -1,0 +1,28 @@
+import { toSourceOptions } from '../../config/settings.ts';
+import { Build } from '../../driver/build.ts';
+import { type Command, defineCommand } from '../command.ts';
+import { UsageError } from '../getopt.ts';
+import { RUN_OPTIONS, readSources, SOURCE_OPTIONS } from '../setting-options.ts';
+import { printDiagnostics, writeOutput } from '../terminal.ts';
+
+export const command: Command = defineCommand({
+  usage: '[options] -o <output> <file>... [-- <clang arguments>]',
+  description: `Links .spv modules and .cl files, each compiled on its own, into one SPIR-V module.
+
+  clc link ops.cl math.spv -o ops.spv`,
+  options: {
+    out: { short: 'o', value: 'file', help: 'The linked module' },
+    'create-library': { help: 'Keep the exports, and allow imports that nothing defines' },
+    ...SOURCE_OPTIONS,
+    ...RUN_OPTIONS,
+  },
+  async run(line) {
+    if (!line.has('out')) throw new UsageError('no output file; give --out');
+    const { files, settings } = await readSources(line);
+    const build = new Build({ ...toSourceOptions([files[0]], settings), link: files.slice(1) });
+    const { spirv } = await build.program({ createLibrary: line.has('create-library'), alwaysLink: true });
+    printDiagnostics(build.report().warnings, 'warning');
+    writeOutput(line.last('out'), spirv);
+    return 0;
+  },
+});

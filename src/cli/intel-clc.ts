@@ -1,0 +1,166 @@
+/** The drop-in for Mesa 24.1's `intel_clc`. Scripts match on its messages, so they and their order are Mesa's. */
+import { accessSync, constants, readFileSync } from 'node:fs';
+import { LLVM_VERSION } from '../clang/clang-identity.ts';
+import { Build } from '../driver/build.ts';
+import { buildKernels, describeEntryPoints } from '../driver/compile.ts';
+import { finishLibrary } from '../driver/compile-library.ts';
+import { checkCompileOptions, checkLibraryOptions, checkSourceOptions, type SourceOptions } from '../driver/options.ts';
+import { absolutePath } from '../driver/paths.ts';
+import type { Program } from '../driver/steps/program.ts';
+import { depfile } from '../generate/depfile.ts';
+import type { Kernel } from '../kernel/kernel.ts';
+import { decodeText } from '../support/decode-text.ts';
+import { PLATFORMS } from '../target/targets.ts';
+import { type CommandLine, describeOptions, getopt, type OptionTable, UsageError } from './getopt.ts';
+import { printDiagnostics, writeOutput } from './terminal.ts';
+
+const OPTIONS = {
+  help: { short: 'h', help: 'Show this help' },
+  entrypoint: { short: 'e', value: 'name', help: 'The kernel to compile' },
+  platform: { short: 'p', value: 'name', help: `The GPU: ${PLATFORMS.join(', ')}` },
+  prefix: { value: 'prefix', help: 'What the names in the C header start with' },
+  in: { short: 'i', value: 'file', help: 'An OpenCL C file, joined to those before it; or one .spv file' },
+  out: { short: 'o', value: 'file', help: 'Write the header here instead of to standard output' },
+  spv: { short: 's', value: 'file', help: 'Also write the SPIR-V' },
+  text: { short: 't', value: 'file', help: 'Also write the joined inputs' },
+  nir: { short: 'n', help: 'Make a library of serialized NIR instead of machine code' },
+  'gfx-version': { short: 'g', value: 'version', help: 'The graphics version for --nir: 8, 9, 11, 12 or 20' },
+  'llvm17-wa': { short: 'L', help: 'Accepted, and not needed' },
+  'llvm-version': { short: 'M', help: 'Show the version of LLVM' },
+  verbose: { short: 'v', help: 'Show facts about the kernel' },
+  depfile: { value: 'file', exact: true, help: 'Write the files that --out depends on, for make or ninja' },
+  fp64: { exact: true, help: 'Accept double' },
+  'self-contained': { exact: true, help: "Write a header that needs nothing from Mesa's tree" },
+} satisfies OptionTable<string>;
+
+type Line = CommandLine<keyof typeof OPTIONS>;
+
+const USAGE = `Usage: intel_clc [options] -- [clang args]\nOptions:\n${describeOptions(OPTIONS)}`.trimEnd();
+
+/** GPUs before Gfx12, which Mesa knows by name. */
+const OLDER_PLATFORMS = 'lpt brw g4x ilk snb ivb hsw byt bdw chv skl bxt kbl aml glk cfl whl cml icl ehl jsl'.split(
+  ' ',
+);
+
+/** Ends the run with status 1, and with the message exactly as it is. */
+class Refusal extends Error {}
+
+const withUsage = (message: string): Refusal => new Refusal(`${message}\n${USAGE}`);
+
+function parse(argv: string[]): Line {
+  try {
+    return getopt(OPTIONS, argv);
+  } catch (error) {
+    throw error instanceof UsageError ? withUsage(`intel_clc: ${error.message}\nUnrecognized option.`) : error;
+  }
+}
+
+function sourceOptions(line: Line): SourceOptions {
+  const files = line.all('in');
+  if (files.length === 0) throw withUsage('No input file(s).');
+  if (line.has('depfile') && !line.has('out')) throw withUsage('--depfile needs --out.');
+  for (const file of files) {
+    try {
+      accessSync(absolutePath(file), constants.R_OK);
+    } catch {
+      throw new Refusal(`Failed to open ${file}`);
+    }
+  }
+  const flags = ['-cl-std=CL1.2', ...line.operands, ...line.rest].filter((flag) => flag !== '');
+  // Mesa's build sets this variable to keep its tools from writing outside the build folder.
+  const cache = /^(1|true|y|yes)$/i.test(process.env.MESA_SHADER_CACHE_DISABLE ?? '') ? false : undefined;
+  return checkSourceOptions({ files, flags, fp64: line.has('fp64'), cache }, '');
+}
+
+function joinedText(files: string[]): string {
+  return files
+    .map((file) => decodeText(readFileSync(absolutePath(file))))
+    .reduce((joined, text) => (joined === '' || joined.endsWith('\n') ? joined + text : `${joined}\n${text}`));
+}
+
+function kernelInfo({ progData: data }: Kernel): string {
+  const facts = {
+    uses_barrier: Number(data.usesBarrier),
+    uses_num_work_groups: Number(data.usesNumWorkGroups),
+    uses_inline_data: 0,
+    local_size: data.localSize.join('x'),
+    curb_read_length: data.curbReadLength,
+    total_scratch: data.totalScratch,
+    total_shared: data.totalShared,
+    program_size: data.programSize,
+    const_data_size: data.constDataSize,
+    uses_atomic_load_store: Number(data.usesAtomicLoadStore),
+    dispatch_grf_start_reg: 0,
+  };
+  const lines = Object.entries(facts).map(([name, value]) => `   ${name.padEnd(22)} : ${value}`);
+  return ['kernel info:', ...lines].join('\n');
+}
+
+const gfxVersionOf = (line: Line): number => Number.parseInt(line.last('gfx-version') ?? '', 10) || 0;
+
+async function libraryHeader(line: Line, source: SourceOptions, build: Build, program: Program): Promise<string> {
+  const gfxVersion = gfxVersionOf(line);
+  if (!gfxVersion) throw withUsage('No target Gfx version specified.');
+  const options = checkLibraryOptions({ ...source, gfxVersion, prefix: line.last('prefix') }, '');
+  return (await finishLibrary(build, program, options)).header;
+}
+
+function platformOf(line: Line): string {
+  const platform = line.last('platform');
+  if (platform === undefined) throw withUsage('No target platform name specified.');
+  const name = platform.toLowerCase();
+  if (PLATFORMS.some((known) => known === name)) return name;
+  const reason = OLDER_PLATFORMS.includes(name)
+    ? 'Platform currently not supported.'
+    : `Invalid target platform name: ${platform}`;
+  throw new Refusal(`${reason}\nnote: the platforms are: ${PLATFORMS.join(', ')}`);
+}
+
+async function kernelHeader(line: Line, source: SourceOptions, build: Build, program: Program): Promise<string> {
+  const platform = platformOf(line);
+  if (gfxVersionOf(line)) {
+    // The spelling is Mesa's.
+    console.error('WARNING: Ignorining unnecessary parameter for gfx version, using version based on platform.');
+  }
+  const entry = line.last('entrypoint');
+  if (entry === undefined) throw withUsage('No entry-point name specified.');
+  if (!program.kernelNames.includes(entry)) {
+    throw new Refusal(`Kernel entrypoint ${entry} not found\nnote: ${describeEntryPoints(program)}`);
+  }
+  const header = { emit: 'header', prefix: line.last('prefix'), selfContained: line.has('self-contained') };
+  const [{ kernel }] = await buildKernels(
+    build,
+    program,
+    checkCompileOptions({ ...source, ...header, platform, entry }, ''),
+  );
+  if (line.has('verbose')) console.log(kernelInfo(kernel));
+  return kernel.header!;
+}
+
+async function run(line: Line): Promise<void> {
+  const question = line.options.find(({ name }) => name === 'help' || name === 'llvm-version');
+  if (question) return console.log(question.name === 'help' ? USAGE : LLVM_VERSION);
+
+  const source = sourceOptions(line);
+  if (line.has('text')) writeOutput(line.last('text'), joinedText(source.files));
+  const build = new Build(source);
+  const program = await build.program({ createLibrary: line.has('nir') });
+  const { warnings, dependencies } = build.report();
+  printDiagnostics(warnings, 'warning');
+  if (line.has('spv')) writeOutput(line.last('spv'), program.spirv);
+
+  const header = await (line.has('nir') ? libraryHeader : kernelHeader)(line, source, build, program);
+  if (line.has('depfile')) writeOutput(line.last('depfile'), depfile([line.last('out')!], dependencies));
+  writeOutput(line.last('out'), header);
+}
+
+export async function intelClc(argv: string[]): Promise<number> {
+  try {
+    await run(parse(argv));
+    return 0;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    console.error(error.message);
+    return 1;
+  }
+}

@@ -1,0 +1,65 @@
+/** The options of `clc` that stand for settings. The config file supplies their defaults. */
+import { loadConfig } from '../config/load-config.ts';
+import { mergeSettings, type ResolvedSettings, resolveSettings } from '../config/settings.ts';
+import { absolutePath } from '../driver/paths.ts';
+import { PLATFORMS } from '../target/targets.ts';
+import type { CommandLine, OptionTable } from './getopt.ts';
+
+type RunOption = 'config' | 'cache' | 'no-cache' | 'clang' | 'timeout';
+type SourceOption = 'define' | 'include-dir' | 'std' | 'fp64';
+type KernelOption = 'platform' | 'entry' | 'link' | 'simd';
+
+export const RUN_OPTIONS: OptionTable<RunOption> = {
+  config: { short: 'c', value: 'file', help: 'The config file, instead of clc.config.* in this folder' },
+  cache: { value: 'folder', help: 'Keep the cache here' },
+  'no-cache': { help: 'Neither read nor write the cache' },
+  clang: { value: 'path', help: "Use a native clang: its path, or 'clang-wasm'" },
+  timeout: { value: 'seconds', help: 'The longest that one step of a compile may take' },
+};
+
+export const SOURCE_OPTIONS: OptionTable<SourceOption> = {
+  define: { short: 'D', value: 'name[=value]', help: 'Define a macro (repeatable)' },
+  'include-dir': { short: 'I', value: 'folder', help: 'Search here for #include (repeatable)' },
+  std: { value: 'version', help: 'The OpenCL C version: CL1.2, CL2.0 or CL3.0 (the default)' },
+  fp64: { help: 'Accept double' },
+};
+
+export const KERNEL_OPTIONS: OptionTable<KernelOption> = {
+  platform: { short: 'p', value: 'name', help: `The GPU: ${PLATFORMS.join(', ')}` },
+  entry: { short: 'e', value: 'name', help: 'Only this kernel' },
+  link: { short: 'l', value: 'file', help: 'Link a .cl or .spv file (repeatable)' },
+  simd: { value: 'width', help: "8, 16 or 32, instead of the compiler's choice" },
+};
+
+/** What does not look like a number is left for the setting's check to refuse by name. */
+const numeric = (text: string | undefined): unknown => (/^\d+(\.\d+)?$/.test(text ?? '') ? Number(text) : text);
+
+/** The settings that the command line itself gives. */
+export function givenSettings(line: CommandLine<string>): ResolvedSettings {
+  const settings = {
+    platform: line.last('platform'),
+    entry: line.last('entry'),
+    D: line.all('define'),
+    includeDirs: line.all('include-dir'),
+    link: line.all('link'),
+    std: line.last('std'),
+    flags: line.rest,
+    simd: numeric(line.last('simd')),
+    fp64: line.has('fp64') || undefined,
+    prefix: line.last('prefix'),
+    emit: line.last('emit'),
+    nir: line.has('nir') || undefined,
+    gfx: numeric(line.last('gfx')),
+    selfContained: line.has('self-contained') || undefined,
+    cache: line.has('no-cache') ? false : line.last('cache'),
+    clang: line.last('clang'),
+    timeout: numeric(line.last('timeout')),
+  };
+  return resolveSettings(settings, process.cwd());
+}
+
+export async function readSources(line: CommandLine<string>): Promise<{ files: string[]; settings: ResolvedSettings }> {
+  const config = await loadConfig('.', line.last('config'));
+  const settings = mergeSettings(config?.defaults ?? {}, givenSettings(line));
+  return { files: line.operands.map((file) => absolutePath(file)), settings };
+}

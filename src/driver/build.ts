@@ -1,0 +1,137 @@
+import { realpathSync } from 'node:fs';
+import { basename, dirname, extname, resolve } from 'node:path';
+import { clangIdentity } from '../clang/clang-identity.ts';
+import { type Diagnostic, diagnosticAt, InternalError } from '../support/errors.ts';
+import { settleAll } from '../support/settle-all.ts';
+import { BuildError, type BuildInputs } from './build-error.ts';
+import { digestOfFile } from './digest.ts';
+import { DiskCache, defaultCacheFolder } from './disk-cache.ts';
+import { DEFAULT_TIMEOUT_SECONDS, type SourceOptions } from './options.ts';
+import { absolutePath, mapFlagPaths, portablePath } from './paths.ts';
+import { runOnce } from './run-once.ts';
+import type { LoadedProgram, LoadRequest } from './steps/load-step.ts';
+import type { Program } from './steps/program.ts';
+import type { StepName, StepRequest, StepValue } from './steps/run-step.ts';
+
+/** What every compile reports beside its product. */
+export interface BuildReport extends BuildInputs {
+  warnings: Diagnostic[];
+}
+
+export interface ProgramOptions {
+  /** Keep the exports, and allow imports that nothing defines. */
+  createLibrary?: boolean;
+  /** A lone module goes through the linker too. */
+  alwaysLink?: boolean;
+  keepLlvm?: boolean;
+}
+
+export const isSpirvFile = (file: string): boolean => extname(file).toLowerCase() === '.spv';
+
+/** One call of the API. It runs that call's steps, and gathers what they read and what they warn of. */
+export class Build {
+  /** The first source. Paths in SPIR-V start from its folder. */
+  readonly file: string;
+  readonly #options: SourceOptions;
+  readonly #files: string[];
+  readonly #cache: DiskCache | undefined;
+  readonly #dependencies = new Set<string>();
+  readonly #missing = new Set<string>();
+  #warnings: Diagnostic[] = [];
+
+  constructor(options: SourceOptions) {
+    this.#options = options;
+    this.#files = options.files.map((file) => absolutePath(file));
+    this.file = this.#files[0];
+    if (options.cache !== false) this.#cache = new DiskCache(resolve(options.cache ?? defaultCacheFolder()));
+  }
+
+  report(): BuildReport {
+    return { warnings: this.#warnings, dependencies: [...this.#dependencies], missing: [...this.#missing] };
+  }
+
+  /** An error about the source as a whole. */
+  error(message: string): BuildError {
+    return new BuildError([{ ...diagnosticAt(null, message), file: this.file }], this.report());
+  }
+
+  /** Turns the sources, and whatever they link, into one SPIR-V module. */
+  async program({
+    createLibrary = false,
+    alwaysLink = false,
+    keepLlvm = false,
+  }: ProgramOptions = {}): Promise<Program & { llvm?: string }> {
+    const units = [this.#files, ...(this.#options.link ?? []).map((file) => [absolutePath(file)])];
+    const loaded = await settleAll(units.map((files) => this.#load(files, { library: createLibrary, keepLlvm }))).catch(
+      (error) => {
+        // Units that finished after the one that failed have added their files since.
+        throw error instanceof BuildError ? new BuildError(error.diagnostics, this.report()) : error;
+      },
+    );
+    this.#warnings = loaded.flatMap(({ warnings }, i) => warnings.map((each) => placed(each, units[i][0])));
+    if (loaded.length === 1 && !alwaysLink) return loaded[0];
+    const modules = loaded.map(({ spirv }, i) => ({ spirv, file: portablePath(dirname(this.file), units[i][0]) }));
+    const linked = await this.run('link', { modules, createLibrary }, `linking ${basename(this.file)}`);
+    return { ...linked, llvm: loaded[0].llvm };
+  }
+
+  /** Paths in `request` start from the folder of `file`. */
+  async run<Name extends StepName>(
+    step: Name,
+    request: StepRequest<Name>,
+    label: string,
+    { file = this.file, environment }: { file?: string; environment?: unknown } = {},
+  ): Promise<StepValue<Name>> {
+    const folder = dirname(file);
+    const timeoutSeconds = this.#options.timeout ?? DEFAULT_TIMEOUT_SECONDS;
+    const outcome = await runOnce(
+      { step, request, folder },
+      { cache: this.#cache, timeoutSeconds, label, environment },
+    );
+    for (const [path, seen] of Object.entries(outcome.inputs)) {
+      (seen === null ? this.#missing : this.#dependencies).add(resolve(folder, path));
+    }
+    if ('value' in outcome) return outcome.value;
+    if ('errors' in outcome) {
+      throw new BuildError(
+        outcome.errors.map((each) => placed(each, file)),
+        this.report(),
+      );
+    }
+    const { message, stack } = outcome.fault;
+    const cause = Object.assign(new Error(message), { stack });
+    throw Object.assign(
+      new InternalError(`${label}: ${message.replace(/^internal error: /, '')}`, { cause }),
+      this.report(),
+    );
+  }
+
+  async #load(files: string[], mode: { library: boolean; keepLlvm: boolean }): Promise<LoadedProgram> {
+    const { flags = [], fp64 = false, clang, readableRoot } = this.#options;
+    // Even a step that is stopped before it can say what it read depends on these.
+    const digests = files.map(digestOfFile);
+    for (const [i, file] of files.entries()) (digests[i] === null ? this.#missing : this.#dependencies).add(file);
+    if (files.length > 1 && files.some(isSpirvFile)) {
+      throw this.error("a SPIR-V file cannot be joined with other files; use 'link'");
+    }
+    const portable = (path: string): string => portablePath(dirname(files[0]), absolutePath(path));
+    const request: LoadRequest = { files: files.map(portable) };
+    if (!isSpirvFile(files[0])) {
+      const root = readableRoot && portable(readableRoot);
+      request.source = { flags: mapFlagPaths(flags, portable), fp64, clang, readableRoot: root, ...mode };
+    }
+    const targets = files.map((file, i) => digests[i] && linkTarget(file));
+    const environment = [digests, targets, request.source && clangIdentity(clang)];
+    return this.run('load', request, basename(files[0]), { file: files[0], environment });
+  }
+}
+
+/** Where a source really lies, seen from its folder: one that is a symlink finds headers beside its target too. */
+function linkTarget(file: string): string {
+  return portablePath(realpathSync(dirname(file)), realpathSync(file));
+}
+
+/** The diagnostic with an absolute path. One that has no place of its own is about `file`. */
+function placed(diagnostic: Diagnostic, file: string): Diagnostic {
+  return { ...diagnostic, file: diagnostic.file ? resolve(dirname(file), diagnostic.file) : file };
+}

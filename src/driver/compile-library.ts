@@ -1,0 +1,27 @@
+import { parse } from 'node:path';
+import type { Library } from '../library/build-library.ts';
+import { identifierPart } from '../output/c-header.ts';
+import { Build, type BuildReport } from './build.ts';
+import { checkLibraryOptions, type LibraryOptions } from './options.ts';
+import type { Program } from './steps/program.ts';
+
+export interface LibraryResult extends Library, BuildReport {
+  /** The header holds the library as `<prefix>_nir`. */
+  prefix: string;
+  spirv: Uint8Array;
+}
+
+/** The second half of `compileLibrary`. */
+export async function finishLibrary(build: Build, { spirv }: Program, options: LibraryOptions): Promise<LibraryResult> {
+  const { name } = parse(build.file);
+  const { gfxVersion, prefix = `gfx${gfxVersion}_clc_${identifierPart(name)}` } = options;
+  const library = await build.run('library', { spirv, prefix }, `${name} for gfx${gfxVersion}`);
+  return { ...library, prefix, spirv, ...build.report() };
+}
+
+/** Compiles every exported function to NIR, for Mesa to link into its own shaders. */
+export async function compileLibrary(options: LibraryOptions): Promise<LibraryResult> {
+  const checked = checkLibraryOptions(options, '');
+  const build = new Build(checked);
+  return finishLibrary(build, await build.program({ createLibrary: true }), checked);
+}

@@ -1,0 +1,56 @@
+import { Worker } from 'node:worker_threads';
+import { diagnosticAt } from '../support/errors.ts';
+import { LIMITS } from '../support/limits.ts';
+import { packageFile } from '../support/package-file.ts';
+import type { Outcome, StepCall, StepName } from './steps/run-step.ts';
+
+/** Clang parses nested source recursively on this stack; the young generation suits a compiler's short-lived data. */
+const RESOURCE_LIMITS = { stackSizeMb: 32, maxYoungGenerationSizeMb: 48 };
+
+const refusal = (message: string): Outcome<StepName> => ({ errors: [diagnosticAt(null, message)], inputs: {} });
+
+/** A thread that runs one step at a time. However it ends, its step gets an outcome. */
+export class StepWorker {
+  readonly #thread: Worker;
+  #settle: ((outcome: Outcome<StepName>) => void) | undefined;
+  #alive = true;
+
+  constructor() {
+    // Without execArgv the thread would run the host's loaders and hooks, ours among them.
+    this.#thread = new Worker(packageFile('dist/worker.js'), { execArgv: [], resourceLimits: RESOURCE_LIMITS });
+    this.#thread.on('message', (outcome) => this.#settle?.(outcome));
+    this.#thread.on('error', (error: NodeJS.ErrnoException) => this.#died(error));
+    this.#thread.on('exit', (status) => this.#died(new Error(`exit status ${status}`)));
+    this.#thread.unref(); // While a step runs, its deadline keeps the process alive.
+  }
+
+  get alive(): boolean {
+    return this.#alive;
+  }
+
+  run<Name extends StepName>(call: StepCall<Name>, timeoutSeconds: number): Promise<Outcome<Name>> {
+    return new Promise((resolve) => {
+      this.#thread.postMessage(call);
+      const deadline = setTimeout(() => {
+        this.stop();
+        this.#settle?.(refusal(`${LIMITS.compileSeconds.name} limit exceeded: ${timeoutSeconds} seconds`));
+      }, timeoutSeconds * 1000);
+      this.#settle = (outcome) => {
+        this.#settle = undefined;
+        clearTimeout(deadline);
+        resolve(outcome as Outcome<Name>);
+      };
+    });
+  }
+
+  stop(): void {
+    this.#alive = false;
+    void this.#thread.terminate();
+  }
+
+  #died({ code, message, stack }: NodeJS.ErrnoException): void {
+    this.#alive = false;
+    if (code === 'ERR_WORKER_OUT_OF_MEMORY') this.#settle?.(refusal('the compiler ran out of memory'));
+    else this.#settle?.({ fault: { message: `a compiler thread died: ${message}`, stack }, inputs: {} });
+  }
+}

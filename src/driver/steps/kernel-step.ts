@@ -1,0 +1,47 @@
+import type { Kernel } from '../../kernel/kernel.ts';
+import { kernelSha1 } from '../../output/kernel-sha1.ts';
+import { type CompiledKernel, compileKernel } from '../../pipeline/compile-kernel.ts';
+import { readSpirv } from '../../spirv/read-spirv.ts';
+import { targetFor } from '../../target/targets.ts';
+import type { SimdWidth } from '../options.ts';
+
+export interface KernelRequest {
+  spirv: Uint8Array;
+  entry: string;
+  platform: string;
+  simd?: SimdWidth;
+  nir: boolean;
+  asm: boolean;
+  details: boolean;
+}
+
+/** What `clc inspect` and the playground show of a kernel. */
+export interface KernelDetails {
+  /** The NIR that the back end receives. */
+  nirText: string;
+  /** The assembly, each line with the place in the source that it comes from. */
+  listing: ReturnType<CompiledKernel['listing']>;
+  stats: CompiledKernel['stats'];
+}
+
+export function kernelStep(request: KernelRequest): { kernel: Kernel; details?: KernelDetails } {
+  const compiled = compileKernel(readSpirv(request.spirv), request.entry, targetFor(request.platform), {
+    simd: request.simd,
+    serializeNir: request.nir,
+  });
+  const { name, platform, code, nir, argsSize, args, relocs, progData, stats } = compiled;
+  const listing = request.asm || request.details ? compiled.listing() : [];
+  const kernel = {
+    name,
+    platform,
+    code,
+    ...(request.nir && { nir }),
+    sha1: kernelSha1(compiled),
+    argsSize,
+    args,
+    relocs,
+    progData,
+    ...(request.asm && { asm: listing.map(({ text }) => `${text}\n`).join('') }),
+  } as Kernel;
+  return { kernel, details: request.details ? { nirText: compiled.nirText(), listing, stats } : undefined };
+}

@@ -1,0 +1,77 @@
+import { readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { readSpirv } from '../../spirv/read-spirv.ts';
+import { badInput, CompileError, type Diagnostic } from '../../support/errors.ts';
+import { checkLimit } from '../../support/limits.ts';
+import { digest, type FileDigests } from '../digest.ts';
+import { mapFlagPaths, portablePath } from '../paths.ts';
+import { type Program, programOf } from './program.ts';
+
+export interface LoadRequest {
+  files: string[];
+  /** How to run clang. Absent when `files` is one SPIR-V module. */
+  source?: {
+    flags: string[];
+    fp64: boolean;
+    clang?: string;
+    readableRoot?: string;
+    library: boolean;
+    keepLlvm: boolean;
+  };
+}
+
+export interface LoadedProgram extends Program {
+  warnings: Diagnostic[];
+  llvm?: string;
+}
+
+export interface StepContext {
+  folder: string;
+  /** The step records here what it reads, whether or not it succeeds. */
+  inputs: FileDigests;
+}
+
+function loadSpirv(file: string, { folder, inputs }: StepContext): LoadedProgram {
+  const path = resolve(folder, file);
+  const place = { file, line: 0, column: 0 };
+  inputs[file] = null;
+  let bytes: Uint8Array;
+  try {
+    checkLimit('spirvBytes', statSync(path).size, place);
+    bytes = readFileSync(path);
+  } catch (error) {
+    if (error instanceof CompileError) throw error;
+    throw badInput(`cannot read the file (${(error as NodeJS.ErrnoException).code})`, place);
+  }
+  inputs[file] = digest(bytes);
+  return { ...programOf(readSpirv(bytes, file)), warnings: [] };
+}
+
+export async function loadStep({ files, source }: LoadRequest, context: StepContext): Promise<LoadedProgram> {
+  if (!source) return loadSpirv(files[0], context);
+  const { folder, inputs } = context;
+  const absolute = (path: string): string => resolve(folder, path);
+  const record = ({ digests = {}, missing = [] }: { digests?: Record<string, string>; missing?: string[] }): void => {
+    for (const path of missing) inputs[portablePath(folder, path)] = null;
+    for (const [path, seen] of Object.entries(digests)) inputs[portablePath(folder, path)] = seen;
+  };
+  const { compileToSpirv } = await import('../../frontend/compile-to-spirv.ts');
+  const result = await compileToSpirv({
+    files: files.map(absolute),
+    flags: mapFlagPaths(source.flags, absolute),
+    fp64: source.fp64,
+    defaultStd: 'CL3.0',
+    library: source.library,
+    clang: source.clang,
+    readableRoot: source.readableRoot && absolute(source.readableRoot),
+  }).catch((error) => {
+    record(error);
+    throw error;
+  });
+  record(result);
+  return {
+    ...programOf(result.module),
+    warnings: result.warnings.map((each) => ({ ...each, file: each.file && portablePath(folder, each.file) })),
+    llvm: source.keepLlvm ? result.llvm : undefined,
+  };
+}
