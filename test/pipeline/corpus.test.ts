@@ -1,0 +1,14 @@
+import { expect, test } from 'vitest';
+import { dispatch } from '../../src/entries/sim.ts';
+import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
+import { targetFor } from '../../src/target/targets.ts';
+import { CORPUS, runCase } from '../support/corpus.ts';
+
+test.each(CORPUS)('$name gives its expected values on both generations', async (each) => {
+  const { module } = await compileToSpirv({ files: [each.file], flags: each.options, fp64: each.fp64 });
+  for (const platform of ['adl', 'dg2']) {
+    const kernel = compileKernel(module, each.kernel, targetFor(platform), { validate: true });
+    expect(runCase(dispatch, kernel, each, { seed: 1 })).toBeGreaterThan(0);
+  }
+});
