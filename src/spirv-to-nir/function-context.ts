@@ -127,7 +127,8 @@ export class FunctionContext {
   operand(id: number): Operand {
     if (!this.values.has(id) && this.index.isGlobal(id)) this.translateGlobal(id);
     const operand = this.values.get(id);
-    if (!operand) throw this.invalid(`uses %${id}, which has no value there`);
+    if (!operand || (this.constantDepth > 0 && !this.index.isGlobal(id)))
+      throw this.invalid(`uses %${id}, which has no value there`);
     return operand;
   }
 

@@ -6,6 +6,7 @@ import type { FunctionContext, Handlers } from '../function-context.ts';
 import { translateOpenCl } from '../opencl/index.ts';
 import type { SpirvType } from '../types.ts';
 import { pointerOf } from './pointers.ts';
+import { fitsSignature } from './signatures.ts';
 
 const DESCRIPTIVE_SETS = /^(NonSemantic\.|OpenCL\.DebugInfo|SPIRV\.debug|DebugInfo)/;
 
@@ -44,6 +45,8 @@ export const EXTENDED: Handlers = {
     if (!syntax) throw context.unsupported(`instruction ${number} of the extended set '${set}'`);
     if (syntax.name === 'printf') throw context.unsupported('printf');
     const idCount = syntax.operands.filter(({ kind }) => kind === 'id').length;
-    return callOpenCl(context, syntax.name, operands.slice(0, idCount), operands.slice(idCount), type);
+    const ids = operands.slice(0, idCount);
+    context.expect(fitsSignature(syntax.name, [type, ...ids.map((id) => context.operand(id).type)]));
+    return callOpenCl(context, syntax.name, ids, operands.slice(idCount), type);
   },
 };

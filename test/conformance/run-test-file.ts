@@ -1,0 +1,72 @@
+import { readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { dispatch } from '../../src/entries/sim.ts';
+import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
+import { kernelNames } from '../../src/spirv-to-nir/spirv-to-nir.ts';
+import { CompileError } from '../../src/support/errors.ts';
+import { targetFor } from '../../src/target/targets.ts';
+import { parseTestFile } from './parse-test-file.ts';
+import { allocate, checkOutput, contentsOf } from './values.ts';
+
+function runTest(kernel, { launch, inputs, outputs }) {
+  const args = [];
+  for (const arg of inputs) {
+    if (arg.values) args[arg.index] = { [arg.isBuffer ? 'buffer' : 'bytes']: contentsOf(arg) };
+    else if (kernel.args[arg.index].addressSpace === 'local') args[arg.index] = { local: allocate(arg).byteLength };
+    else args[arg.index] = { bytes: new Uint8Array(8) };
+  }
+  for (const arg of outputs) args[arg.index] ??= { buffer: allocate(arg) };
+  dispatch(kernel, { ...launch, args });
+  for (const arg of outputs) checkOutput(arg, args[arg.index].buffer.buffer);
+}
+
+function buildOptions(root, path, { source, flags, version, extensions }) {
+  const file = source ? join(root, dirname(path), source) : join(root, path);
+  // Piglit runs from its own root, and asks for OpenCL C 2.0 only where a test needs it.
+  const rooted = flags.map((flag, i) => (flags[i - 1] === '-I' ? resolve(root, flag) : flag));
+  const standard = flags.some((flag) => flag.startsWith('-cl-std'))
+    ? []
+    : [version >= 20 ? '-cl-std=CL2.0' : '-cl-std=CL1.2'];
+  return { files: [file], flags: [...standard, ...rooted], fp64: extensions.includes('cl_khr_fp64') };
+}
+
+const describe = (error) => (error instanceof CompileError || error.name === 'Error' ? error.message : error.stack);
+
+function attempt(action) {
+  try {
+    action();
+    return null;
+  } catch (error) {
+    return describe(error);
+  }
+}
+
+/** Gives `{ path, name, platform, failure }` for each test of a file on each platform. Clang runs once. */
+export default async function runTestFile({ root, path, platforms, options }) {
+  const file = parseTestFile(path, readFileSync(join(root, path), 'latin1'));
+  const built = await compileToSpirv(buildOptions(root, path, file)).catch((error) => ({ error }));
+  return platforms.flatMap((platform) => {
+    const kernels = new Map();
+    const moduleOrThrow = () => {
+      if (built.error) throw built.error;
+      return built.module;
+    };
+    const kernelNamed = (name) => {
+      if (!kernels.has(name)) kernels.set(name, compileKernel(moduleOrThrow(), name, targetFor(platform), options));
+      return kernels.get(name);
+    };
+    const build = () => {
+      if (!file.mustFail) kernelNames(moduleOrThrow()).forEach(kernelNamed);
+      else if (!(built.error instanceof CompileError)) throw built.error ?? new Error('it should not have built');
+    };
+    const result = (name, action) => ({ path, name, platform, failure: attempt(action) });
+    if (file.tests.length === 0) return [result('build', build)];
+    return file.tests.map(({ name, read }) =>
+      result(name, () => {
+        const test = read();
+        runTest(kernelNamed(test.kernel), test);
+      }),
+    );
+  });
+}
