@@ -1,0 +1,28 @@
+import { writeFileSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { dispatch } from '../../src/entries/sim.ts';
+import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
+import { targetFor } from '../../src/target/targets.ts';
+
+const PRAGMAS = '#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#pragma OPENCL FP_CONTRACT OFF\n';
+
+/** Runs clang once, and returns a function that compiles one kernel of the source. */
+export async function compileKernels(source, { platform = 'adl', flags = [] } = {}) {
+  const folder = await mkdtemp(join(tmpdir(), 'clc-test-'));
+  try {
+    const file = join(folder, 'kernels.cl');
+    writeFileSync(file, PRAGMAS + source);
+    const { module } = await compileToSpirv({ files: [file], flags, fp64: true, defaultStd: 'CL3.0' });
+    return (name) => compileKernel(module, name, targetFor(platform), {});
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+}
+
+/** One work-item per case. The math unit is made inexact, as the hardware's is. */
+export function launch(kernel, count, buffers) {
+  dispatch(kernel, { global: [count], args: buffers.map((buffer) => ({ buffer })), mathErrorUlps: 1 });
+}
