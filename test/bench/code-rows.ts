@@ -1,0 +1,61 @@
+/** Rows on the code that comes out, and on the simulator that runs it. */
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CORPUS, runCase } from '../support/corpus.ts';
+import { readCHeader } from '../support/read-c-header.ts';
+import { geometricMean, median, optionsFor, scenario } from './measure.ts';
+
+async function compareWithMesa(folder) {
+  const [{ compile }, { dispatch }] = await Promise.all([import('unplugin-clc'), import('unplugin-clc/sim')]);
+  const pairs = [];
+  for (const platform of ['adl', 'dg2']) {
+    for (const each of CORPUS) {
+      const header = join(folder, platform, `${each.name}.h`);
+      if (!existsSync(header)) continue;
+      const { kernels } = await compile({ ...optionsFor(each, platform), cache: false });
+      const [ours, peer] = [kernels[each.kernel], readCHeader(readFileSync(header, 'utf8'), platform)].map(
+        (kernel) => ({
+          slots: runCase(dispatch, kernel, each),
+          spills: kernel.progData.progSpilled !== 0,
+        }),
+      );
+      pairs.push({ name: `${each.name} on ${platform}`, ours, peer });
+    }
+  }
+  return pairs;
+}
+
+async function cost({ mesa }) {
+  if (!mesa) return [{ what: "Executed cost and spills: skipped without --mesa, a folder of Mesa's headers" }];
+  const pairs = await compareWithMesa(mesa);
+  const [ours, peer] = ['ours', 'peer'].map((side) => geometricMean(pairs.map((pair) => pair[side].slots)));
+  const [worst] = pairs.toSorted((a, b) => b.ours.slots / b.peer.slots - a.ours.slots / a.peer.slots);
+  const spilling = pairs.filter((pair) => pair.ours.spills && !pair.peer.spills);
+  return [
+    { what: `Executed cost (${pairs.length} binaries) / Mesa`, ours, peer, unit: 'slots', max: 0.8 },
+    {
+      what: `Worst executed cost (${worst.name}) / Mesa`,
+      ours: worst.ours.slots,
+      peer: worst.peer.slots,
+      unit: 'slots',
+      max: 1.25,
+    },
+    { what: "Spills where Mesa's code has none", ours: spilling.length, unit: 'kernels', max: 0 },
+  ];
+}
+
+async function simulator() {
+  const options = optionsFor(CORPUS.find(({ name }) => name === 'blit'));
+  const { result } = await scenario('simulateBlit', { options, side: 512, rounds: 9 });
+  return [
+    {
+      what: 'Simulated 512 × 512 blit / a JavaScript loop',
+      ours: median(result.simulated),
+      peer: median(result.plain),
+      unit: 'ms',
+      max: 300,
+    },
+  ];
+}
+
+export const CODE_ROWS = { cost, simulator };

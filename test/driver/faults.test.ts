@@ -1,0 +1,118 @@
+import { spawnSync } from 'node:child_process';
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { writeFileAtomic, writeFileIfChanged } from '../../src/support/write-file.ts';
+import { binPath, commandEnv, runBin, runScript, startBin } from '../support/built-package.ts';
+import { oracleTest, tempFolder } from '../support/oracle.ts';
+import { writeTree } from '../support/write-tree.ts';
+import { storing } from './fixtures.ts';
+
+/** Each level doubles the preprocessor's work. */
+const ENDLESS = `#if __INCLUDE_LEVEL__ < 60\n#include "endless.cl"\n#include "endless.cl"\n#endif\n`;
+const project = () => writeTree(tempFolder(), { 'k.cl': storing(1), 'endless.cl': ENDLESS, 'k.h': 'old' });
+const HEADER = ['-p', 'adl', '-e', 'k', '-i', 'k.cl', '-o', 'k.h'];
+
+const PRELUDE = `const attempt = (file, options) => clc
+  .compile({ files: [file], platform: 'adl', cache: false, ...options })
+  .then(({ kernels }) => Object.keys(kernels).join(), (error) => error.name + ': ' + error.message);`;
+
+// That each script ends by itself shows that idle workers do not keep a process alive.
+test('after a timeout or a trap in clang, the next compile works; and the calling thread stays free', () => {
+  const cwd = writeTree(project(), { 'trap.cl': '#pragma clang __debug crash\n' });
+  const [timedOut, queued, ticks, trapped, next] = runScript(
+    `${PRELUDE}
+    let ticks = 0;
+    setInterval(() => ticks++, 10).unref();
+    const both = await Promise.all([attempt('endless.cl', { timeout: 1 }), attempt('k.cl')]);
+    return [...both, ticks, await attempt('trap.cl'), await attempt('k.cl')];`,
+    { cwd, env: { CLC_WORKERS: '1' } },
+  );
+  expect(timedOut).toMatch(/^CompileError: .*endless.cl: error: compile timeout limit exceeded: 1 seconds/);
+  expect(trapped).toMatch(/^CompileError: .*trap.cl/);
+  expect([queued, next]).toEqual(['k', 'k']);
+  expect(ticks).toBeGreaterThan(0);
+});
+
+test('a worker that dies fails only its own compile, at once', () => {
+  const [killed, next, afterIdleDeath] = runScript(
+    `${PRELUDE}
+    let worker;
+    process.on('worker', (started) => { worker = started; });
+    await attempt('k.cl');
+    setTimeout(() => worker.terminate(), 200);
+    const results = await Promise.all([attempt('endless.cl'), attempt('k.cl')]);
+    await worker.terminate();
+    return [...results, await attempt('k.cl')];`,
+    { cwd: project(), env: { CLC_WORKERS: '1' } },
+  );
+  expect(killed).toContain('a compiler thread died');
+  expect([next, afterIdleDeath]).toEqual(['k', 'k']);
+});
+
+test('a hit starts no thread and loads no clang', () => {
+  const cwd = project();
+  const script = `let loads = 0;
+    process.on('worker', () => loads++);
+    globalThis.WebAssembly = new Proxy(WebAssembly, { get: (real, key) => (loads++, real[key]) });
+    const { kernels } = await clc.compile({ files: ['k.cl'], platform: 'adl', cache: 'cache' });
+    return [loads, kernels.k.sha1];`;
+  const [coldLoads, sha1] = runScript(script, { cwd });
+  expect(coldLoads).toBeGreaterThan(0);
+  expect(runScript(script, { cwd })).toEqual([0, sha1]);
+});
+
+test('builds that share a cache agree, even when one is killed', async () => {
+  const folders = [project(), project(), project()];
+  const env = { CLC_CACHE_DIR: join(tempFolder(), 'cache') };
+  const builds = folders.map((cwd) => startBin('intel_clc', HEADER, { cwd, env }));
+  await expect.poll(() => existsSync(env.CLC_CACHE_DIR), { interval: 2, timeout: 100_000 }).toBe(true);
+  builds[0].child.kill('SIGKILL');
+  const [, ...survivors] = await Promise.all(builds.map(({ exit }) => exit));
+  expect(survivors.map(([status]) => status)).toEqual([0, 0]);
+  const [killed, first, second] = folders.map((folder) => readFileSync(join(folder, 'k.h'), 'utf8'));
+  expect(second).toBe(first);
+  expect(['old', first]).toContain(killed);
+  expect(runBin('intel_clc', HEADER.slice(0, -2), { cwd: folders[0], env }).stdout).toBe(first);
+});
+
+oracleTest('prlimit', 'a disk that fills up leaves the old output, and no part of a cache entry', () => {
+  const cwd = project();
+  const env = commandEnv({ CLC_CACHE_DIR: join(cwd, 'cache') });
+  // Writes beyond the limit fail midway, as on a full disk.
+  const command = ['--fsize=16', process.execPath, binPath('intel_clc'), ...HEADER];
+  const { status, stderr } = spawnSync('prlimit', command, { cwd, env, encoding: 'utf8' });
+  expect([status, stderr]).toEqual([1, 'k.h: error: cannot write the file: EFBIG: file too large\n']);
+  expect(readFileSync(join(cwd, 'k.h'), 'utf8')).toBe('old');
+  const files = readdirSync(cwd, { recursive: true }).filter((name) => statSync(join(cwd, name)).isFile());
+  expect(files.sort()).toEqual(['endless.cl', 'k.cl', 'k.h']);
+});
+
+test('a read-only cache gives its hits, and misses still compile', () => {
+  const cwd = project();
+  const options = { cwd, env: { CLC_CACHE_DIR: join(cwd, 'cache') } };
+  const { stdout } = runBin('intel_clc', '-p adl -e k -i k.cl', options);
+  const setModes = (mode) => {
+    for (const name of ['', ...readdirSync(join(cwd, 'cache'), { recursive: true })])
+      chmodSync(join(cwd, 'cache', name), mode);
+  };
+  setModes(0o555);
+  const [hit, miss] = ['adl', 'dg2'].map((platform) => runBin('intel_clc', `-p ${platform} -e k -i k.cl`, options));
+  setModes(0o755);
+  expect(hit.stdout).toBe(stdout);
+  expect(miss).toMatchObject({ status: 0, stderr: '', stdout: expect.stringContaining('gfx125_clc_k') });
+});
+
+test('an atomic write goes through a symlink, keeps the mode, and skips what is unchanged', () => {
+  const folder = writeTree(tempFolder(), { real: 'old' });
+  chmodSync(join(folder, 'real'), 0o600);
+  symlinkSync('real', join(folder, 'link'));
+  writeFileAtomic(join(folder, 'link'), 'new');
+  expect(readFileSync(join(folder, 'real'), 'utf8')).toBe('new');
+  expect(statSync(join(folder, 'real')).mode & 0o777).toBe(0o600);
+  expect(['new', 'né', 'né'].map((text) => writeFileIfChanged(join(folder, 'real'), text))).toEqual([
+    false,
+    true,
+    false,
+  ]);
+});
