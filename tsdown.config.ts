@@ -2,6 +2,7 @@ import { defineConfig } from 'tsdown';
 
 export default defineConfig({
   entry: 'src/entries/*.ts',
+  copy: 'src/plugin/client.d.ts',
   fixedExtension: false,
   logLevel: 'warn',
 });

@@ -1,0 +1,1 @@
+export { default } from './kernels/blit.cl?platform=adl';

@@ -1,0 +1,65 @@
+import { cp, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { CompileError, type Diagnostic, inspect } from 'unplugin-clc';
+import { type CompileRequest, type CompileResponse, DRAFT_NAME, type Line } from '../protocol.ts';
+
+const SAMPLES = new URL('../kernels', import.meta.url);
+const TIMEOUT_SECONDS = 60;
+
+/** Compiles the source in a copy of the samples' folder. It can include the files there, and no others. */
+export async function compileDraft({ source, platform, simd }: CompileRequest): Promise<CompileResponse> {
+  const folder = await realpath(await mkdtemp(join(tmpdir(), 'clc-playground-')));
+  const file = join(folder, DRAFT_NAME);
+  try {
+    await cp(SAMPLES, folder, { recursive: true });
+    await writeFile(file, source);
+    const result = await inspect({ files: [file], platform, simd, readableRoot: folder, timeout: TIMEOUT_SECONDS });
+    const kernels = Object.values(result.kernels).map(({ kernel, nirText, listing, stats }) => {
+      const { nir, asm, header, code, ...rest } = kernel;
+      const assembly = listing.map(({ text, position }) => ({
+        text,
+        sourceLine: position?.file === file ? position.line : undefined,
+      }));
+      const stages = {
+        spirv: spirvLines(result.spirvText),
+        nir: plainLines(nirText),
+        assembly,
+        header: plainLines(header),
+      };
+      return { kernel: { ...rest, code: [...code] }, stages, stats };
+    });
+    return { kernels, errors: [], warnings: result.warnings.map(withoutFolder) };
+  } catch (error) {
+    if (!(error instanceof CompileError)) throw error;
+    return { kernels: [], errors: error.diagnostics.map(withoutFolder), warnings: [] };
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+function withoutFolder(diagnostic: Diagnostic): Diagnostic {
+  return { ...diagnostic, file: basename(diagnostic.file) };
+}
+
+function plainLines(text: string): Line[] {
+  return text
+    .trimEnd()
+    .split('\n')
+    .map((line) => ({ text: line }));
+}
+
+/** An `OpLine` gives the position of what follows it, up to the end of its block. It is shown as a tie, not as text. */
+function spirvLines(text: string): Line[] {
+  const draftId = text
+    .split('\n')
+    .find((line) => line.endsWith(`OpString "${DRAFT_NAME}"`))
+    ?.match(/%\d+/)?.[0];
+  let sourceLine: number | undefined;
+  return plainLines(text).flatMap(({ text: line }) => {
+    const [, opcode, fileId, number] = line.match(/^\s*(?:%\d+ = )?(Op\w+)(?: (%\d+) (\d+))?/) ?? [];
+    if (opcode === 'OpLine') sourceLine = fileId === draftId ? Number(number) : undefined;
+    else if (['OpNoLine', 'OpLabel', 'OpFunctionEnd'].includes(opcode)) sourceLine = undefined;
+    return opcode === 'OpLine' || opcode === 'OpNoLine' ? [] : { text: line.trim(), sourceLine };
+  });
+}

@@ -1,0 +1,1 @@
+export { load } from '../plugin/node-hooks.ts';

@@ -1,0 +1,10 @@
+import { createVitePlugin } from 'unplugin';
+import type { Plugin } from 'vite';
+import { viteHost } from '../../plugin-vite/vite-host.ts';
+import { createFactory } from '../plugin/factory.ts';
+import type { Options } from '../plugin/options.ts';
+
+const clc: (options?: Options) => Plugin = createVitePlugin<Options | undefined, false>(createFactory(viteHost));
+
+export default clc;
+export type { Options };
