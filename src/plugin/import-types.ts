@@ -43,8 +43,9 @@ export class ImportTypes {
 
   /** Forgets what came from a file that has changed. Says whether the types may be different now. */
   invalidate(path: string): boolean {
-    const stale = [...this.#compiled].filter(([, { dependencies, missing }]) =>
-      dependencies.includes(path) || missing.some((absent) => path.startsWith(absent)),
+    const stale = [...this.#compiled].filter(
+      ([, { dependencies, missing }]) =>
+        dependencies.includes(path) || missing.some((absent) => path.startsWith(absent)),
     );
     for (const [key] of stale) this.#compiled.delete(key);
     if (!SCRIPT_FILE.test(path)) return stale.length > 0 || /\.(?:cl|spv)$|[jt]sconfig.*\.json$/.test(path);

@@ -33,7 +33,9 @@ class Generator {
 
   address(argument, offset) {
     const { b } = this;
-    const [low, high] = [0, 4].map((at) => b.intrinsic('load_uniform', [b.int(0)], { base: 32 + 8 * argument + at }, 32));
+    const [low, high] = [0, 4].map((at) =>
+      b.intrinsic('load_uniform', [b.int(0)], { base: 32 + 8 * argument + at }, 32),
+    );
     const carry = b.alu('uadd_carry', low, offset);
     return b.alu('pack_64_2x32_split', b.alu('iadd', low, offset), b.alu('iadd', high, carry));
   }
@@ -66,7 +68,8 @@ class Generator {
     const size = dice.pick([16, 32]);
     const leaf = () => b.alu(`i2f${size}`, b.alu('ishr', this.value(), 29));
     const node = (src) => ((op) => b.alu(op, ...ALU_OPS.get(op).srcs.map(src)))(dice.pick(FLOAT_OPS));
-    const tree = () => node(() => (dice.oneIn(3) ? b.float(dice.below(5) / 2, size) : dice.oneIn(2) ? node(leaf) : leaf()));
+    const tree = () =>
+      node(() => (dice.oneIn(3) ? b.float(dice.below(5) / 2, size) : dice.oneIn(2) ? node(leaf) : leaf()));
     return dice.oneIn(2) ? b.alu('f2i32', tree()) : b.alu(dice.pick(words('flt fge feq fneu')), tree(), leaf());
   }
 

@@ -24,7 +24,14 @@ function runOnSimulator(module, { platform, simd, spillAll }, launch, seed) {
   const kernel = compileKernel(module, 'test', targetFor(platform), options);
   const out = new Uint32Array(launch.outputDwords);
   const args = [{ buffer: out }, { buffer: launch.input }, { bytes: launch.a }, { bytes: launch.b }];
-  dispatch(kernel, { global: launch.global, local: launch.local, args, seed, strictBounds: true, maxInstructions: 5e6 });
+  dispatch(kernel, {
+    global: launch.global,
+    local: launch.local,
+    args,
+    seed,
+    strictBounds: true,
+    maxInstructions: 5e6,
+  });
   return out;
 }
 

@@ -60,7 +60,17 @@ export class Expressions {
     const power = 1n << BigInt(this.random(bits));
     const wide = (BigInt(this.random(2 ** 32)) << 32n) | BigInt(this.random(2 ** 32));
     const small = BigInt(this.random(40));
-    const value = this.pick([small, small, -small, power, power - 1n, -power, 1n << BigInt(bits - 1), wide, wide >> 48n]);
+    const value = this.pick([
+      small,
+      small,
+      -small,
+      power,
+      power - 1n,
+      -power,
+      1n << BigInt(bits - 1),
+      wide,
+      wide >> 48n,
+    ]);
     const scalar = `(${elementOf(type)})0x${BigInt.asUintN(bits, value).toString(16)}${bits === 64 ? 'UL' : 'U'}`;
     return lengthOf(type) > 1 ? `(${type})(${scalar})` : scalar;
   }
@@ -75,7 +85,9 @@ export class Expressions {
   /** Below depth 0, only places that need no index. */
   leaf(type, depth) {
     const length = lengthOf(type);
-    const usable = this.places.filter((place) => (place.isUniform || !this.onlyUniform) && (depth >= 0 || !place.isIndexed));
+    const usable = this.places.filter(
+      (place) => (place.isUniform || !this.onlyUniform) && (depth >= 0 || !place.isIndexed),
+    );
     const fitting = usable.filter((place) => (this.random(3) ? place.type === type : lengthOf(place.type) >= length));
     const place = this.pick(fitting.length > 0 || length > 1 ? fitting : usable);
     if (!place || this.random(8) === 0) {
@@ -104,7 +116,10 @@ export class Expressions {
       isVector ? code`as_${unsignedOf(type)}(${value})` : code`(${bitsOf(type) === 64 ? 'ulong' : 'uint'})${value}`;
     const constant = (value) => `(${elementOf(type)})${value}`;
     // Neither zero nor -1.
-    const divisor = () => (isSigned(type) ? code`((${b()} & ${constant(-2)}) | ${constant(2)})` : code`(${b()} | ${constant(this.pick([1, 2, 8]))})`);
+    const divisor = () =>
+      isSigned(type)
+        ? code`((${b()} & ${constant(-2)}) | ${constant(2)})`
+        : code`(${b()} | ${constant(this.pick([1, 2, 8]))})`;
     const compared = withLength(this.random(2) ? signedOf(type) : unsignedOf(type), lengthOf(type));
     const other = withLength(this.scalarType(), lengthOf(type));
     return [
@@ -121,9 +136,14 @@ export class Expressions {
   }
 
   builtins(type, depth) {
-    const call = (name, count) => code`${name}(${separated(Array.from({ length: count }, () => this.of(type, depth)))})`;
+    const call = (name, count) =>
+      code`${name}(${separated(Array.from({ length: count }, () => this.of(type, depth)))})`;
     return [
-      [7, () => call(this.pick(['min', 'max', 'min', 'max', 'add_sat', 'sub_sat', 'hadd', 'rhadd', 'mul_hi', 'rotate']), 2)],
+      [
+        7,
+        () =>
+          call(this.pick(['min', 'max', 'min', 'max', 'add_sat', 'sub_sat', 'hadd', 'rhadd', 'mul_hi', 'rotate']), 2),
+      ],
       [2, () => call(this.pick(['clz', 'popcount']), 1)],
       [2, () => call(this.pick(['select', 'bitselect', 'mad_hi']), 3)],
       [2, () => code`as_${type}(${this.random(2) ? call('abs', 1) : call('abs_diff', 2)})`],
@@ -140,16 +160,23 @@ export class Expressions {
       [2, () => code`(${type})((long)${this.of(this.pick(['int', 'uint']), depth)} * ${this.of('int', depth)})`],
       [2, () => code`(${type})(${this.condition(depth)})`],
       [2, () => code`(${type})(${this.of(vector, depth)}).s${this.random(lengthOf(vector))}`],
-      [bytes > 1 ? 1 : 0, () => code`as_${type}(${this.of(bytes > 2 && this.random(2) ? `short${bytes / 2}` : `uchar${bytes}`, depth)})`],
+      [
+        bytes > 1 ? 1 : 0,
+        () => code`as_${type}(${this.of(bytes > 2 && this.random(2) ? `short${bytes / 2}` : `uchar${bytes}`, depth)})`,
+      ],
       [2, () => code`(${type})convert_int(clamp(${this.float(depth)}, -2e9f, 2e9f))`],
-      [callee ? 3 : 0, () => code`(${type})${callee.name}(${separated(callee.parameters.map((each) => this.of(each, depth)))})`],
+      [
+        callee ? 3 : 0,
+        () => code`(${type})${callee.name}(${separated(callee.parameters.map((each) => this.of(each, depth)))})`,
+      ],
     ];
   }
 
   /** Always finite and normal, and made only of correctly rounded operations. */
   float(depth) {
     const converted = () => code`(float)${this.of(this.pick(['int', 'uint', 'short', 'uchar']), depth)}`;
-    const term = () => (this.random(2) ? converted() : code`(${converted()} * ${this.pick(['0.37f', '-0.5f', '1e-6f'])})`);
+    const term = () =>
+      this.random(2) ? converted() : code`(${converted()} * ${this.pick(['0.37f', '-0.5f', '1e-6f'])})`;
     return this.choose([
       [4, () => code`(${term()} ${this.pick(['+', '-', '*'])} ${term()})`],
       [2, () => code`${this.pick(['floor', 'ceil', 'trunc', 'rint', 'fabs', '-'])}(${term()})`],

@@ -25,7 +25,9 @@ class KernelWriter extends Statements {
   }
 
   declare(type, name, isUniform) {
-    this.declarations.push(statement`${type} ${name} = ${this.uniformly(isUniform, () => this.of(type, this.random(2)))};`);
+    this.declarations.push(
+      statement`${type} ${name} = ${this.uniformly(isUniform, () => this.of(type, this.random(2)))};`,
+    );
     this.places.push(variable(type, name, isUniform));
     this.results.push([type, name]);
   }
@@ -47,7 +49,8 @@ class KernelWriter extends Statements {
 
   addInputs() {
     const readOnly = { isWritable: false, isUniform: true };
-    for (const text of ['a', ...SIZES.map((size) => `(uint)${size}`)]) this.places.push({ type: 'uint', ...readOnly, text: () => text });
+    for (const text of ['a', ...SIZES.map((size) => `(uint)${size}`)])
+      this.places.push({ type: 'uint', ...readOnly, text: () => text });
     this.places.push({ type: 'long', ...readOnly, text: () => 'b' });
     for (const text of ['gid', 'lid', 'noise', 'noise']) this.places.push({ type: 'uint', text: () => text });
     for (const type of times(2, () => this.pick(SCALARS))) {
@@ -62,8 +65,13 @@ class KernelWriter extends Statements {
   }
 
   addArray(name) {
-    const [type, length] = [this.random(5) ? this.scalarType() : `${this.scalarType()}2`, 2 + this.random(this.pick([4, 18]))];
-    this.declarations.push(statement`${type} ${name}[${length}] = { ${separated(times(Math.min(length, 3), () => this.of(type, 0)))} };`);
+    const [type, length] = [
+      this.random(5) ? this.scalarType() : `${this.scalarType()}2`,
+      2 + this.random(this.pick([4, 18])),
+    ];
+    this.declarations.push(
+      statement`${type} ${name}[${length}] = { ${separated(times(Math.min(length, 3), () => this.of(type, 0)))} };`,
+    );
     this.indexed(type, length, (i) => code`${name}[${i}]`);
     this.results.push(...times(3, () => [type, `${name}[${this.random(length)}]`]));
   }
@@ -74,8 +82,15 @@ class KernelWriter extends Statements {
     const last = isPacked ? this.scalarType() : this.vectorType();
     const fields = `${first} x; ${second} y; ${element} list[3]; ${last} z;`;
     this.globals.push(statement`typedef struct ${isPacked ? '__attribute__((packed)) ' : ''}{ ${fields} } Record;`);
-    this.declarations.push(statement`Record records[2] = { { ${this.of(first, 0)}, ${this.of(second, 0)}, { 1, 2 } } };`);
-    for (const [type, field] of [[first, 'x'], [second, 'y'], [last, 'z'], [element, 'list[1]']]) {
+    this.declarations.push(
+      statement`Record records[2] = { { ${this.of(first, 0)}, ${this.of(second, 0)}, { 1, 2 } } };`,
+    );
+    for (const [type, field] of [
+      [first, 'x'],
+      [second, 'y'],
+      [last, 'z'],
+      [element, 'list[1]'],
+    ]) {
       this.indexed(type, 2, (i) => code`records[${i}].${field}`);
       this.results.push([type, `records[${this.random(2)}].${field}`]);
     }
@@ -87,7 +102,11 @@ class KernelWriter extends Statements {
     this.globals.push(statement`typedef union { ulong whole; uchar b[8]; short h[4]; uint w[2]; ushort4 v; } Pun;`);
     this.declarations.push(statement`Pun pun = { ${this.of('ulong', 1)} };`);
     this.places.push(variable('ulong', 'pun.whole'), variable('ushort4', 'pun.v'));
-    for (const [type, field] of [['uchar', 'b'], ['short', 'h'], ['uint', 'w']]) {
+    for (const [type, field] of [
+      ['uchar', 'b'],
+      ['short', 'h'],
+      ['uint', 'w'],
+    ]) {
       this.indexed(type, 64 / bitsOf(type), (i) => code`pun.${field}[${i}]`);
     }
     this.results.push(['ulong', 'pun.whole']);
@@ -110,7 +129,8 @@ class KernelWriter extends Statements {
       return statement`atomic_${ATOMICS[cell]}(out + ${cell}, ${this.of('uint', 1)});`;
     };
     this.extraRows.push([1, atomic]);
-    if (this.random(3) === 0) this.extraRows.push([1, () => statement`if (${this.condition(0)} && ${this.condition(0)}) goto done;`]);
+    if (this.random(3) === 0)
+      this.extraRows.push([1, () => statement`if (${this.condition(0)} && ${this.condition(0)}) goto done;`]);
   }
 
   /** Every work-item publishes a value, and then reads another's. */
@@ -149,10 +169,15 @@ class KernelWriter extends Statements {
     this.budget = 2 + this.random(6);
     const usesBarriers = this.random(3) === 0;
     // Nothing may jump past a barrier, so early exits come only after the last one.
-    const body = times(usesBarriers ? 1 + this.random(2) : 0, () => [this.any(2, false), this.exchange(groupSize)]).flat();
+    const body = times(usesBarriers ? 1 + this.random(2) : 0, () => [
+      this.any(2, false),
+      this.exchange(groupSize),
+    ]).flat();
     if (this.random(2)) this.addGlobalEffects();
     body.push(...times(3 + this.random(6), () => this.any(3, false)));
-    const required = this.random(2) ? `__attribute__((reqd_work_group_size(${[...local, 1, 1].slice(0, 3).join(', ')})))\n` : '';
+    const required = this.random(2)
+      ? `__attribute__((reqd_work_group_size(${[...local, 1, 1].slice(0, 3).join(', ')})))\n`
+      : '';
     return code`#pragma OPENCL FP_CONTRACT OFF
 ${this.globals}${required}kernel void test(global uint *out, global const uint *in, uint a, long b) {
 uint lid = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);

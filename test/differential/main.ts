@@ -20,7 +20,11 @@ const { values: options } = parseArgs({
 const folder = mkdtempSync(join(tmpdir(), 'clc-differential-'));
 process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
 
-const kindOf = ({ message }) => message.split('\n')[0].replace(/0x\w+|\d+|\(.*\)/g, '').slice(0, 60);
+const kindOf = ({ message }) =>
+  message
+    .split('\n')[0]
+    .replace(/0x\w+|\d+|\(.*\)/g, '')
+    .slice(0, 60);
 
 async function saveShrunk(seed, mismatch) {
   const source = await shrink(generateTree(seed), async (candidate) => {
@@ -34,7 +38,10 @@ async function saveShrunk(seed, mismatch) {
   });
   const file = join(options.shrink, `${seed}.cl`);
   mkdirSync(options.shrink, { recursive: true });
-  writeFileSync(file, `// Seed ${seed}, ${nameOf(mismatch.configuration)}: ${mismatch.message.split('\n')[0]}\n${source}`);
+  writeFileSync(
+    file,
+    `// Seed ${seed}, ${nameOf(mismatch.configuration)}: ${mismatch.message.split('\n')[0]}\n${source}`,
+  );
   console.log(`  shrunk into ${file}`);
 }
 

@@ -12,7 +12,14 @@ const inThreeDimensions = (sizes) => [...sizes, 1, 1].slice(0, 3).join(' ');
 export function runOnOclgrind(file, { global, local, outputDwords, input, a, b }) {
   const script = join(dirname(file), 'launch.sim');
   const output = `<size=${4 * outputDwords} uint fill=0 dump>`;
-  const lines = [file, 'test', inThreeDimensions(global), inThreeDimensions(local), output, ...[input, a, b].map(argument)];
+  const lines = [
+    file,
+    'test',
+    inThreeDimensions(global),
+    inThreeDimensions(local),
+    output,
+    ...[input, a, b].map(argument),
+  ];
   writeFileSync(script, `${lines.join('\n')}\n`);
   const args = ['--build-options', '-cl-opt-disable -w', '--num-threads', '1', script];
   const { error, status, stdout, stderr } = spawnSync('oclgrind-kernel', args, { encoding: 'utf8', timeout: 60_000 });

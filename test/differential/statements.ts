@@ -49,7 +49,9 @@ export class Statements extends Expressions {
 
   switchOver(depth, inLoop) {
     const labels = ['case 0', 'case 1', 'case 3', 'default', 'case 6'].filter(() => this.random(4));
-    const cases = labels.map((label) => statement`${label}:;\n${this.any(depth, inLoop)}${this.random(3) ? 'break;' : ''}`);
+    const cases = labels.map(
+      (label) => statement`${label}:;\n${this.any(depth, inLoop)}${this.random(3) ? 'break;' : ''}`,
+    );
     return statement`switch (${this.index(7)}) {\n${cases}}`;
   }
 
@@ -72,7 +74,10 @@ export class Statements extends Expressions {
       [4 * nests, () => this.loop(depth - 1)],
       [nests, () => this.switchOver(depth - 1, inLoop)],
       [2 * nests, () => this.tangle(depth - 1, inLoop)],
-      [inLoop ? 3 : 0, () => statement`if (${this.condition(1)}) {\n${this.assignment()}${this.pick(['break', 'continue'])};\n}`],
+      [
+        inLoop ? 3 : 0,
+        () => statement`if (${this.condition(1)}) {\n${this.assignment()}${this.pick(['break', 'continue'])};\n}`,
+      ],
       ...this.extraRows,
     ]);
   }

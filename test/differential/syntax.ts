@@ -6,7 +6,10 @@
 const fromTemplate = (strings, values) => strings.flatMap((text, i) => [text, values[i] ?? ''].flat());
 
 export const code = (strings, ...values) => ({ parts: fromTemplate(strings, values) });
-export const statement = (strings, ...values) => ({ parts: [...fromTemplate(strings, values), '\n'], isStatement: true });
+export const statement = (strings, ...values) => ({
+  parts: [...fromTemplate(strings, values), '\n'],
+  isStatement: true,
+});
 export const typed = (type, node) => ({ parts: [node], type });
 
 export function render(node) {
