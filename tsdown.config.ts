@@ -3,6 +3,7 @@ import { defineConfig } from 'tsdown';
 export default defineConfig({
   entry: 'src/entries/*.ts',
   copy: 'src/plugin/client.d.ts',
+  dts: true,
   fixedExtension: false,
   logLevel: 'warn',
 });

@@ -1,10 +1,10 @@
-import { createVitePlugin } from 'unplugin';
+import { createUnplugin } from 'unplugin';
 import type { Plugin } from 'vite';
 import { viteHost } from '../../plugin-vite/vite-host.ts';
 import { createFactory } from '../plugin/factory.ts';
 import type { Options } from '../plugin/options.ts';
 
-const clc: (options?: Options) => Plugin = createVitePlugin<Options | undefined, false>(createFactory(viteHost));
+const clc: (options?: Options) => Plugin = createUnplugin(createFactory(viteHost)).vite;
 
 export default clc;
 export type { Options };
