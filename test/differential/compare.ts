@@ -4,7 +4,7 @@ import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 import { dispatch } from '../../src/sim/dispatch.ts';
 import { targetFor } from '../../src/target/targets.ts';
-import { runOnOclgrind } from './oclgrind.ts';
+import { OracleError, runOnOclgrind } from './oclgrind.ts';
 
 /** Both generations at each width, with and without forced spills. Neighbours differ in generation. */
 export const CONFIGURATIONS = [false, true].flatMap((spillAll) =>
@@ -19,19 +19,11 @@ export function configurationsOf(seed, count) {
   return Array.from({ length: count }, (_, i) => CONFIGURATIONS[((seed * count + i) * step) % CONFIGURATIONS.length]);
 }
 
-function runOnSimulator(module, { platform, simd, spillAll }, launch, seed) {
+function runOnSimulator(module, { platform, simd, spillAll }, launch) {
   const options = { simd, stress: { spillAll }, validate: true, serializeNir: false };
   const kernel = compileKernel(module, 'test', targetFor(platform), options);
   const out = new Uint32Array(launch.outputDwords);
-  const args = [{ buffer: out }, { buffer: launch.input }, { bytes: launch.a }, { bytes: launch.b }];
-  dispatch(kernel, {
-    global: launch.global,
-    local: launch.local,
-    args,
-    seed,
-    strictBounds: true,
-    maxInstructions: 5e6,
-  });
+  dispatch(kernel, { ...launch, args: [{ buffer: out }, ...launch.args], strictBounds: true, maxInstructions: 5e6 });
   return out;
 }
 
@@ -42,15 +34,17 @@ function runOnSimulator(module, { platform, simd, spillAll }, launch, seed) {
 export async function findMismatch(source, launch, configurations, folder) {
   const file = join(folder, 'kernel.cl');
   writeFileSync(file, source);
-  const expected = runOnOclgrind(file, launch);
+  let expected = null;
   let module = null;
   for (const configuration of configurations) {
     try {
       module ??= (await compileToSpirv({ files: [file], flags: ['-w'] })).module;
-      const got = runOnSimulator(module, configuration, launch, launch.a[0]);
+      const got = runOnSimulator(module, configuration, launch);
+      expected ??= runOnOclgrind(file, launch);
       const at = expected.findIndex((value, i) => value !== got[i]);
       if (at >= 0) return { configuration, message: `wrong value: out[${at}] is ${got[at]}, not ${expected[at]}` };
     } catch (error) {
+      if (error instanceof OracleError) throw error;
       return { configuration, message: error.message, stack: error.stack };
     }
   }

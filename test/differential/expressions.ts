@@ -1,4 +1,4 @@
-/** Random integer expressions with no side effect and no undefined behaviour, whatever their variables hold. */
+/** Random expressions with no side effect and no undefined behaviour, whatever their variables hold. */
 import {
   bitsOf,
   code,
@@ -14,10 +14,22 @@ import {
 } from './syntax.ts';
 
 const COMPARISONS = ['<', '<=', '>', '>=', '==', '!='];
+const ROUNDINGS = ['', '', '_rte', '_rtz', '_rtp', '_rtn'];
+const FLOAT_RANGES = [
+  ['int', '-2e9f', '2e9f'],
+  ['int', '-2e9f', '2e9f'],
+  ['uint', '0.0f', '4e9f'],
+  ['long', '-9e18f', '9e18f'],
+  ['ulong', '0.0f', '1e19f'],
+  ['short', '-3e4f', '3e4f'],
+  ['uchar', '0.0f', '255.0f'],
+];
 
 export class Expressions {
   /** Each place is `{ type, isUniform, text(this) }`. Uniform ones start out equal across a work-group. */
   places = [];
+  /** Names of float variables, which hold zero or a magnitude from 1e-9 to 1e9. */
+  floats = [];
   functions = [];
   onlyUniform = false;
 
@@ -146,6 +158,12 @@ export class Expressions {
       ],
       [2, () => call(this.pick(['clz', 'popcount']), 1)],
       [2, () => call(this.pick(['select', 'bitselect', 'mad_hi']), 3)],
+      [1, () => code`clamp(${this.of(type, depth)}, (${type})(${this.random(9)}), (${type})(${9 + this.random(99)}))`],
+      [
+        lengthOf(type) > 1 && lengthOf(type) !== 3 ? 3 : 0,
+        () =>
+          code`shuffle(${this.of(type, depth)}, ${this.of(unsignedOf(type), 0)} % (${unsignedOf(type)})(${lengthOf(type)}))`,
+      ],
       [2, () => code`as_${type}(${this.random(2) ? call('abs', 1) : call('abs_diff', 2)})`],
     ];
   }
@@ -154,6 +172,7 @@ export class Expressions {
     const narrow = () => this.of(this.pick(['char', 'uchar', 'short']), depth);
     const vector = this.vectorType();
     const bytes = bitsOf(type) / 8;
+    const half = this.pick(['char', 'ushort', 'int', 'uint']);
     const callee = this.pick(this.functions);
     return [
       [4, () => code`(${type})(${narrow()} ${this.pick(['+', '-', '*'])} ${narrow()})`],
@@ -164,7 +183,13 @@ export class Expressions {
         bytes > 1 ? 1 : 0,
         () => code`as_${type}(${this.of(bytes > 2 && this.random(2) ? `short${bytes / 2}` : `uchar${bytes}`, depth)})`,
       ],
-      [2, () => code`(${type})convert_int(clamp(${this.float(depth)}, -2e9f, 2e9f))`],
+      [1, () => code`(${type})upsample(${this.of(half, depth)}, ${this.of(unsignedOf(half), depth)})`],
+      [
+        1,
+        () =>
+          code`(${type})mad24(${this.of('uint', depth)} >> 16, ${this.of('uint', depth)} & 0xffffu, ${this.of('uint', 0)})`,
+      ],
+      [this.floats.length > 0 ? 8 : 2, () => code`(${type})${this.fromFloat(depth)}`],
       [
         callee ? 3 : 0,
         () => code`(${type})${callee.name}(${separated(callee.parameters.map((each) => this.of(each, depth)))})`,
@@ -172,15 +197,26 @@ export class Expressions {
     ];
   }
 
-  /** Always finite and normal, and made only of correctly rounded operations. */
+  /** An integer from a float. Adding zero hides the sign of a zero, which `fmin` and `fmax` may choose. */
+  fromFloat(depth) {
+    const [type, low, high] = this.pick(FLOAT_RANGES);
+    if (this.random(3) === 0) return code`as_uint(${this.float(depth)} + 0.0f)`;
+    return code`convert_${type}${this.pick(ROUNDINGS)}(clamp(${this.float(depth)}, ${low}, ${high}))`;
+  }
+
+  /** Never denormal or NaN, and made only of correctly rounded operations. */
   float(depth) {
-    const converted = () => code`(float)${this.of(this.pick(['int', 'uint', 'short', 'uchar']), depth)}`;
+    const converted = () => {
+      if (this.floats.length > 0 && !this.onlyUniform && this.random(2)) return this.pick(this.floats);
+      return code`convert_float${this.pick(ROUNDINGS)}(${this.of(this.scalarType(), depth)})`;
+    };
     const term = () =>
       this.random(2) ? converted() : code`(${converted()} * ${this.pick(['0.37f', '-0.5f', '1e-6f'])})`;
     return this.choose([
       [4, () => code`(${term()} ${this.pick(['+', '-', '*'])} ${term()})`],
       [2, () => code`${this.pick(['floor', 'ceil', 'trunc', 'rint', 'fabs', '-'])}(${term()})`],
       [1, () => code`${this.pick(['fmin', 'fmax'])}(${term()}, ${term()})`],
+      [1, () => code`(${this.condition(0)} ? ${term()} : ${term()})`],
       [1, () => code`fma(${term()}, ${term()}, ${term()})`],
     ]);
   }
@@ -192,7 +228,10 @@ export class Expressions {
       [5, () => code`${this.of(type, depth)} ${this.pick(COMPARISONS)} ${this.of(type, depth - 1)}`],
       [4, () => code`(${this.of(type, depth)} & ${1 + this.random(6)}) ${this.pick(['==', '!='])} 0`],
       [2 * nested, () => code`${this.condition(depth - 1)} ${this.pick(['&&', '||'])} ${this.condition(depth - 1)}`],
-      [nested, () => code`${this.float(0)} ${this.pick(COMPARISONS)} ${this.float(0)}`],
+      [
+        nested * (this.floats.length > 0 ? 4 : 1),
+        () => code`${this.float(0)} ${this.pick(COMPARISONS)} ${this.float(0)}`,
+      ],
       [nested, () => code`${this.pick(['any', 'all'])}(${this.of(signedOf(this.vectorType()), depth - 1)})`],
     ];
     return typed('int', code`(${this.uniformly(this.random(4) === 0, () => this.choose(rows))})`);

@@ -1,33 +1,40 @@
-/** `npm run differential -- [--from 0] [--count 200] [--configurations 2] [--shrink FOLDER]`; see docs/simulator.md. */
+/**
+ * `npm run differential -- [--from 0] [--count 200] [--seeds 7,9] [--configurations 2] [--save FOLDER] [--shrink]`;
+ * see docs/simulator.md.
+ */
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { configurationsOf, findMismatch, nameOf } from './compare.ts';
-import { generateSource, generateTree, launchOf } from './generate.ts';
+import { generateSource, generateTree } from './generate.ts';
+import { launchOf } from './launch.ts';
 import { OracleError } from './oclgrind.ts';
 import { shrink } from './shrink.ts';
+import { times } from './syntax.ts';
 
 const { values: options } = parseArgs({
   options: {
     from: { type: 'string', default: '0' },
     count: { type: 'string', default: '200' },
+    seeds: { type: 'string' },
     configurations: { type: 'string', default: '2' },
-    shrink: { type: 'string' },
+    save: { type: 'string', default: join(tmpdir(), 'clc-mismatches') },
+    shrink: { type: 'boolean', default: false },
   },
 });
 
 const folder = mkdtempSync(join(tmpdir(), 'clc-differential-'));
 process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
 
-const kindOf = ({ message }) =>
-  message
-    .split('\n')[0]
+const headline = ({ message }) => message.split('\n')[0];
+const kindOf = (mismatch) =>
+  headline(mismatch)
     .replace(/0x\w+|\d+|\(.*\)/g, '')
     .slice(0, 60);
 
-async function saveShrunk(seed, mismatch) {
-  const source = await shrink(generateTree(seed), async (candidate) => {
+function shrunkSource(seed, mismatch) {
+  return shrink(generateTree(seed), async (candidate) => {
     try {
       const found = await findMismatch(candidate, launchOf(seed), [mismatch.configuration], folder);
       return found !== undefined && kindOf(found) === kindOf(mismatch);
@@ -36,28 +43,32 @@ async function saveShrunk(seed, mismatch) {
       throw error;
     }
   });
-  const file = join(options.shrink, `${seed}.cl`);
-  mkdirSync(options.shrink, { recursive: true });
-  writeFileSync(
-    file,
-    `// Seed ${seed}, ${nameOf(mismatch.configuration)}: ${mismatch.message.split('\n')[0]}\n${source}`,
-  );
-  console.log(`  shrunk into ${file}`);
 }
 
+/** The file can go into `regressions` as it is. */
+async function report(seed, mismatch) {
+  const heading = `Seed ${seed}, ${nameOf(mismatch.configuration)}`;
+  const file = join(options.save, `${seed}.cl`);
+  console.log(`${heading}: ${mismatch.message}`);
+  const source = options.shrink ? await shrunkSource(seed, mismatch) : generateSource(seed);
+  mkdirSync(options.save, { recursive: true });
+  writeFileSync(file, `// ${heading}: ${headline(mismatch)}\n${source}`);
+  console.log(`  saved as ${file}`);
+}
+
+const seeds = options.seeds?.split(',').map(Number) ?? times(Number(options.count), (i) => Number(options.from) + i);
 const totals = { agreed: 0, mismatched: 0, 'refused by Oclgrind': 0 };
-for (let seed = Number(options.from), end = seed + Number(options.count); seed < end; seed++) {
+for (const [i, seed] of seeds.entries()) {
   try {
     const configurations = configurationsOf(seed, Number(options.configurations));
     const mismatch = await findMismatch(generateSource(seed), launchOf(seed), configurations, folder);
     totals[mismatch ? 'mismatched' : 'agreed']++;
-    if (mismatch) console.log(`seed ${seed}, ${nameOf(mismatch.configuration)}: ${mismatch.message}`);
-    if (mismatch && options.shrink) await saveShrunk(seed, mismatch);
+    if (mismatch) await report(seed, mismatch);
   } catch (error) {
     if (!(error instanceof OracleError)) throw error;
     totals['refused by Oclgrind']++;
-    console.log(`seed ${seed}: ${error.message}`);
+    console.log(`Seed ${seed}: ${error.message}`);
   }
-  if (seed % 100 === 99 || seed === end - 1) console.log(`through seed ${seed}:`, totals);
+  if (i % 50 === 49 || i === seeds.length - 1) console.log(`through seed ${seed}:`, totals);
 }
-process.exitCode = totals.agreed === Number(options.count) ? 0 : 1;
+process.exitCode = totals.agreed === seeds.length ? 0 : 1;

@@ -5,27 +5,25 @@ import { dirname, join } from 'node:path';
 /** Oclgrind refuses the kernel, or finds that it is not well defined. */
 export class OracleError extends Error {}
 
-const argument = (dwords) => `<size=${dwords.byteLength} uint> ${dwords.join(' ')}`;
 const inThreeDimensions = (sizes) => [...sizes, 1, 1].slice(0, 3).join(' ');
 
+function argument({ local, buffer, bytes = buffer }) {
+  if (local) return `<size=${local}>`;
+  return `<size=${bytes.byteLength} ${bytes instanceof Uint16Array ? 'ushort' : 'uint'}> ${bytes.join(' ')}`;
+}
+
 /** The output buffer, from Oclgrind's interpreter. Optimisation is off, so it shares no pass of LLVM's with us. */
-export function runOnOclgrind(file, { global, local, outputDwords, input, a, b }) {
+export function runOnOclgrind(file, { global, local, outputDwords, args }) {
   const script = join(dirname(file), 'launch.sim');
   const output = `<size=${4 * outputDwords} uint fill=0 dump>`;
-  const lines = [
-    file,
-    'test',
-    inThreeDimensions(global),
-    inThreeDimensions(local),
-    output,
-    ...[input, a, b].map(argument),
-  ];
+  const lines = [file, 'test', inThreeDimensions(global), inThreeDimensions(local), output, ...args.map(argument)];
   writeFileSync(script, `${lines.join('\n')}\n`);
-  const args = ['--build-options', '-cl-opt-disable -w', '--num-threads', '1', script];
-  const { error, status, stdout, stderr } = spawnSync('oclgrind-kernel', args, { encoding: 'utf8', timeout: 60_000 });
+  const options = ['--build-options', '-cl-opt-disable', '--num-threads', '1', script];
+  const { error, status, stdout, stderr } = spawnSync('oclgrind-kernel', options, { encoding: 'utf8' });
+  const complaints = error?.message ?? stderr.replace(/^\d+ warnings? generated\.\n/, '');
   const values = [...(stdout ?? '').matchAll(/out\[\d+\] = (\d+)/g)].map((match) => Number(match[1]));
-  if (error || status !== 0 || stderr || values.length !== outputDwords) {
-    throw new OracleError(`Oclgrind: ${error?.message ?? stderr.slice(0, 1000)}`);
+  if (complaints || status !== 0 || values.length !== outputDwords) {
+    throw new OracleError(`Oclgrind: ${complaints.slice(0, 1000)}`);
   }
   return Uint32Array.from(values);
 }

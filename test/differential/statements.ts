@@ -2,13 +2,13 @@
 import { Expressions } from './expressions.ts';
 import { code, elementOf, lengthOf, statement } from './syntax.ts';
 
-export const ATOMICS = ['add', 'xor', 'min', 'max', 'or'];
-
 export class Statements extends Expressions {
   /** Statements that the enclosing function allows, as rows for `choose`. */
   extraRows = [];
   /** Loop counters, which the function must declare. */
   counters = [];
+  /** Labels a little past the enclosing loops. */
+  exits = [];
   budget = 0;
   labels = 0;
 
@@ -31,20 +31,19 @@ export class Statements extends Expressions {
     return Array.from({ length: 1 + this.random(3) }, () => this.any(depth, inLoop));
   }
 
-  /** A body in which `name` can be read. */
-  loopBody(name, depth) {
-    this.places.push({ type: 'uint', isUniform: true, text: () => name });
-    const body = this.block(depth, true);
-    this.places.pop();
-    return body;
-  }
-
   loop(depth) {
     const name = this.counter();
     const bound = this.uniformly(this.random(2) === 0, () => this.index(2 + this.random(5)));
-    const body = this.loopBody(name, depth);
-    if (this.random(3)) return statement`for (${name} = 0; ${name} < ${bound}; ${name}++) {\n${body}}`;
-    return statement`${name} = 0;\ndo {\n${body}} while (++${name} < 5 && ${this.condition(1)});`;
+    // It stays readable: the lanes agree on it inside the loop, and after a divergent exit they do not.
+    this.places.push({ type: 'uint', isUniform: true, text: () => name });
+    const exit = this.random(3) ? '' : `L${this.labels++}`;
+    if (exit) this.exits.push(exit);
+    const body = this.block(depth, true);
+    if (exit) this.exits.pop();
+    const loop = this.random(3)
+      ? code`for (${name} = 0; ${name} < ${bound}; ${name}++) {\n${body}}`
+      : code`${name} = 0;\ndo {\n${body}} while (++${name} < 5 && ${this.condition(1)});`;
+    return exit ? statement`${loop}\n${this.assignment()}${exit}:;` : statement`${loop}`;
   }
 
   switchOver(depth, inLoop) {
@@ -66,6 +65,7 @@ export class Statements extends Expressions {
 
   any(depth, inLoop) {
     const nests = depth > 0 && this.budget-- > 0 ? 1 : 0;
+    const leave = () => this.pick(['break', 'break', 'continue', ...this.exits.map((exit) => `goto ${exit}`)]);
     const block = () => this.block(depth - 1, inLoop);
     return this.choose([
       [14, () => this.assignment()],
@@ -74,10 +74,7 @@ export class Statements extends Expressions {
       [4 * nests, () => this.loop(depth - 1)],
       [nests, () => this.switchOver(depth - 1, inLoop)],
       [2 * nests, () => this.tangle(depth - 1, inLoop)],
-      [
-        inLoop ? 3 : 0,
-        () => statement`if (${this.condition(1)}) {\n${this.assignment()}${this.pick(['break', 'continue'])};\n}`,
-      ],
+      [inLoop ? 6 : 0, () => statement`if (${this.condition(1)}) {\n${this.assignment()}${leave()};\n}`],
       ...this.extraRows,
     ]);
   }

@@ -24,6 +24,7 @@ export function* descendants(node) {
   }
 }
 
+export const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 export const separated = (nodes, separator = ', ') => nodes.flatMap((node, i) => (i ? [separator, node] : [node]));
 
 const BITS = { char: 8, short: 16, int: 32, long: 64 };
