@@ -1,0 +1,64 @@
+/** `npm run ufo`: every kernel of Debian's `ufo-filters-data` that Intel's `ocloc` compiles, through our compiler. */
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
+import { readSpirv } from '../../src/spirv/read-spirv.ts';
+import { writeSpirv } from '../../src/spirv/write-spirv.ts';
+import { kernelNames } from '../../src/spirv-to-nir/spirv-to-nir.ts';
+import { packageFile } from '../../src/support/package-file.ts';
+import { targetFor } from '../../src/target/targets.ts';
+import { unpackDebianPackage } from '../support/debian-package.ts';
+
+const SOURCES = packageFile('node_modules/.cache/ufo');
+const PLATFORMS = ['adl', 'dg2'];
+const work = mkdtempSync(join(tmpdir(), 'clc-ufo-'));
+
+function run(command, ...args) {
+  const result = spawnSync(command, args, { cwd: work, encoding: 'utf8' });
+  if (result.error) throw new Error(`${command} must be installed`, { cause: result.error });
+  return result;
+}
+
+/** The kernels that `ocloc` finds in a file, or none if it refuses the file. */
+function intelKernels(file) {
+  const args = ['-file', file, '-device', 'dg2', '-options', `-I ${SOURCES}`, '-output', 'intel', '-output_no_suffix'];
+  if (run('ocloc', 'compile', ...args).status !== 0) return [];
+  return kernelNames(readSpirv(readFileSync(join(work, 'intel.spv'))));
+}
+
+async function validModuleOf(file) {
+  const { module } = await compileToSpirv({ files: [file] });
+  writeFileSync(join(work, 'ours.spv'), writeSpirv(module));
+  const { status, stderr } = run('spirv-val', 'ours.spv');
+  if (status !== 0) throw new Error(`spirv-val: ${stderr}`);
+  return module;
+}
+
+unpackDebianPackage('ufo-filters-data', SOURCES, 'usr/share/ufo');
+const names = readdirSync(SOURCES).filter((name) => name.endsWith('.cl'));
+const counts = { files: 0, compiled: 0, images: 0, failed: 0 };
+for (const name of names) {
+  const kernels = intelKernels(join(SOURCES, name));
+  if (kernels.length === 0) continue;
+  counts.files++;
+  const module = validModuleOf(join(SOURCES, name));
+  for (const kernel of kernels) {
+    try {
+      for (const platform of PLATFORMS) compileKernel(await module, kernel, targetFor(platform), { validate: true });
+      counts.compiled++;
+    } catch (error) {
+      const usesImages = /\.cl:\d+.*not supported: images$/.test(error.message);
+      counts[usesImages ? 'images' : 'failed']++;
+      if (!usesImages) console.log(`FAIL ${name} ${kernel}: ${error.message}`);
+    }
+  }
+}
+rmSync(work, { recursive: true });
+console.log(`ocloc compiles kernels in ${counts.files} of ${names.length} files`);
+console.log(
+  `${counts.compiled} compiled for ${PLATFORMS.join(' and ')}, ${counts.images} use images, ${counts.failed} failed`,
+);
+if (counts.failed > 0 || counts.compiled === 0) process.exitCode = 1;
