@@ -7,6 +7,8 @@ import type { SourcePosition } from '../support/errors.ts';
 import type { Target } from '../target/targets.ts';
 import { allocate } from './allocate/allocate.ts';
 import { assignFlags } from './allocate/assign-flags.ts';
+import { checkAllocation } from './check/check-allocation.ts';
+import { recordOperands } from './check/original.ts';
 import { emitProgram } from './emit/emit-program.ts';
 import { insertScoreboard } from './emit/insert-scoreboard.ts';
 import type { Program, SimdWidth } from './ir.ts';
@@ -65,7 +67,6 @@ const BEFORE_ALLOCATION: Record<string, Pass> = {
   optPayloads, // Before registers merge, while each has one writer.
   optCoalesce,
   optSchedule,
-  assignFlags, // Adds scalars, so it comes before the other registers.
 };
 
 /** Returns null if the kernel would spill at this width and may not. */
@@ -77,9 +78,12 @@ export function generateCode(shader: Shader, target: Target, options: CodeOption
     pass(program);
     dump?.(name, printProgram(program));
   }
+  const original = options.validate ? recordOperands(program) : null;
+  assignFlags(program); // Adds scalars, so it comes before the other registers.
   const registers = allocate(program, allowSpills, stress.spillAll ?? false);
   if (registers === null) return null;
   dump?.('allocate', printProgram(program));
+  if (original) checkAllocation(program, original);
 
   const emitted = insertScoreboard(emitProgram(program), target, stress.alwaysWait ?? false);
   const instructions = emitted.map(({ instruction }) => instruction);

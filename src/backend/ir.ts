@@ -165,6 +165,7 @@ export class Inst {
   func = 0;
   saturate = false;
   condition: Condition = 'none';
+  /** A send has one if it must go out only while a lane is enabled, and needs a flag to find that out. */
   flagOut: Reg | null = null;
   /** The predicate, and the bits that `flagOut` keeps in lanes that do not run. */
   flagIn: Reg | null = null;
@@ -245,12 +246,14 @@ export class Block {
 /** If a branch breaks, it is the first. */
 export interface If {
   readonly kind: 'if';
+  readonly divergent: boolean;
   readonly thenList: Node[];
   readonly elseList: Node[];
 }
 
 export interface Loop {
   readonly kind: 'loop';
+  readonly divergent: boolean;
   readonly body: Node[];
 }
 

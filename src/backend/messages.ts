@@ -16,7 +16,8 @@ export function laneShape(lanes: number, components: number, paired = false): Re
   return { kind: 'vector', components, laneGroup: lanes, paired };
 }
 
-function hasShape(reg: Reg, values: Operand[], { kind, components, laneGroup, paired = false }: RegShape): boolean {
+function hasShape(reg: Reg, values: Operand[], shape: RegShape): boolean {
+  const { kind, components, laneGroup = 1, paired = false } = shape;
   if (reg.kind !== kind || reg.components !== components || reg.paired !== paired || reg.laneGroup !== laneGroup) {
     return false;
   }
@@ -44,8 +45,16 @@ export function gatherAddress(b: Builder, halves: Operand[]): Operand {
 
 const PAIR_IN_ONE_GRF: RegShape = { kind: 'block', components: 2, laneGroup: 1 };
 
+function duplicate(b: Builder, { reg, component, count }: Operand): Operand {
+  const copy = b.cursor.program.newReg(count === 1 && reg!.kind === 'vector' ? { kind: 'vector' } : reg!);
+  for (let i = 0; i < count; i++) b.mov(part(copy, i), part(reg!, component + i));
+  return whole(copy);
+}
+
 export function send(b: Builder, message: Message, payload: Operand[], result: Reg | null, lanes?: number): Inst {
-  const inst = b.emit('send', result ? whole(result) : discard(), payload);
+  // The two sources cannot overlap, as they would when an address is stored at itself.
+  const srcs = payload.map((src, i) => (i === 1 && src.reg === payload[0].reg ? duplicate(b, src) : src));
+  const inst = b.emit('send', result ? whole(result) : discard(), srcs);
   inst.message = message;
   inst.messageLanes = lanes ?? messageLanes(b);
   return inst;

@@ -4,7 +4,7 @@ import type { ProgData, PushBlock } from '../kernel/kernel.ts';
 import { isVolatile } from '../nir/instr.ts';
 import type { Shader } from '../nir/shader.ts';
 import { forEachInstr } from '../nir/walk.ts';
-import { checkLimit } from '../support/limits.ts';
+import { checkScratch } from '../target/targets.ts';
 import { GRF_DWORDS, type Program } from './ir.ts';
 
 const CONSTANT_ALIGN_BYTES = 32;
@@ -21,8 +21,8 @@ function pushBlock(dwords: number): PushBlock {
 }
 
 /** The hardware gives each thread a power of two. */
-function scratchSpace(bytes: number): number {
-  checkLimit('scratchBytes', bytes);
+function scratchSpace({ scratchBytes: bytes, target }: Program): number {
+  checkScratch(bytes, target);
   return bytes && Math.max(MIN_SCRATCH_BYTES, 2 ** Math.ceil(Math.log2(bytes)));
 }
 
@@ -48,7 +48,7 @@ export function describeProgram(shader: Shader, program: Program, instructionByt
   return {
     nrParams,
     curbReadLength: pushBlock(nrParams).regs,
-    totalScratch: scratchSpace(program.scratchBytes),
+    totalScratch: scratchSpace(program),
     totalShared: shader.info.sharedSize,
     programSize: constDataSize ? constDataOffset + constDataSize : instructionBytes,
     constDataSize,

@@ -72,7 +72,8 @@ function encodeOne(inst: Instruction, target: Target, mayCompact: boolean): Int3
   const { format } = OPCODES[inst.opcode];
   checkOperands(inst);
   writeLongForm(long, inst, inst.srcs);
-  if (!mayCompact || !inst.compact || (format !== 'basic' && format !== 'ternary')) return long;
+  const hasShortForm = format === 'ternary' || (format === 'basic' && inst.opcode !== 'math');
+  if (!mayCompact || !inst.compact || !hasShortForm) return long;
   if (compactWords(long, format === 'ternary', target, short)) return short;
   if (format === 'ternary' || !inst.srcs.some(isPackedRows)) return long;
   writeLongForm(long, inst, inst.srcs.map(withRowsOfOne));

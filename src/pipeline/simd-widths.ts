@@ -1,8 +1,7 @@
 import { MAX_VARIABLE_GROUP_SIZE } from '../kernel/abi.ts';
 import type { ShaderInfo } from '../nir/shader.ts';
 import { badInput } from '../support/errors.ts';
-import { LIMITS, overLimit } from '../support/limits.ts';
-import type { Target } from '../target/targets.ts';
+import { checkScratch, type Target } from '../target/targets.ts';
 
 export type SimdWidth = 8 | 16 | 32;
 
@@ -26,8 +25,8 @@ export function simdWidths(info: ShaderInfo, target: Target, requested: SimdWidt
     throw badInput(`a work-group of ${items} work-items needs ${threads(fixed)} threads at SIMD${fixed}, and ${most}`);
   }
   const narrowest = launchable[launchable.length - 1];
-  const fitting = launchable.filter((simd) => simd * info.scratchSize <= LIMITS.scratchBytes.max);
-  if (fitting.length === 0) throw overLimit('scratchBytes', narrowest * info.scratchSize);
+  checkScratch(narrowest * info.scratchSize, target);
+  const fitting = launchable.filter((simd) => simd * info.scratchSize <= target.maxScratchBytes);
   // A width is not worth its idle lanes when they add more than an eighth.
   return fitting.filter((simd) => threads(simd) * simd <= threads(narrowest) * narrowest * 1.125);
 }

@@ -39,6 +39,8 @@ export interface Target {
   readonly hasGlobalFloatAtomicAdd: boolean;
   readonly maxThreadsPerGroup: number;
   readonly maxSharedBytes: number;
+  /** For each thread. On Gfx12.5 it is the pitch of a surface, which has 18 bits. */
+  readonly maxScratchBytes: number;
   readonly errata: Errata;
 }
 
@@ -53,6 +55,7 @@ const GFX12: Omit<Target, 'platform'> = {
   hasGlobalFloatAtomicAdd: false,
   maxThreadsPerGroup: 64,
   maxSharedBytes: 64 * 1024,
+  maxScratchBytes: 2048 * 1024,
   errata: {
     runsDisabledBlocks: true,
     clearAccumulatorBeforeEnd: true,
@@ -73,6 +76,7 @@ const DG2: Omit<Target, 'platform'> = {
   hasGlobalFloatAtomicAdd: true,
   maxThreadsPerGroup: 112,
   maxSharedBytes: 64 * 1024,
+  maxScratchBytes: 256 * 1024,
   errata: {
     runsDisabledBlocks: false,
     clearAccumulatorBeforeEnd: false,
@@ -94,6 +98,13 @@ const TARGETS: Record<Platform, Target> = {
   // The first steppings of Arrow Lake U have both of the fence faults that Meteor Lake lacks.
   arl: { ...DG2, platform: 'arl' },
 };
+
+export function checkScratch(bytesPerThread: number, { platform, maxScratchBytes }: Target): void {
+  if (bytesPerThread <= maxScratchBytes) return;
+  throw badInput(
+    `scratch limit exceeded: ${bytesPerThread} bytes per thread, and the most is ${maxScratchBytes} on ${platform}`,
+  );
+}
 
 export const PLATFORMS: readonly Platform[] = Object.keys(TARGETS) as Platform[];
 

@@ -167,7 +167,7 @@ class Spiller extends Cursor {
     const { victims } = this;
     const written = inst.dst.reg;
     const isVictim = written !== null && victims.has(written);
-    if (isVictim && (inst.op === 'define' || this.usage[written.id].constant)) return;
+    if (isVictim && this.usage[written.id].constant) return;
     inst.srcs = inst.srcs.map((src) =>
       src.reg && victims.has(src.reg) ? view(src, { reg: this.fill(src.reg, position) }) : src,
     );

@@ -41,7 +41,7 @@ class Layout extends Emitter {
     const fields: Partial<Instruction> = flag
       ? { predicate: 'normal', predicateInvert: flag.inverted, flag: flag.reg.address }
       : {};
-    this.scratchDescriptorGrfs = -1;
+    this.forgetRegisters();
     return this.emit(opcode, this.program.simd, fields).instruction;
   }
 
@@ -109,7 +109,7 @@ class Layout extends Emitter {
     const start = this.code.length;
     const outer = this.toLoopEnd;
     this.toLoopEnd = [];
-    this.scratchDescriptorGrfs = -1;
+    this.forgetRegisters();
     const jumps = this.region(body);
     let end = this.code.at(-1)!.instruction;
     if (end === this.toLoopEnd.at(-1) && end.predicate === 'normal') {

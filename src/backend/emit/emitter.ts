@@ -23,9 +23,17 @@ export class Emitter {
   usedAccumulator = false;
   /** The payload length that the scratch descriptor in `a0.1` has, or -1 if it is not there. */
   scratchDescriptorGrfs = -1;
+  /** The flag that has a bit for each enabled lane, or -1. */
+  enabledLanesFlag = -1;
 
   constructor(program: Program) {
     this.program = program;
+  }
+
+  /** The thread may come here from elsewhere, or with other lanes. */
+  forgetRegisters(): void {
+    this.scratchDescriptorGrfs = -1;
+    this.enabledLanesFlag = -1;
   }
 
   emit(opcode: Opcode, execSize: number, fields: Partial<Instruction>): Emitted {

@@ -4,7 +4,7 @@ import type { Instruction } from '../../isa/instruction.ts';
 import { type Opcode, SYNC } from '../../isa/opcodes.ts';
 import * as isa from '../../isa/operand.ts';
 import { ARF, CR0, GRF_BYTES } from '../../isa/operand.ts';
-import { type Block, type Inst, imm, isUniform, type Operand, retype } from '../ir.ts';
+import { type Block, type Inst, imm, isUniform, type Operand, type Program, part, type Reg, retype } from '../ir.ts';
 import type { Emitter } from './emitter.ts';
 import { addressOf, destinationOf, maxLanes, sourceOf } from './regions.ts';
 
@@ -14,10 +14,11 @@ const MAX_INDIRECT_OFFSET = 511;
 /** What Mesa puts in a relocated `mov` until the driver patches it. */
 const UNPATCHED = 0x4a7cc037;
 
-function isMasked({ program }: Emitter, { width, predicate, message }: Inst, block: Block): boolean {
+/** Whether it runs only in enabled channels. */
+export function isMasked(program: Program, { width, message }: Inst, block: Block): boolean {
   if (width !== 1) return width === 0;
   // Lane 0 stands for the thread, so that a block which the thread only pretends to run changes no scalar.
-  const isThreadWide = predicate.startsWith('any') || message?.kind === 'fence' || message?.kind === 'barrier';
+  const isThreadWide = message?.kind === 'fence' || message?.kind === 'barrier';
   return program.target.errata.runsDisabledBlocks && block.nested && block.convergent && !isThreadWide;
 }
 
@@ -26,7 +27,7 @@ type Parts = (lanes: number, emit: (lane: number, execSize: number, fields: Part
 
 function partsOf(e: Emitter, inst: Inst, block: Block): Parts {
   const total = inst.width || e.program.simd;
-  const noMask = !isMasked(e, inst, block);
+  const noMask = !isMasked(e.program, inst, block);
   return (lanes, emit) => {
     const execSize = Math.min(lanes, total);
     for (let lane = 0; lane < total; lane += execSize) {
@@ -94,7 +95,22 @@ function expandShuffle(e: Emitter, { dst, srcs: [source, index] }: Inst, parts: 
   });
 }
 
-function expandSend(e: Emitter, { message, messageLanes, dst, srcs }: Inst, parts: Parts): void {
+/** Sets a bit of `flag` for each enabled lane and clears the rest. Returns the predicate that any is set. */
+function anyLaneEnabled(e: Emitter, flag: Reg): Partial<Instruction> {
+  const { simd, maskType } = e.program;
+  if (e.enabledLanesFlag !== flag.address) {
+    const dst = destinationOf(retype(part(flag), maskType), 0);
+    e.emit('mov', 1, { noMask: true, dst, srcs: [isa.immediate(maskType, 0)] });
+    const anything = isa.grf(0, 'uw', 0, isa.SCALAR);
+    const fields = { dst: isa.nullRegister('uw'), srcs: [anything, anything], flag: flag.address };
+    e.emit('cmp', simd, { ...fields, condition: 'z' });
+    e.enabledLanesFlag = flag.address;
+  }
+  return { predicate: `any${simd}h`, flag: flag.address };
+}
+
+function expandSend(e: Emitter, { message, messageLanes, dst, srcs, flagOut }: Inst, parts: Parts): void {
+  const guard = flagOut && anyLaneEnabled(e, flagOut);
   const { send, src1Grfs } = describeMessage(message!, messageLanes, e.program.target);
   if (send.exDescriptorDword >= 0 && e.scratchDescriptorGrfs !== src1Grfs) {
     e.scratchDescriptorGrfs = src1Grfs;
@@ -111,9 +127,16 @@ function expandSend(e: Emitter, { message, messageLanes, dst, srcs }: Inst, part
     const payload = (operand: Operand | undefined): isa.Operand =>
       operand?.reg ? isa.grf(0, 'ud', addressOf(operand, lane)) : isa.nullRegister();
     const second = payload(srcs[1]);
-    const emitted = e.emit('send', execSize, { ...fields, send, dst: payload(dst), srcs: [payload(srcs[0]), second] });
+    const emitted = e.emit('send', execSize, {
+      ...fields,
+      ...guard,
+      send,
+      dst: payload(dst),
+      srcs: [payload(srcs[0]), second],
+    });
     if (send.exDescriptorDword >= 0) emitted.hiddenReads = [second.reg, src1Grfs];
   });
+  if (message!.kind === 'barrier') e.emit('sync', 1, { noMask: true, func: SYNC.bar, ...guard });
 }
 
 /** The scoreboard does not see `cr0`, so everything before and after a change waits for it. */
@@ -138,6 +161,8 @@ export function expand(e: Emitter, inst: Inst, block: Block): void {
   const { op } = inst;
   e.position = inst.position;
   if (op === 'branch' || op === 'define' || isNoOp(inst)) return;
+  const written = inst.dst.reg?.kind === 'flag' ? inst.dst.reg : inst.flagOut;
+  if (op !== 'send' && written?.address === e.enabledLanesFlag) e.enabledLanesFlag = -1;
   const parts = partsOf(e, inst, block);
   if (op === 'send') expandSend(e, inst, parts);
   else if (op === 'shuffle') expandShuffle(e, inst, parts);

@@ -86,18 +86,6 @@ export function laneBits(s: Selector, instr: Instr): Operand {
   return flag.inverted ? inverted(bits) : bits;
 }
 
-/** A flag with a bit for each enabled lane, and no other. */
-export function enabledLanes(s: Selector): Flag {
-  return s.reuse('enabled', () => {
-    const cleared = s.lanes.newFlag();
-    s.scalar.mov(retype(part(cleared), s.program.maskType), imm(0, s.program.maskType));
-    const anything = retype(s.thread.header(0), 'uw');
-    const inst = s.lanes.setsFlag(s.lanes.emit('cmp', discard('uw'), [anything, anything]), 'z');
-    inst.flagIn = cleared;
-    return flagOf(inst);
-  });
-}
-
 /** Compares only in the lanes that `other` leaves undecided, on top of its flag. */
 function chainComparison(s: Selector, isAnd: boolean, other: Instr, comparison: Instr): Flag | null {
   if (!isComparison(comparison) || !s.isPerLane(comparison) || !s.isFoldable(comparison)) return null;

@@ -17,7 +17,6 @@ import {
   send,
 } from '../messages.ts';
 import { zeroedGrf } from '../thread-values.ts';
-import { enabledLanes } from './booleans.ts';
 import type { Rule, Rules, Selector } from './selector.ts';
 import { fromFirstLane } from './subgroups.ts';
 
@@ -26,25 +25,24 @@ type Space = 'global' | 'shared';
 const partsOf = (reg: Reg): Operand[] => Array.from({ length: reg.components }, (_, i) => part(reg, i));
 
 /**
- * Emits a message for the whole thread. Its address may be junk in a block that no lane entered, so where the thread
- * can run such a block (Wa_1407528679) it is sent only if a lane is enabled.
+ * A message for the whole thread must not go out from a block that no lane entered (Wa_1407528679): its address may be
+ * junk, and a barrier would never complete. In convergent code lane 0 masks a scalar access; the rest take a flag.
  */
-function guarded(s: Selector, emit: () => Inst, maskedIfConvergent = true): Inst {
+function guard(s: Selector, inst: Inst): Inst {
   const { nested, convergent } = s.block;
-  if (!s.target.errata.runsDisabledBlocks || !nested || (convergent && maskedIfConvergent)) return emit();
-  const { reg } = enabledLanes(s);
-  return Object.assign(emit(), { flagIn: reg, predicate: `any${s.program.simd}h` as const });
+  const isMasked = inst.width === 0 || (inst.width === 1 && convergent && inst.message!.kind !== 'barrier');
+  if (s.target.errata.runsDisabledBlocks && nested && !isMasked) inst.flagOut = s.lanes.newFlag();
+  return inst;
 }
 
-function sendAccess(s: Selector, b: Builder, message: Access, payload: Operand[], result: Reg | null): Inst {
-  return b.isScalar ? guarded(s, () => send(b, message, payload, result)) : send(b, message, payload, result);
-}
-
-function accessOf(kind: Access['kind'], space: Space, { bitSize, components }: Instr, { attrs }: Instr): Access {
-  const isAligned = bitSize === 32 && alignmentOf(attrs) >= 4;
+/** The message with which `instr` loads or stores `data`. */
+function accessOf(s: Selector, b: Builder, space: Space, data: Instr, instr: Instr): Access {
+  const { bitSize, components } = data;
+  const isAligned = bitSize === 32 && alignmentOf(instr.attrs) >= 4;
   invariant(bitSize <= 32 && (isAligned || components === 1), `no message has ${components} × ${bitSize} bits`);
   const elementBytes = (bitSize / 8) as 1 | 2 | 4;
-  return { kind, space, form: isAligned ? 'vector' : 'scalar', elementBytes, count: components };
+  const form = !isAligned ? 'scalar' : b.isScalar && s.target.hasLsc ? 'block' : 'vector';
+  return { kind: data === instr ? 'load' : 'store', space, form, elementBytes, count: components };
 }
 
 function addressPayload(s: Selector, b: Builder, address: Instr): Operand {
@@ -53,11 +51,10 @@ function addressPayload(s: Selector, b: Builder, address: Instr): Operand {
 
 function load(space: Space): Rule {
   return (s, b, instr) => {
-    const message = accessOf('load', space, instr, instr);
-    if (b.isScalar && s.target.hasLsc && message.form === 'vector') message.form = 'block';
+    const message = accessOf(s, b, space, instr, instr);
     message.uncached = space === 'global' && isVolatile(instr);
     const result = newResult(b, message);
-    const inst = sendAccess(s, b, message, [addressPayload(s, b, instr.srcs[0])], result);
+    const inst = guard(s, send(b, message, [addressPayload(s, b, instr.srcs[0])], result));
     inst.ordering = isVolatile(instr) ? 'volatile' : instr.op === 'load_global_constant' ? 'constant' : 'normal';
     return partsOf(result);
   };
@@ -67,8 +64,11 @@ function store(space: Space): Rule {
   return (s, _, instr) => {
     const [data, address] = instr.srcs;
     const b = s.isPerLane(data) || s.isPerLane(address) ? s.lanes : s.scalar;
-    const values = gather(b, s.dwords(data), laneShape(messageLanes(b), data.components));
-    sendAccess(s, b, accessOf('store', space, data, instr), [addressPayload(s, b, address), values], null);
+    const message = accessOf(s, b, space, data, instr);
+    const { components } = data;
+    const shape: RegShape =
+      message.form === 'block' ? { kind: 'block', components } : laneShape(messageLanes(b), components);
+    guard(s, send(b, message, [addressPayload(s, b, address), gather(b, s.dwords(data), shape)], null));
     return null;
   };
 }
@@ -153,7 +153,7 @@ function accessBlock(s: Selector, address: Instr, components: number, data: Oper
     const result = data ? null : s.program.newReg(shape);
     // The data ports take a block's channels from the execution size.
     const lanes = s.target.hasLsc ? 1 : Math.min(simd, 16);
-    guarded(s, () => send(s.channels(lanes), message, payload, result, lanes), lanes === 1);
+    guard(s, send(s.channels(lanes), message, payload, result, lanes));
     if (result) loaded.push(...partsOf(result));
   }
   return loaded;
@@ -168,10 +168,6 @@ export function sendFence(s: Selector, fence: Fence): Reg {
 /** Reading a fence's result stalls the thread until the fence is done. */
 export function awaitFence(s: Selector, result: Reg): void {
   s.scalar.mov(discard(), part(result));
-}
-
-function sync(s: Selector, func: number): void {
-  s.scalar.emit('sync', discard(), []).func = func;
 }
 
 function isOneThread({ shader, program }: Selector): boolean {
@@ -191,7 +187,9 @@ function fence(s: Selector, { attrs: { memoryScope = 0, memoryModes = [], memory
   if (fencesShared) fences.push({ kind: 'fence', space: 'shared' });
   const acquires = (memorySemantics & SEMANTICS.acquire) !== 0;
   // A fence orders writes. Loads that are still on their way must arrive first.
-  if (fences.length > 0 && (acquires || (fencesShared && s.target.errata.drainBeforeSharedFence))) sync(s, SYNC.allwr);
+  if (fences.length > 0 && (acquires || (fencesShared && s.target.errata.drainBeforeSharedFence))) {
+    s.scalar.emit('sync', discard(), []).func = SYNC.allwr;
+  }
   for (const result of fences.map((message) => sendFence(s, message))) awaitFence(s, result);
 }
 
@@ -218,8 +216,7 @@ export const MEMORY_RULES: Rules = {
   barrier(s, _, instr) {
     fence(s, instr);
     if ((instr.attrs.executionScope ?? 0) < SCOPE.workgroup || isOneThread(s)) return null;
-    guarded(s, () => send(s.scalar, { kind: 'barrier' }, [s.thread.barrierPayload()], null), false);
-    sync(s, SYNC.bar);
+    guard(s, send(s.scalar, { kind: 'barrier' }, [s.thread.barrierPayload()], null));
     return null;
   },
 };

@@ -115,7 +115,7 @@ class Walker {
 
     const scope = { ...outer, nested: true, convergent: outer.convergent && !isDivergent(node) };
     const [thenList, elseList]: Node[][] = [[], []];
-    out.push({ kind: 'if', thenList, elseList });
+    out.push({ kind: 'if', divergent: isDivergent(node), thenList, elseList });
     const thenSpan = this.list(swaps ? node.elseList : node.thenList, thenList, scope, before);
     const elseSpan = this.list(swaps ? node.thenList : node.elseList, elseList, scope, before);
     if (this.makesLanesWait(node)) {
@@ -135,7 +135,7 @@ class Walker {
     const convergent = outer.convergent && !isDivergent(node);
     const scope: Scope = { loopDepth: outer.loopDepth + 1, nested: true, convergent, breaks: [] };
     const body: Node[] = [];
-    out.push({ kind: 'loop', body });
+    out.push({ kind: 'loop', divergent: isDivergent(node), body });
     if (outer.loopDepth === 0) s.preheader = s.block;
     const span = this.list(node.body, body, scope, s.block);
     if (outer.loopDepth === 0) s.preheader = null;

@@ -3,11 +3,22 @@ import { type DataType, isFloatType } from '../../isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { invariant } from '../../support/errors.ts';
 import type { Builder } from '../builder.ts';
-import { imm, inverted, isUniform, type MachineOp, type Operand, part, retype, view } from '../ir.ts';
-import { enabledLanes, laneBits } from './booleans.ts';
+import { discard, imm, inverted, isUniform, type MachineOp, type Operand, part, retype, view } from '../ir.ts';
+import { laneBits } from './booleans.ts';
 import type { Rule, Rules, Selector } from './selector.ts';
 
-const enabledBits = (s: Selector): Operand => retype(part(enabledLanes(s).reg), s.program.maskType);
+/** A bit for each enabled lane, and no other. */
+function enabledBits(s: Selector): Operand {
+  const { maskType } = s.program;
+  return s.reuse('enabled', () => {
+    const cleared = s.lanes.newFlag();
+    s.scalar.mov(retype(part(cleared), maskType), imm(0, maskType));
+    const anything = retype(s.thread.header(0), 'uw');
+    const inst = s.lanes.setsFlag(s.lanes.emit('cmp', discard('uw'), [anything, anything]), 'z');
+    inst.flagIn = cleared;
+    return retype(part(inst.flagOut!), maskType);
+  });
+}
 
 function enabledAmong(s: Selector, bits: Operand): Operand {
   return s.scalar.binary('and', 'ud', enabledBits(s), bits.reg ? bits : imm(bits.bits, bits.type));

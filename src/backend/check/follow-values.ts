@@ -1,0 +1,157 @@
+/**
+ * Runs allocated instructions on names in place of numbers. An original instruction must find the names of its sources
+ * where it now reads, and leaves the name of its result. What the allocator added only moves names about.
+ */
+import { GRF_COUNT } from '../../isa/operand.ts';
+import { InternalError } from '../../support/errors.ts';
+import { isMasked } from '../emit/expand.ts';
+import {
+  type Block,
+  GRF_DWORDS,
+  type Inst,
+  laneOffsetBytes,
+  type Operand,
+  type Program,
+  part,
+  type Reg,
+  sizeDwords,
+  view,
+} from '../ir.ts';
+import { printInst } from '../print.ts';
+import { type Name, Names, NO_LANE, type Operands, type Original } from './original.ts';
+
+/** What is in each cell: the dwords of the GRFs, then the flags, then the dwords of spill slots. */
+export type Contents = (Name | null)[];
+
+const FLAGS = GRF_COUNT * GRF_DWORDS;
+const SLOTS = FLAGS + 4;
+
+/** Hears of each write: by a lane that must be enabled for it, or by `NO_LANE`. */
+export type OnWrite = (cell: number, lane: number) => void;
+
+export class Follower {
+  readonly cellCount: number;
+  private readonly program: Program;
+  private readonly original: Original;
+  private readonly names: Names;
+  private contents: Contents = [];
+  private onWrite!: OnWrite;
+  private inst!: Inst;
+  private masked = false;
+
+  constructor(program: Program, original: Original) {
+    this.program = program;
+    this.original = original;
+    this.names = new Names(program.simd, original);
+    this.cellCount = SLOTS + (program.scratchBytes - original.scratchBytes) / 4;
+  }
+
+  run(block: Block, contents: Contents, onWrite: OnWrite): void {
+    this.contents = contents;
+    this.onWrite = onWrite;
+    for (const inst of block.insts) {
+      this.inst = inst;
+      this.masked = isMasked(this.program, inst, block);
+      // Pinned registers are never replaced, so the instructions that spilling adds for them name themselves.
+      const before = this.original.operands.get(inst) ?? (inst.dst.reg?.pinned ? inst : null);
+      if (before) this.compute(before);
+      else if (inst.op === 'send') this.accessSlot();
+      else this.move();
+    }
+  }
+
+  private fail(reason: string): never {
+    throw new InternalError(`wrong register allocation: \`${printInst(this.inst)}\` ${reason}`);
+  }
+
+  private cellOf(operand: Operand, channel: number): number {
+    const { kind, address } = operand.reg!;
+    if (kind === 'flag') return FLAGS + (this.program.simd === 32 ? address & ~1 : address);
+    const cell = (address + laneOffsetBytes(operand, channel)) >> 2;
+    return address >= 0 && cell < FLAGS ? cell : this.fail('has an operand outside the register file');
+  }
+
+  private write(cell: number, channel: number, name: Name | null): void {
+    this.contents[cell] = name;
+    name?.cells?.add(cell);
+    this.onWrite(cell, this.masked ? channel : NO_LANE);
+  }
+
+  private expect(before: Operand, now: Operand, channel: number): void {
+    if (this.contents[this.cellOf(now, channel)] === this.names.of(before, channel)) return;
+    this.fail(`does not find ${before.reg!.kind[0]}${before.reg!.id} in channel ${channel}`);
+  }
+
+  private define(before: Operand, now: Operand, channel: number): void {
+    const name = this.names.of(before, channel);
+    if (name.cells) for (const cell of name.cells) if (this.contents[cell] === name) this.contents[cell] = null;
+    this.write(this.cellOf(now, channel), channel, name);
+  }
+
+  /** Visits all of an operand that is not taken channel by channel: a payload, a response, or a shuffled vector. */
+  private forAll(before: Operand, now: Operand, visit: (before: Operand, now: Operand, channel: number) => void): void {
+    const { kind, pinned, components } = before.reg!;
+    const count = pinned && kind === 'block' && this.inst.op !== 'shuffle' ? components : before.count;
+    for (let i = 0; i < count; i++) {
+      const [a, b] = [before, now].map((operand) => view(operand, { component: operand.component + i }));
+      for (let channel = 0; channel < (kind === 'vector' ? this.program.simd : 1); channel++) visit(a, b, channel);
+    }
+  }
+
+  /** A response fills whole GRFs, however little of them has a meaning. */
+  private clobber(reg: Reg | null): void {
+    if (reg?.kind !== 'block') return;
+    const first = this.cellOf(part(reg), 0);
+    for (let i = sizeDwords(reg, this.program.simd) - 1; i >= 0; i--) this.write(first + i, 0, null);
+  }
+
+  private compute(before: Operands): void {
+    const { op, dst, srcs, flagIn, flagOut, width } = this.inst;
+    if (flagIn) this.expect(part(before.flagIn!), part(flagIn), 0);
+    if (op === 'send' || op === 'shuffle' || op === 'define') {
+      // The result may arrive before the sources are all read.
+      this.clobber(dst.reg);
+      if (dst.reg) this.forAll(before.dst, dst, (a, b, channel) => this.define(a, b, channel));
+      srcs.forEach((src, i) => {
+        if (src.reg) this.forAll(before.srcs[i], src, (a, b, channel) => this.expect(a, b, channel));
+      });
+    } else {
+      // An instruction runs in parts, so each channel may be written before the next is read.
+      for (let channel = 0; channel < (width || this.program.simd); channel++) {
+        for (let i = 0; i < srcs.length; i++) if (before.srcs[i].reg) this.expect(before.srcs[i], srcs[i], channel);
+        if (dst.reg) this.define(before.dst, dst, channel);
+      }
+    }
+    // An instruction has one field for both flags.
+    if (flagOut) this.define(part(before.flagOut!), part(flagIn ?? flagOut), 0);
+  }
+
+  /** A copy, a constant, or the address of a slot: its row, added to each lane's place in a row. */
+  private move(): void {
+    const { op, dst, srcs, width } = this.inst;
+    const src = srcs[srcs.length - 1];
+    if (op !== 'mov' && (op !== 'add' || src.reg)) this.fail('was not in the program');
+    for (let channel = 0; channel < (width || this.program.simd); channel++) {
+      if (op === 'add') this.expect(srcs[0], srcs[0], channel);
+      const lane = width ? NO_LANE : channel;
+      const name = src.reg ? this.contents[this.cellOf(src, channel)] : this.names.constant(src.bits, lane);
+      this.write(this.cellOf(dst, channel), channel, name);
+    }
+  }
+
+  private accessSlot(): void {
+    const { dst, srcs, width } = this.inst;
+    const { hasLsc } = this.program.target;
+    const [base, address] = hasLsc ? [srcs[2], srcs[0]] : srcs;
+    const data = hasLsc ? srcs[1] : view(address, { component: address.component + 1 });
+    this.clobber(dst.reg);
+    this.forAll(base, base, (a, b, channel) => this.expect(a, b, channel));
+    for (let channel = 0; channel < (width || this.program.simd); channel++) {
+      const row = this.contents[this.cellOf(address, channel)]?.constant ?? this.fail('has lost its address');
+      const slot = SLOTS + (hasLsc ? row / 4 : row) - this.original.scratchBytes / 4 + channel;
+      if (!(slot >= SLOTS && slot < this.cellCount)) this.fail('reaches outside the spill slots');
+      if (dst.reg) this.write(this.cellOf(dst, channel), channel, this.contents[slot]);
+      else this.write(slot, channel, this.contents[this.cellOf(data, channel)]);
+    }
+  }
+}
