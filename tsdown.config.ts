@@ -5,5 +5,6 @@ export default defineConfig({
   copy: 'src/plugin/client.d.ts',
   dts: true,
   fixedExtension: false,
+  checks: { pluginTimings: false },
   logLevel: 'warn',
 });

@@ -1,5 +1,11 @@
-import { isAbsolute, relative, resolve } from 'node:path';
-import type { DevEnvironment, EnvironmentModuleNode, ViteDevServer } from 'vite';
+import { resolve } from 'node:path';
+import {
+  type DevEnvironment,
+  type EnvironmentModuleNode,
+  isFileLoadingAllowed,
+  normalizePath,
+  type ViteDevServer,
+} from 'vite';
 import type { CompiledImport } from '../src/plugin/compile-import.ts';
 import { type LoadContext, PLUGIN_NAME, typeWarnings } from '../src/plugin/factory.ts';
 import type { TypesReport } from '../src/plugin/import-types.ts';
@@ -55,14 +61,13 @@ export class DevSession {
     if (modules.some(isStuck)) environment.hot.send({ type: 'full-reload' });
   }
 
-  /** Whoever reaches the server can ask for any URL. Unless a module imports it, it is held to `server.fs.allow`. */
+  /** Whoever reaches the server can ask for any URL. Unless a module imports it, it is held to `server.fs`. */
   checkAccess(context: LoadContext, request: ImportRequest, id: string): void {
     const { config, moduleGraph } = (context as unknown as { environment: DevEnvironment }).environment;
-    const { strict, allow } = config.server.fs;
-    if (!strict || config.consumer !== 'client' || moduleGraph.getModuleById(id)?.importers.size) return;
+    if (config.consumer !== 'client' || moduleGraph.getModuleById(id)?.importers.size) return;
     const files = [request.file, ...(querySettings(request).link ?? [])];
-    const denied = files.find((file) => !allow.some((folder) => isInside(folder, file)));
-    if (denied) context.error(`${denied} is outside Vite's server.fs.allow`);
+    const denied = files.find((file) => !isFileLoadingAllowed(config, normalizePath(file)));
+    if (denied) context.error(`${denied} is outside Vite's server.fs.allow, or in its server.fs.deny`);
   }
 
   async close(): Promise<void> {
@@ -92,9 +97,4 @@ export class DevSession {
     });
     return this.#typesWritten;
   }
-}
-
-function isInside(folder: string, file: string): boolean {
-  const path = relative(folder, file);
-  return !isAbsolute(path) && path.split(/[/\\]/)[0] !== '..';
 }

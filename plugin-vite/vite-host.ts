@@ -1,5 +1,6 @@
 import type { Plugin, UserConfig } from 'vite';
-import { finishTypes, type Host, loaderPlugin } from '../src/plugin/factory.ts';
+import type { CompiledImport } from '../src/plugin/compile-import.ts';
+import { type Host, loaderPlugin, typeWarnings } from '../src/plugin/factory.ts';
 import { parseModuleId } from '../src/plugin/module-id.ts';
 import type { Project } from '../src/plugin/project.ts';
 import { rollupHost } from '../src/plugin/rollup-host.ts';
@@ -20,13 +21,25 @@ export function viteHost(project: Project): Host {
     watch: (context, compiled, id) => (dev ?? builds).watch(context, compiled, id),
   };
 
+  /** In watch mode, a worker that has not changed is not bundled again, but its headers are still to be emitted. */
+  const importsByWorker = new Map<string, CompiledImport[]>();
+
+  /** Each worker is bundled apart, without the plugins of the page. */
+  function workerPlugin(): Plugin {
+    const imports: CompiledImport[] = [];
+    const watch: Host['watch'] = (context, compiled, id) => {
+      imports.push(compiled);
+      loading.watch(context, compiled, id);
+    };
+    return {
+      ...(loaderPlugin(project, { ...loading, watch }) as Plugin),
+      resolveId,
+      buildStart: ({ input }) => void importsByWorker.set(JSON.stringify(input), imports),
+    };
+  }
+
   const vite: Partial<Plugin> = {
-    config(): UserConfig {
-      return {
-        // Workers are bundled apart, without the plugins of the page.
-        worker: { plugins: () => [{ ...loaderPlugin(project, loading), resolveId } as Plugin] },
-      };
-    },
+    config: (): UserConfig => ({ worker: { plugins: () => [workerPlugin()] } }),
     configEnvironment() {
       return { optimizeDeps: keepOutOfPrebundle(this?.meta) };
     },
@@ -42,8 +55,9 @@ export function viteHost(project: Project): Host {
       dev?.reloadIfNeverLoaded(this.environment, modules);
     },
     async buildEnd() {
-      if (dev) await dev.close();
-      else for (const warning of await finishTypes(project)) this.warn(warning);
+      if (dev) return dev.close();
+      for (const compiled of [...importsByWorker.values()].flat()) project.addToBuild(compiled);
+      for (const warning of await typeWarnings(project.writeTypes())) this.warn(warning);
     },
     buildStart,
     resolveId,

@@ -1,14 +1,15 @@
 /** Webpack, and Rspack, which has the same interface. */
-import type { Compiler, LoaderContext } from 'webpack';
+import type { Compiler, LoaderContext, RuleSetRule } from 'webpack';
 import { plainMessage } from '../src/plugin/bundler-message.ts';
 import { finishTypes, type Host, type LoadContext, PLUGIN_NAME } from '../src/plugin/factory.ts';
 import type { Project } from '../src/plugin/project.ts';
-import { parseRequest } from '../src/plugin/request.ts';
+import { BUNDLER_QUERY, parseRequest } from '../src/plugin/request.ts';
 
 export function webpackHost(project: Project): Host {
   function apply(compiler: Compiler): void {
     const { Compilation, WebpackError, sources } = compiler.webpack;
     project.attach({ root: compiler.context, hasOutput: true });
+    leaveAssetsAlone(compiler);
     compiler.hooks.thisCompilation.tap(PLUGIN_NAME, (compilation) => {
       // Late, so that minifiers and the like never see the headers.
       const stage = Compilation.PROCESS_ASSETS_STAGE_SUMMARIZE;
@@ -44,6 +45,12 @@ export function webpackHost(project: Project): Host {
       if (errors.length > 0) throw withoutStack(plainMessage(errors, 'error'));
     },
   };
+}
+
+/** Unplugin has just put its rule first. That goes by the path alone, and its loader would decode an asset as text. */
+function leaveAssetsAlone({ options }: Compiler): void {
+  const conditions: RuleSetRule = { resourceQuery: { not: [BUNDLER_QUERY] }, dependency: { not: ['url'] } };
+  Object.assign(options.module.rules[0]!, conditions);
 }
 
 function loaderOf(context: LoadContext): LoaderContext<unknown> {

@@ -11,6 +11,7 @@ const COMMANDS: Record<string, { summary: string; load(): Promise<{ command: Com
     load: () => import('./commands/inspect.ts'),
   },
   generate: { summary: 'Write everything that the config file lists', load: () => import('./commands/generate.ts') },
+  types: { summary: "Write the types of a project's kernel imports", load: () => import('./commands/types.ts') },
 };
 
 const USAGE = `Usage: clc <command> [options]

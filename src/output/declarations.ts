@@ -42,8 +42,7 @@ function kernelType(kernel: Kernel): string {
   const buffers = kernel.args.filter(isBuffer).map(({ name }) => stringLiteral(name));
   const typed = `${PACKAGE}.TypedKernel<${stringLiteral(kernel.name)}, ${args}, ${buffers.join(' | ') || 'never'}>`;
 
-  const absent = (['code', 'nir'] as const).filter((field) => kernel[field] === undefined).map(stringLiteral);
-  const parts = [absent.length > 0 ? `Omit<${typed}, ${absent.join(' | ')}>` : typed];
+  const parts = [kernel.nir === undefined ? `Omit<${typed}, "nir">` : typed];
   if (kernel.spirv !== undefined) parts.push('{ spirv: Uint8Array }');
   if (kernel.asm !== undefined) parts.push('{ asm: string }');
   if (kernel.header !== undefined) parts.push('{ header: string }');

@@ -10,12 +10,20 @@ import { Project } from './project.ts';
 import { parseRequest } from './request.ts';
 
 export function esbuildFactory(options?: Options): UnpluginOptions {
-  const project = new Project(options);
-
+  // One plugin object may serve several builds at once.
   function setup(build: PluginBuild): void {
+    const project = new Project(options);
     const { absWorkingDir: root = process.cwd(), outdir, outfile } = build.initialOptions;
     const output = outdir ?? (outfile && dirname(outfile));
     project.attach({ root, hasOutput: output !== undefined });
+    build.onStart(() => project.startBuild());
+
+    // esbuild resolves no specifier that has a `*`, even in its query.
+    build.onResolve({ filter: /\.(cl|spv)\?.*\*/ }, async ({ path, importer, resolveDir, kind }) => {
+      const request = parseRequest(path);
+      if (!request) return undefined;
+      return { ...(await build.resolve(request.file, { importer, resolveDir, kind })), suffix: `?${request.query}` };
+    });
 
     // Unplugin's `load` cannot give esbuild the line of source that it shows under a message.
     build.onLoad({ filter: /\.(cl|spv)$/, namespace: 'file' }, async ({ path, suffix }) => {
@@ -39,7 +47,7 @@ export function esbuildFactory(options?: Options): UnpluginOptions {
       return { warnings: [...warnings, ...(await finishTypes(project))].map((text) => ({ text })) };
     });
   }
-  return { name: PLUGIN_NAME, buildStart: () => project.startBuild(), esbuild: { setup } };
+  return { name: PLUGIN_NAME, esbuild: { setup } };
 }
 
 function toMessage({ file, line, column, message }: Diagnostic): PartialMessage {

@@ -66,5 +66,5 @@ export async function typeWarnings(update: Promise<TypesReport | undefined>): Pr
 
 /** Writes the types at the end of a build, and returns the warnings to show. */
 export function finishTypes(project: Project): Promise<string[]> {
-  return project.builtOwnKernel() ? typeWarnings(project.writeTypes()) : Promise.resolve([]);
+  return project.isRootCertain() ? typeWarnings(project.writeTypes()) : Promise.resolve([]);
 }

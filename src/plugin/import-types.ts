@@ -9,9 +9,13 @@ import { kernelSpecifiers, SCRIPT_FILE, scriptFiles, specifierResolver } from '.
 
 export interface TypesReport {
   file: string;
+  /** How many kernel imports were found. */
+  count: number;
   changed: boolean;
   warnings: Diagnostic[];
-  /** Imports that cannot be found or do not compile. */
+  /** Imports that only a bundler could resolve, if anything can. They get no types. */
+  unresolved: Diagnostic[];
+  /** Why imports do not compile. */
   errors: Diagnostic[];
 }
 
@@ -77,7 +81,8 @@ export class ImportTypes {
       return diagnosticAt(null, this.#ambiguityMessage(specifier, files));
     });
     const changed = (requests.size > 0 || existsSync(file)) && writeFileIfChanged(file, text);
-    return { file, changed, warnings, errors: [...unresolved, ...results.flatMap(({ errors }) => errors)] };
+    const errors = results.flatMap((result) => result.errors);
+    return { file, count: requests.size, changed, warnings, unresolved, errors };
   }
 
   #specifiersOf(script: string): string[] {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_NAMES, loadConfig } from '../config/load-config.ts';
 import { mergeSettings, pathIn, type ResolvedSettings, type Settings, settingChecks } from '../config/settings.ts';
@@ -24,6 +25,8 @@ export interface ProjectSettings {
 }
 
 type CheckedOptions = ResolvedSettings & Omit<Options, keyof Settings>;
+
+const TYPES_NAME = 'clc-env.d.ts';
 
 const outputFolder = matching('true, false or a folder inside the output', /^(?![/\\]|\w:)(?!.*\.\.)[^\0]+$/);
 const checkHeaders: Check<boolean | string> = (value, name) =>
@@ -53,6 +56,12 @@ export async function loadProjectSettings(options: Options, folder: string): Pro
   const config = configPath === false ? undefined : await loadConfig(folder, configPath);
   return {
     defaults: mergeSettings(config?.defaults ?? {}, settings),
-    dts: dts ?? config?.dts ?? join(folder, 'clc-env.d.ts'),
+    dts: dts ?? config?.dts ?? defaultTypesFile(folder),
   };
+}
+
+/** Many a tsconfig includes only `src`. Once the file is there, `clc types` finds it without the plugin's options. */
+function defaultTypesFile(root: string): string {
+  const inSource = join(root, 'src', TYPES_NAME);
+  return existsSync(inSource) ? inSource : join(root, TYPES_NAME);
 }

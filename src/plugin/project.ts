@@ -1,11 +1,13 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { join, resolve, sep } from 'node:path';
 import { type CompiledImport, compileImport, failedImport } from './compile-import.ts';
 import { type HeaderFiles, headerFiles } from './header-files.ts';
 import { ImportTypes, type TypesReport } from './import-types.ts';
 import { checkOptions, configCandidates, loadProjectSettings, type Options, type ProjectSettings } from './options.ts';
 import { type ImportRequest, requestKey } from './request.ts';
 import { withProgress } from './with-progress.ts';
+
+const MAX_ATTEMPTS = 3;
 
 /** What the plugin does in every host: settings, compiles, headers and types. It knows no bundler. */
 export class Project {
@@ -41,8 +43,12 @@ export class Project {
 
   async load(request: ImportRequest): Promise<CompiledImport> {
     const compiled = await this.#compile(request);
-    this.#loaded.set(requestKey(request), compiled);
+    this.addToBuild(compiled);
     return compiled;
+  }
+
+  addToBuild(compiled: CompiledImport): void {
+    this.#loaded.set(requestKey(compiled.request), compiled);
   }
 
   headers(): HeaderFiles {
@@ -58,9 +64,10 @@ export class Project {
     });
   }
 
-  /** Whether the build that has just ended is one of this project. Its root may be only a working directory. */
-  builtOwnKernel(): boolean {
-    const root = realpathSync(this.#root);
+  /** A bundler's root may be a mere working directory, which is no place to scan or to write types in. */
+  isRootCertain(): boolean {
+    if (this.#options.root || this.#options.dts) return true;
+    const root = join(realpathSync(this.#root), sep);
     return [...this.#loaded.values()].some(({ request }) => request.file.startsWith(root));
   }
 
@@ -90,7 +97,16 @@ export class Project {
     return configCandidates(this.#options, this.#root);
   }
 
+  /** A bundler watches a header only once it has been told of it, and so would miss an edit made during the compile. */
   async #compile(request: ImportRequest): Promise<CompiledImport> {
+    for (let attempt = 1; ; attempt++) {
+      const startMs = Date.now();
+      const compiled = await this.#compileOnce(request);
+      if (attempt === MAX_ATTEMPTS || !compiled.dependencies.some((file) => savedSince(file, startMs))) return compiled;
+    }
+  }
+
+  async #compileOnce(request: ImportRequest): Promise<CompiledImport> {
     const run = async (): Promise<CompiledImport> =>
       compileImport(request, (await this.#currentSettings()).defaults, this.#emitsHeaders);
     const running = this.#options.progress === false ? run() : withProgress(run);
@@ -100,4 +116,10 @@ export class Project {
     const missing = [...compiled.missing, ...files.filter((file) => !existsSync(file))];
     return { ...compiled, dependencies: files.filter(existsSync), missing };
   }
+}
+
+/** A time in the future comes from another machine's clock, and says nothing. */
+function savedSince(file: string, startMs: number): boolean {
+  const savedMs = Math.floor(statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  return savedMs > startMs && savedMs <= Date.now();
 }

@@ -13,7 +13,7 @@ export interface ImportRequest {
 export const KERNEL_ID: RegExp = /^[^?]+\.(?:cl|spv)(?:\?|$)/;
 
 /** These ask the bundler for the file itself. */
-const BUNDLER_QUERY = /(?:^|&)(?:raw|url|inline|no-inline)(?:&|$)/;
+export const BUNDLER_QUERY: RegExp = /(?:^\??|&)(?:raw|url|inline|no-inline)(?:&|$)/;
 
 /** Splits a specifier or a module id. Returns nothing when the import is not ours to compile. */
 export function parseRequest(id: string): ImportRequest | undefined {

@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
-import { compile } from 'unplugin-clc';
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { compile, onProgress } from 'unplugin-clc';
 import { dispatch } from 'unplugin-clc/sim';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { runCase } from '../support/corpus.ts';
+import { runTool } from '../support/oracle.ts';
 import { BUNDLERS } from './bundlers.ts';
 import { BLIT, BLIT_SOURCE, CACHE, createProject, importText, resultOf, storing } from './fixture.ts';
 
@@ -56,6 +57,33 @@ describe.each(Object.entries(BUNDLERS))('%s', (_, bundler) => {
     symlinkSync(project.path("it's/é ü/value.cl"), project.path('alias.cl'));
     const { climbs, json, css } = await bundle(bundler, project);
     expect([climbs, json, css].map(resultOf)).toEqual([6, 8, 10]);
+  });
+
+  test('finds kernels in packages, and behind dynamic imports', async () => {
+    const project = createProject({
+      'node_modules/effects/package.json': {
+        name: 'effects',
+        type: 'module',
+        exports: { '.': './index.js', './*': './cl/*' },
+      },
+      'node_modules/effects/index.js': "export { default } from './cl/value.cl?platform=adl';",
+      'node_modules/effects/cl/value.cl': storing(1),
+      'ops.cl': storing(2, 'delete') + storing(3, 'class') + storing(4, 'bytes') + storing(5, 'ops'),
+      'main.js': `export { default as indirect } from 'effects';
+        export { default as direct } from 'effects/value.cl?platform=dg2';
+        export const lazy = () => import('./ops.cl?platform=adl&D=A=x/y*z');`,
+    });
+    expect(await bundler.build(project)).toEqual({ warnings: [] });
+    const script = `import { dispatch } from 'unplugin-clc/sim';
+      import { indirect, direct, lazy } from './out/main.js';
+      const ops = await lazy(), out = new Int32Array(1);
+      for (const kernel of [indirect, direct, ops.delete, ops.class, ops.bytes, ops.default]) {
+        dispatch(kernel, { global: [1], args: { out } });
+        process.stdout.write(String(out[0]));
+      }`;
+    expect(runTool(process.execPath, ['--input-type=module', '-e', script], { cwd: project.root }).stdout).toBe(
+      '112345',
+    );
   });
 
   test('reports an error with its file, line, column and frame', async () => {
@@ -130,10 +158,67 @@ describe('options', () => {
     expect(project.read('out/helpers.h')).toBe(library.header);
   });
 
+  test('each query key reaches the compiler', async () => {
+    const project = createProject({
+      'ops.cl': storing('__OPENCL_C_VERSION__', 'version') + storing('sizeof(0.5)', 'size'),
+      'main.js': `export { default as plain } from './ops.cl?platform=adl&entry=size';
+        export * as keyed from './ops.cl?platform=mtl&std=CL1.2&simd=32&fp64&prefix=mine';
+        export * as single from './ops.cl?platform=adl&entry=version&simd=8';`,
+    });
+    const { plain, keyed, single } = await bundle(rollup, project);
+    expect([plain, keyed.size, keyed.version, single.default].map(resultOf)).toEqual([4, 8, 120, 300]);
+    expect([keyed.size, single.version].map(({ progData }) => progData.progMask)).toEqual([4, 1]);
+    expect([Object.keys(keyed).sort(), Object.keys(single).sort()]).toEqual([
+      ['size', 'version'],
+      ['default', 'version'],
+    ]);
+    expect(readdirSync(project.path('out')).sort()).toEqual([
+      'gfx12_clc_size.h',
+      'gfx12_clc_version.h',
+      'main.js',
+      'mine_size.h',
+      'mine_version.h',
+    ]);
+  });
+
+  test('each option that is no query key reaches the compiler', async () => {
+    const project = createProject({
+      'clc.config.json': 'never read',
+      'other.config.ts': "export default { platform: 'dg2' as string };",
+      'include/n.h': '#define N 20',
+      'value.cl': `#include <n.h>\n${storing('N + __FAST_RELAXED_MATH__')}`,
+      'main.js': "export { default } from './value.cl';",
+    });
+    const options = { includeDirs: 'include', flags: ['-cl-fast-relaxed-math'], selfContained: true, cache: 'kept' };
+    expect(resultOf((await bundle(rollup, project, { ...options, config: 'other.config.ts' })).default)).toBe(21);
+    expect(project.read('out/gfx125_clc_value.h')).toContain('struct brw_kernel {');
+    expect(readdirSync(project.path('kept'))).not.toEqual([]);
+
+    const failure = async (more) =>
+      (await rollup.build(project, { ...options, config: false, platform: 'adl', cache: false, ...more })).error;
+    expect(await failure({ clang: './no/clang' })).toContain(project.path('no/clang'));
+    expect(await failure({ headers: '../elsewhere' })).toMatch(/headers must be .* a folder inside the output/);
+  });
+
+  test('a header that is saved during the compile is not missed', async () => {
+    const project = createProject({
+      'n.h': '#define N 31',
+      'value.cl': `#include "n.h"\n${storing('N')}`,
+      'main.js': "export { default } from './value.cl?platform=adl';",
+    });
+    const stop = onProgress(({ label }) => {
+      if (label !== 'value for adl') return;
+      project.write('n.h', '#define N 32');
+      stop();
+    });
+    onTestFinished(stop);
+    expect(resultOf((await bundle(rollup, project)).default)).toBe(32);
+  });
+
   test.each([
     ['./value.cl', /value\.cl: error: no platform is set/],
     ['./value.cl?platfrom=adl', /value\.cl: error: unknown query key 'platfrom'/],
-    ['./value.cl?platform=adl&entry=other', /no entry point 'other'/],
+    ['./value.cl?platform=adl&entry=other', /entry point 'other' not found; the kernels are: value/],
     ['./empty.cl?platform=adl', /empty\.cl: error: .*(no kernel|empty)/],
   ])('%s is refused', async (specifier, message) => {
     const project = createProject({ 'value.cl': storing(1), 'empty.cl': '', 'main.js': `import '${specifier}';` });
@@ -167,6 +252,21 @@ describe('Vite builds', () => {
     expect(existsSync(project.path('out/gfx12_clc_value.h'))).toBe(true);
   });
 
+  test('aliases and import.meta.glob work, and types are written for kernels outside the root', async () => {
+    const project = createProject({
+      '../shared/value.cl': storing(9),
+      '../shared/other.cl': storing(7),
+      'main.js': `export { default as aliased } from '~/value.cl?platform=adl';
+        export { default as relative } from '../shared/value.cl?platform=adl';
+        export const all = import.meta.glob('../shared/*.cl', { query: '?platform=dg2&prefix=all', import: 'default', eager: true });`,
+    });
+    const resolve = { alias: { '~': project.path('../shared') } };
+    const { aliased, relative, all } = await bundle(BUNDLERS.vite, project, { headers: false }, { resolve });
+    expect(aliased).toBe(relative);
+    expect([aliased, ...Object.values(all)].map(resultOf)).toEqual([9, 7, 9]);
+    expect(project.read('clc-env.d.ts')).toContain('shared/value.cl?platform=adl');
+  });
+
   test('?raw is left to Vite', async () => {
     const project = createProject({
       'value.cl': 'not a kernel',
@@ -193,4 +293,20 @@ test.each([
     expect(existsSync(project.path('out/gfx12_clc_value.h'))).toBe(true);
   }
   expect(readdirSync(project.path('.cache'))).not.toEqual([]);
+});
+
+test.each(['webpack', 'rspack'])('%s still treats a kernel file as an asset when asked to', async (name) => {
+  const binary = Uint8Array.of(3, 2, 0x23, 7, 0xff, 0xfe);
+  const project = createProject({
+    'a.spv': binary,
+    'b.spv': binary,
+    'main.js': "export { default } from './a.spv?url';\nexport const url = new URL('./b.spv', import.meta.url);",
+  });
+  const module = {
+    rules: [{ resourceQuery: /url/, type: 'asset/resource' }],
+    generator: { 'asset/resource': { filename: '[name][ext]' } },
+  };
+  expect(await BUNDLERS[name].build(project, {}, { module })).toEqual({ warnings: [] });
+  for (const asset of ['a', 'b'])
+    expect(new Uint8Array(readFileSync(project.path(`out/${asset}.spv`)))).toEqual(binary);
 });

@@ -1,4 +1,5 @@
 /** Each real bundler behind one interface. It bundles a project's `main.js` to `out/main.js`, as an ES module. */
+import { createRequire } from 'node:module';
 import { rspack } from '@rspack/core';
 import * as esbuild from 'esbuild';
 import * as rolldown from 'rolldown';
@@ -28,17 +29,24 @@ function followRollupWatcher(watcher, onBuild) {
 async function outcomeOf(build) {
   const warnings = [];
   try {
-    await build((warning) => warnings.push(warning.message ?? warning));
+    // Rolldown also warns of a slow build.
+    await build(({ code, message }) => code === 'PLUGIN_TIMINGS' || warnings.push(message));
     return { warnings };
   } catch (error) {
     return { warnings, error: describeError(error) };
   }
 }
 
-function rollupLike(bundle, watch, plugin) {
+/** Rollup leaves packages to a plugin. */
+const packageResolver = {
+  name: 'packages',
+  resolveId: (source, importer) => (/^\w/.test(source) && importer ? createRequire(importer).resolve(source) : null),
+};
+
+function rollupLike(bundle, watch, plugin, ...otherPlugins) {
   const config = (project, options) => ({
     input: project.path('main.js'),
-    plugins: [plugin(withCache({ root: project.root, ...options }))],
+    plugins: [plugin(withCache({ root: project.root, ...options })), ...otherPlugins],
   });
   return {
     build: (project, options) =>
@@ -112,7 +120,7 @@ export const BUNDLERS = {
     watch: async (project, options, onBuild) =>
       followRollupWatcher(await vite.build(viteConfig(project, options, { build: { watch: {} } })), onBuild),
   },
-  rollup: rollupLike(rollup.rollup, rollup.watch, rollupPlugin),
+  rollup: rollupLike(rollup.rollup, rollup.watch, rollupPlugin, packageResolver),
   rolldown: rollupLike(rolldown.rolldown, rolldown.watch, rolldownPlugin),
   webpack: webpackLike(webpack, webpackPlugin),
   rspack: webpackLike(rspack, rspackPlugin),

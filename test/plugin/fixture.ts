@@ -36,10 +36,22 @@ export function resultOf(kernel) {
 
 export const importText = (code) => import(`data:text/javascript;base64,${Buffer.from(code).toString('base64')}`);
 
-/**
- * A stream of events that a test can wait on.
- * No watcher says when it is ready, so `until` repeats its edit until an event shows that it was seen.
- */
+/** No watcher says when it is ready, so an edit is repeated, ever more slowly, until `effect` resolves. */
+export async function editUntil(edit, effect) {
+  let timer: NodeJS.Timeout;
+  function repeat(pause) {
+    edit();
+    timer = setTimeout(repeat, pause, 2 * pause).unref();
+  }
+  repeat(2000);
+  try {
+    return await effect();
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** A stream of events that a test can wait on. */
 export function eventQueue() {
   const events = [];
   let wake = () => {};
@@ -48,18 +60,13 @@ export function eventQueue() {
       events.push(event);
       wake();
     },
-    async until(accepts, edit = () => {}) {
-      edit();
-      const repeat = setInterval(edit, 1500).unref();
-      try {
+    until: (accepts, edit = () => {}) =>
+      editUntil(edit, async () => {
         for (;;) {
           if (events.length === 0) await new Promise((resolve) => (wake = resolve));
           const event = await events.shift();
           if (await accepts(event)) return event;
         }
-      } finally {
-        clearInterval(repeat);
-      }
-    },
+      }),
   };
 }

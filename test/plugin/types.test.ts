@@ -1,12 +1,14 @@
 import { spawnSync } from 'node:child_process';
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { compile } from 'unplugin-clc';
 import { expect, test } from 'vitest';
 import { kernelDeclarations, libraryDeclarations } from '../../src/output/declarations.ts';
+import { kernelModule } from '../../src/output/es-module.ts';
 import { kernelSpecifiers } from '../../src/plugin/scan-imports.ts';
+import { runBin } from '../support/built-package.ts';
 import { BUNDLERS } from './bundlers.ts';
-import { CACHE, createProject, REPOSITORY, storing } from './fixture.ts';
+import { CACHE, createProject, importText, REPOSITORY, storing } from './fixture.ts';
 
 const TSCONFIG = JSON.stringify({
   compilerOptions: {
@@ -37,7 +39,6 @@ const SHAPES = `
 const USES = `
   import { dispatch, packArgs } from 'unplugin-clc/sim';
   import { shade, delete as remove } from './shapes.cl?platform=adl';
-  // @ts-expect-error: neither kernel is the default
   import none from './shapes.cl?platform=adl';
   // @ts-expect-error: no such kernel
   import { shine } from './shapes.cl?platform=adl';
@@ -56,6 +57,8 @@ const USES = `
   const args = { out: new Float32Array(4), in: new Uint8Array(1), all: new DataView(new ArrayBuffer(40)), ...values };
   dispatch(shade, { global, args });
   dispatch(remove, { global, args: {} });
+  // @ts-expect-error: neither kernel is the default
+  dispatch(none, { global, args: {} });
   // @ts-expect-error: the wrong typed array
   dispatch(shade, { global, args: { ...args, out: new Int32Array(4) } });
   // @ts-expect-error: a vector that is too long
@@ -132,6 +135,51 @@ test('one specifier for two files gives their union and a warning; other imports
   const { warnings } = await BUNDLERS.rollup.build(project);
   expect(warnings).toEqual([expect.stringMatching(/stands for a.k\.cl and b.k\.cl/)]);
   expect(typeErrors(project)).toBe('');
+});
+
+test('any name stays text, in a module and in its types', async () => {
+  const project = createProject({ 'tsconfig.json': TSCONFIG, 'value.cl': storing(1) });
+  const { value } = (await compile({ files: [project.path('value.cl')], platform: 'adl', cache: CACHE })).kernels;
+  // SPIR-V allows any name at all.
+  const names = ['import', 'atob', 'kernel0', '__proto__', 'a-b', '"; throw 1; //', '</script>*/', '\u2028\n\\', '`é'];
+  const kernels = names.map((name) => ({ ...value, name, args: [{ ...value.args[0], name }] }));
+  const code = kernelModule(kernels, 'a-b');
+  expect(code).not.toMatch(/<|\u2028/);
+  const module = await importText(code);
+  expect([...names, 'default'].map((name) => module[name])).toEqual([...kernels, kernels[4]]);
+
+  project.write('odd.d.ts', kernelDeclarations(kernels, 'a-b'));
+  const uses = names
+    .map(JSON.stringify)
+    .map((name) => `({ [${name}]: new Int32Array() }) satisfies ArgsOf<(typeof odd)[${name}]>;`);
+  project.write(
+    'use.ts',
+    `import type { ArgsOf } from 'unplugin-clc';\nimport * as odd from './odd.js';\n${uses.join('\n')}`,
+  );
+  expect(typeErrors(project)).toBe('');
+});
+
+test('clc types writes what a build writes, and says what it could not type', async () => {
+  const project = createProject({
+    'src/value.cl': storing(1),
+    'src/clc-env.d.ts': '',
+    'main.js': "export { default } from './src/value.cl';",
+  });
+  const types = (...args) => runBin('clc', ['types', '--cache', CACHE, ...args], { cwd: project.root });
+  expect(types('-p', 'adl')).toMatchObject({ status: 0, stdout: `wrote ${join('src', 'clc-env.d.ts')}\n`, stderr: '' });
+  const written = project.read('src/clc-env.d.ts');
+  expect(written).toContain('out: Int32Array');
+  await BUNDLERS.rollup.build(project, { platform: 'adl' });
+  expect([project.read('src/clc-env.d.ts'), existsSync(project.path('clc-env.d.ts'))]).toEqual([written, false]);
+  expect(types('-p', 'adl', '-o', 'main.js/x.d.ts')).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/^error: cannot write the types: .*\n$/),
+  });
+
+  project.write('other.ts', "import './absent.cl';");
+  const { status, stderr } = types();
+  expect(status).toBe(1);
+  expect(stderr).toMatch(/^other\.ts: warning: cannot find '\.\/absent\.cl'\nsrc.value\.cl: error: no platform is set/);
 });
 
 test('the scanner finds every form of import, and nothing else', () => {

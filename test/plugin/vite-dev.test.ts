@@ -5,13 +5,16 @@ import { launchChromium } from '../support/chromium.ts';
 import { runCase } from '../support/corpus.ts';
 import { oracleTest } from '../support/oracle.ts';
 import { viteConfig } from './bundlers.ts';
-import { BLIT, BLIT_SOURCE, createProject, importText, REPOSITORY, resultOf, storing } from './fixture.ts';
+import { BLIT, BLIT_SOURCE, createProject, editUntil, importText, REPOSITORY, resultOf, storing } from './fixture.ts';
 
 const PATIENCE = { timeout: 100_000 };
 
-async function serve(project, options) {
+async function serve(project, options, more = {}) {
   const server = await createServer(
-    viteConfig(project, options, { server: { host: '127.0.0.1', port: 0, fs: { allow: [project.root, REPOSITORY] } } }),
+    viteConfig(project, options, {
+      ...more,
+      server: { host: '127.0.0.1', port: 0, fs: { allow: [project.root, REPOSITORY] } },
+    }),
   );
   onTestFinished(() => server.close());
   await server.listen();
@@ -20,13 +23,6 @@ async function serve(project, options) {
   /** The URLs that a served module imports. */
   const importsOf = async (path) => [...(await get(path)).matchAll(/from "([^"]+)"/g)].map(([, url]) => url);
   return { server, origin, get, importsOf };
-}
-
-/** Repeats an edit until it has its effect, because a watcher does not say when it is ready. */
-async function editUntil(edit, effect) {
-  edit();
-  const repeat = setInterval(edit, 2000);
-  await effect().finally(() => clearInterval(repeat));
 }
 
 test('the dev server serves the headline import, to browsers and to SSR', async () => {
@@ -53,7 +49,7 @@ test('odd queries survive the trip through a URL', async () => {
   expect(modules.map((module) => resultOf(module.default))).toEqual([6, 8, 10, 12]);
 });
 
-test('a prebundled dependency can import a kernel', async () => {
+test('a dependency can import a kernel, prebundled and in SSR', async () => {
   const project = createProject({
     'node_modules/effects/package.json': '{ "name": "effects", "type": "module", "main": "index.js" }',
     'node_modules/effects/index.js': "export { default } from './value.cl?platform=adl';",
@@ -61,7 +57,8 @@ test('a prebundled dependency can import a kernel', async () => {
     'index.html': '<script type="module" src="/main.js"></script>',
     'main.js': "export { default } from 'effects';",
   });
-  const { get, importsOf } = await serve(project);
+  const { server, get, importsOf } = await serve(project, {}, { ssr: { noExternal: ['effects'] } });
+  expect(resultOf((await server.ssrLoadModule('/main.js')).default)).toBe(3);
   const [prebundled] = await importsOf('/main.js');
   expect(prebundled).toContain('.vite/deps/effects.js');
   const [url] = await importsOf(prebundled);
@@ -71,12 +68,14 @@ test('a prebundled dependency can import a kernel', async () => {
 test('a URL cannot reach a file outside server.fs.allow, though an import can', async () => {
   const project = createProject({
     '../outside.cl': `#warning secret\n${storing(4)}`,
+    '.env': 'SECRET=1',
     'value.cl': storing(1),
     'main.js': "export { default } from '../outside.cl?platform=adl';",
   });
   const { get, importsOf } = await serve(project);
   expect(await get(`/@fs${project.path('../outside.cl')}?import&platform=dg2`)).toContain('server.fs.allow');
   expect(await get('/value.cl?import&platform=adl&link=../outside.cl')).toContain('server.fs.allow');
+  expect(await get('/value.cl?import&link=.env&platform=adl')).toContain('server.fs.deny');
   const [url] = await importsOf('/main.js');
   expect(resultOf((await importText(await get(url))).default)).toBe(4);
 });
@@ -84,15 +83,27 @@ test('a URL cannot reach a file outside server.fs.allow, though an import can', 
 test('types follow edits to imports and kernels, before any page is opened', async () => {
   const project = createProject({ 'value.cl': storing(1), 'main.ts': '' });
   await serve(project);
-  const typesHold = (text) => () => expect.poll(() => project.read('clc-env.d.ts'), PATIENCE).toContain(text);
-  await editUntil(
-    () => project.write('main.ts', "import './value.cl?platform=adl';"),
-    async () => typesHold('out: Int32Array')(),
-  );
-  await editUntil(
-    () => project.write('value.cl', storing(1).replace('int', 'float')),
-    async () => typesHold('out: Float32Array')(),
-  );
+  const typesHold = (text) => async () => {
+    await expect.poll(() => project.read('clc-env.d.ts'), PATIENCE).toContain(text);
+  };
+  await editUntil(() => project.write('main.ts', "import './value.cl?platform=adl';"), typesHold('out: Int32Array'));
+  await editUntil(() => project.write('value.cl', storing(1).replace('int', 'float')), typesHold('out: Float32Array'));
+});
+
+test('a server follows the config file, from a broken one on', async () => {
+  const project = createProject({
+    'clc.config.json': '{ "platform": ',
+    'value.cl': storing('N'),
+    'main.js': "export { default } from './value.cl';",
+  });
+  const { get, importsOf } = await serve(project);
+  const served = async () => get((await importsOf('/main.js'))[0]);
+  const gives = (value) => async () => {
+    await expect.poll(async () => resultOf((await importText(await served())).default), PATIENCE).toBe(value);
+  };
+  expect(await served()).toContain('invalid JSON');
+  for (const N of [1, 2])
+    await editUntil(() => project.write('clc.config.json', { platform: 'adl', D: { N } }), gives(N));
 });
 
 oracleTest(
@@ -103,6 +114,7 @@ oracleTest(
       'index.html': '<body><script type="module" src="/main.js"></script></body>',
       'value.cl': `#include "outer.h"\n${storing('INNER')}`,
       'other.cl': storing(7),
+      'worker.js': "import kernel from './other.cl?platform=dg2'; postMessage(kernel.platform);",
       'outer.h': '#include "new/inner.h"',
       'main.js': `
       import { dispatch } from 'unplugin-clc/sim';
@@ -115,6 +127,7 @@ oracleTest(
         document.title = 'value ' + out[0];
       }
       show(first);
+      new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }).onmessage = ({ data }) => document.body.append(data);
       import.meta.hot.accept('./value.cl?platform=adl', show);`,
     });
     const { origin } = await serve(project);
@@ -132,6 +145,7 @@ oracleTest(
     await editUntil(header('#error still wrong'), overlayShows('.frame', '1 | #error still wrong'));
     await editUntil(header('#define INNER 1'), shows(1));
     await editUntil(header('#define INNER 2'), shows(2));
+    await page.getByText('dg2').waitFor();
 
     const requests = [];
     page.on('request', (request) => requests.push(new URL(request.url()).pathname));

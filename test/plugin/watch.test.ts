@@ -1,7 +1,11 @@
-import { rmSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { readdirSync, rmSync } from 'node:fs';
+import { onProgress } from 'unplugin-clc';
+import { expect, onTestFinished, test } from 'vitest';
 import { BUNDLERS } from './bundlers.ts';
 import { createProject, eventQueue, importText, resultOf, storing } from './fixture.ts';
+
+const fails = (pattern) => (build) => pattern.test(build.error);
+const gives = (value) => async (build) => build.code && resultOf((await importText(build.code)).default) === value;
 
 test.concurrent.each(Object.keys(BUNDLERS))('%s follows every kind of edit in watch mode', async (name) => {
   const kernel = (term) => `#include "outer.h"\nint linked(void);\n${storing(`${term} + INNER + linked() + OPTION`)}`;
@@ -16,8 +20,6 @@ test.concurrent.each(Object.keys(BUNDLERS))('%s follows every kind of edit in wa
   const stop = await BUNDLERS[name].watch(project, {}, (outcome) => {
     builds.push(outcome.error ? outcome : { code: project.read('out/main.js') });
   });
-  const fails = (pattern) => (build) => pattern.test(build.error);
-  const gives = (value) => async (build) => build.code && resultOf((await importText(build.code)).default) === value;
 
   try {
     await builds.until(fails(/inner\.h' file not found/));
@@ -33,4 +35,57 @@ test.concurrent.each(Object.keys(BUNDLERS))('%s follows every kind of edit in wa
   } finally {
     await stop();
   }
+});
+
+test.each(['vite', 'rollup', 'webpack'])('%s compiles again only what includes an edited header', async (name) => {
+  const project = createProject({
+    'n.h': '#define N 1',
+    'near.cl': `#include "n.h"\n${storing('N', 'near')}`,
+    'far.cl': storing(7, 'far'),
+    'main.js': "export { default } from './near.cl?platform=adl';\nexport { far } from './far.cl?platform=adl';",
+  });
+  const builds = eventQueue();
+  const onBuild = ({ error }) => builds.push(error ? {} : { code: project.read('out/main.js') });
+  onTestFinished(await BUNDLERS[name].watch(project, { cache: project.path('../cache') }, onBuild));
+  await builds.until(gives(1));
+
+  const steps = new Set();
+  onTestFinished(onProgress(({ label }) => steps.add(label)));
+  await builds.until(gives(2), () => project.write('n.h', '#define N 2'));
+  expect([...steps]).toEqual(['near.cl', 'near for adl']);
+});
+
+test("vite follows the header of a worker's kernel, and keeps its C header when only the page changes", async () => {
+  const page = (text) =>
+    `export const start = () => new Worker(new URL('./worker.js', import.meta.url), { name: '${text}' });`;
+  const project = createProject({
+    'value.cl': `#include "n.h"\n${storing('N')}`,
+    'n.h': '#define N 1',
+    'worker.js': "import kernel from './value.cl?platform=adl';\nglobalThis.workerKernel = kernel;",
+    'main.js': page('first'),
+  });
+  const builds = eventQueue();
+  const onBuild = ({ error }) => {
+    if (error) return;
+    const main = project.read('out/main.js');
+    builds.push({
+      main,
+      worker: project.read(`out/${main.match(/assets\/[^"`]+/)}`),
+      files: readdirSync(project.path('out')),
+    });
+  };
+  onTestFinished(await BUNDLERS.vite.watch(project, {}, onBuild));
+  const workerGives =
+    (value) =>
+    async ({ worker }) => {
+      await importText(worker);
+      return resultOf(globalThis.workerKernel) === value;
+    };
+  await builds.until(workerGives(1));
+  await builds.until(workerGives(2), () => project.write('n.h', '#define N 2'));
+  const { files } = await builds.until(
+    ({ main }) => main.includes('second'),
+    () => project.write('main.js', page('second')),
+  );
+  expect(files).toContain('gfx12_clc_value.h');
 });
