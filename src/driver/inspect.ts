@@ -26,12 +26,14 @@ export async function inspectKernels(
   options: CompileOptions,
 ): Promise<Record<string, InspectedKernel>> {
   const built = await buildKernels(build, program, { ...options, emit: ['nir', 'asm', 'header'] }, true);
-  const entries = built.map(({ kernel, details }) => {
-    const listing = details!.listing.map(({ text, position }) => ({
+  const withFullPaths = (listing: KernelDetails['listing']): KernelDetails['listing'] =>
+    listing.map(({ text, position }) => ({
       text,
       position: position && { ...position, file: resolve(dirname(build.file), position.file) },
     }));
-    return [kernel.name, { ...details, kernel, listing }];
+  const entries = built.map(({ kernel, details }) => {
+    const [listing, nirListing] = [details!.listing, details!.nirListing].map(withFullPaths);
+    return [kernel.name, { ...details, kernel, listing, nirListing }];
   });
   return Object.fromEntries(entries);
 }

@@ -1,5 +1,6 @@
 /** NIR as text that `parseNir` reads back. Values are numbered in order of definition; constants stand in place. */
 
+import type { SourcePosition } from '../support/errors.ts';
 import { ALU_OPS } from './alu-ops.ts';
 import { bitsToFloat } from './evaluate.ts';
 import { FLAG, type Instr, type Op, type Variable } from './instr.ts';
@@ -44,6 +45,8 @@ class Names<Key> {
 
 class Printer {
   readonly lines: string[] = [];
+  /** By index into `lines`; only instructions have one. */
+  readonly positions = new Map<number, SourcePosition | null>();
   private readonly numbers = new Map<Instr, number>();
   private readonly variables = new Names<Variable>();
 
@@ -65,7 +68,10 @@ class Printer {
     const inner = `${indent}  `;
     for (const node of list) {
       if (node.kind === 'block') {
-        for (const instr of [...node.phis, ...node.instrs]) this.lines.push(indent + this.instr(instr));
+        for (const instr of [...node.phis, ...node.instrs]) {
+          this.positions.set(this.lines.length, instr.position);
+          this.lines.push(indent + this.instr(instr));
+        }
         if (node.breaks) this.lines.push(`${indent}break`);
         continue;
       }
@@ -120,7 +126,8 @@ export function printInstr(fn: NirFunction, instr: Instr): string {
   return printer.instr(instr);
 }
 
-export function printNir(shader: Shader): string {
+/** The lines of `printNir`, each with the place in the source that it comes from. */
+export function listNir(shader: Shader): { text: string; position: SourcePosition | null }[] {
   const printer = new Printer();
   for (const [key, value] of Object.entries(shader.info)) {
     if ([value].flat().some(Boolean)) printer.lines.push(`info ${key} ${[value].flat().join(' ')}`);
@@ -132,5 +139,11 @@ export function printNir(shader: Shader): string {
     printer.body(fn, '  ');
     printer.lines.push('}');
   }
-  return `${printer.lines.join('\n')}\n`;
+  return printer.lines.map((text, i) => ({ text, position: printer.positions.get(i) ?? null }));
+}
+
+export function printNir(shader: Shader): string {
+  return listNir(shader)
+    .map(({ text }) => `${text}\n`)
+    .join('');
 }

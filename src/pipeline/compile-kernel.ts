@@ -7,7 +7,7 @@ import { lowerForTarget } from '../lower/lower-for-target.ts';
 import { lowerMemory } from '../memory/lower-memory.ts';
 import { cloneShader } from '../nir/clone.ts';
 import type { PassHooks } from '../nir/pass.ts';
-import { printNir } from '../nir/print.ts';
+import { listNir } from '../nir/print.ts';
 import type { Shader } from '../nir/shader.ts';
 import { serializeNir } from '../nir-blob/serialize-nir.ts';
 import { optimize } from '../opt/optimize.ts';
@@ -31,7 +31,7 @@ export interface CompiledKernel extends MachineKernel {
   platform: string;
   nir: Uint8Array;
   /** The same NIR as text. */
-  nirText(): string;
+  nirListing(): ReturnType<typeof listNir>;
   argsSize: number;
   args: KernelArg[];
 }
@@ -70,7 +70,7 @@ export function compileKernel(
       name: entry,
       platform: target.platform,
       nir: options.serializeNir === false ? new Uint8Array(0) : serializeNir(shader),
-      nirText: () => printNir(shader),
+      nirListing: () => listNir(shader),
       argsSize,
       args,
     };

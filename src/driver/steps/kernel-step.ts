@@ -19,10 +19,14 @@ export interface KernelRequest {
 export interface KernelDetails {
   /** The NIR that the back end receives. */
   nirText: string;
+  /** The same, each line with the place in the source that it comes from. */
+  nirListing: KernelDetails['listing'];
   /** The assembly, each line with the place in the source that it comes from. */
   listing: ReturnType<CompiledKernel['listing']>;
   stats: CompiledKernel['stats'];
 }
+
+const textOf = (listing: KernelDetails['listing']): string => listing.map(({ text }) => `${text}\n`).join('');
 
 export function kernelStep(request: KernelRequest): { kernel: Kernel; details?: KernelDetails } {
   const compiled = compileKernel(readSpirv(request.spirv), request.entry, targetFor(request.platform), {
@@ -41,7 +45,9 @@ export function kernelStep(request: KernelRequest): { kernel: Kernel; details?: 
     args,
     relocs,
     progData,
-    ...(request.asm && { asm: listing.map(({ text }) => `${text}\n`).join('') }),
+    ...(request.asm && { asm: textOf(listing) }),
   } as Kernel;
-  return { kernel, details: request.details ? { nirText: compiled.nirText(), listing, stats } : undefined };
+  if (!request.details) return { kernel };
+  const nirListing = compiled.nirListing();
+  return { kernel, details: { nirText: textOf(nirListing), nirListing, listing, stats } };
 }
