@@ -132,7 +132,7 @@ export class BodyTranslator {
 
   private composite(type: Type, members: Value[]): Val {
     const { e } = this;
-    const values = members.map((member) => (member.kind === 'undef' ? e.constant(member.type, 0) : this.value(member)));
+    const values = members.map((member) => this.value(member));
     if (!isLegal(type) || members.some((member) => member.kind === 'expression')) return compose(e, type, values);
     return single(
       type,

@@ -6,6 +6,7 @@ import { inferAddressSpaces, lowerGenericPointers } from './address-spaces.ts';
 import { layOutVariables } from './lay-out-variables.ts';
 import { lowerCopies, lowerShortCopies } from './lower-copies.ts';
 import { lowerExplicitIo } from './lower-explicit-io.ts';
+import { lowerPaddedStores } from './lower-padded-stores.ts';
 import { lowerPointerConstants } from './lower-pointer-constants.ts';
 import { optConstantLoads } from './opt-constant-loads.ts';
 import { promoteIndexedVariables, promoteVariables } from './promote-variables.ts';
@@ -14,6 +15,7 @@ import { promoteIndexedVariables, promoteVariables } from './promote-variables.t
 export const MEMORY_PASSES: Record<string, Pass> = {
   inferAddressSpaces,
   lowerShortCopies,
+  lowerPaddedStores,
   optConstantLoads,
   promoteVariables,
 };

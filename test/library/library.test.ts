@@ -76,6 +76,12 @@ test('packed structs, local structs, tables and generic pointers give the right 
   expect(call('swap', [RESULT, BUFFER], memoryWith([7, 0, 0, 0])).read(RESULT, 32)).toBe(7n);
 });
 
+test("a store of a 3-vector leaves the fourth element's memory alone", async () => {
+  const library = build(await moduleOfText('void copy(global uint3 *to, global uint3 *from) { *to = *from; }'));
+  const memory = memoryWith(new Uint8Array(Uint32Array.of(9, 9, 9, 9, 1, 2, 3, 4).buffer));
+  expect(wordsAt(call('copy', [BUFFER, BUFFER + 16n], memory, library.nir), BUFFER, 4)).toEqual([1n, 2n, 3n, 9n]);
+});
+
 test('local structs, small arrays and small tables need no memory', () => {
   expect(printNir(deserializeNir(nir))).not.toMatch(/^ *var |scratch|call /m);
 });
