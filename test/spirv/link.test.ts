@@ -112,6 +112,17 @@ linkTest('a pointer to bytes or to an incomplete struct matches any pointer, thr
   }
 });
 
+linkTest('pointers match when their pointees differ only in spelling', () => {
+  const record = (length, pointee) =>
+    `%n = OpConstant ${length}\n%a = OpTypeArray %uint %n\n%e = ${pointee}
+    %q1 = OpTypePointer CrossWorkgroup %e\n${pointerTo('OpTypeStruct %a %q1')}`;
+  const linkWith = (globals) =>
+    linkTexts([functionModule('Import', record('%uint 4', 'OpTypeFloat 32')), functionModule('Export', globals)]);
+  expect(countOf(validText(linkWith(record('%ulong 4', 'OpTypeInt 8 0'))), 'OpBitcast')).toBe(2);
+  for (const other of [record('%ulong 5', 'OpTypeInt 8 0'), record('%uint 4', 'OpTypeVector %uint 2')])
+    expect(() => linkWith(other)).toThrow('mismatched type');
+});
+
 linkTest('link-once copies become one', () => {
   const copy = functionModule('LinkOnceODR', FLOAT).replace('%std', 'OpExtension "SPV_KHR_linkonce_odr"\n%std');
   expect(countOf(validText(linkTexts([copy, copy, functionModule('Import', FLOAT)])), 'OpFunctionEnd')).toBe(2);

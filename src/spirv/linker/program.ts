@@ -127,6 +127,11 @@ export function definitionsIn(program: Program): Map<number, Item> {
   return new Map(itemsOf(program).map((item) => [item.id, item]));
 }
 
+export function decoratedIds({ decorations }: Program, decoration: number): Set<number> {
+  const matching = decorations.filter(({ opcode, operands }) => opcode === Op.Decorate && operands[1] === decoration);
+  return new Set(matching.map(({ operands }) => operands[0]));
+}
+
 export function namesIn(program: Program): Map<number, string> {
   const names = program.names.filter(({ opcode }) => opcode === Op.Name);
   return new Map(names.map(({ operands }) => [operands[0], decodeString(operands, 1)]));

@@ -1,15 +1,18 @@
 import { CompileError, type Diagnostic } from '../../support/errors.ts';
-import { LinkageType } from '../enums.ts';
+import { Decoration, LinkageType } from '../enums.ts';
 import { Op } from '../op.ts';
 import { type TypeContext, typeName } from '../type-name.ts';
-import { castCalls, castVariable, differsOnlyInPointees } from './pointer-casts.ts';
-import { definitionsIn, type Item, namesIn, type Program, replaceIds } from './program.ts';
+import { CompatibleTypes } from './compatible-types.ts';
+import { castCalls, castVariable } from './pointer-casts.ts';
+import { decoratedIds, definitionsIn, type Item, namesIn, type Program, replaceIds } from './program.ts';
 import { type LinkSymbol, symbolsOf } from './symbols.ts';
 
 /** Joins each import to the export of its name, and reports every symbol that is at fault. Types must be merged. */
 export function resolveSymbols(program: Program, allowsMissing: boolean, isOpenCL: boolean): void {
   const [definitions, names] = [definitionsIn(program), namesIn(program)];
   const types: TypeContext = { isOpenCL, definition: (id) => definitions.get(id), nameOf: (id) => names.get(id) };
+  const packed = decoratedIds(program, Decoration.CPacked);
+  const compatible = new CompatibleTypes(types, (id) => packed.has(id));
   const symbols = symbolsOf(program, definitions);
   const chosen = chooseSymbols(symbols);
   const replacements = new Map<number, number>();
@@ -30,7 +33,7 @@ export function resolveSymbols(program: Program, allowsMissing: boolean, isOpenC
       report(symbol, `duplicate symbol "${name}": ${target.item.file} also exports it`);
     } else if (symbol.type === target.type) {
       replacements.set(item.id, target.item.id);
-    } else if (differsOnlyInPointees(symbol, target, types)) {
+    } else if (compatible.canCast(symbol, target)) {
       if (item.opcode === Op.Variable) castVariables.push([item, target.item]);
       else {
         castCallees.set(item.id, target.type);

@@ -2,7 +2,7 @@ import { Decoration } from '../enums.ts';
 import { invalidSpirv } from '../module.ts';
 import { Op } from '../op.ts';
 import { decodeString } from '../strings.ts';
-import type { Item, Program } from './program.ts';
+import { decoratedIds, type Item, type Program } from './program.ts';
 
 export interface LinkSymbol {
   name: string;
@@ -34,10 +34,7 @@ export function isLinkage({ opcode, operands }: Item): boolean {
 }
 
 export function symbolsOf(program: Program, definitions: Map<number, Item>): LinkSymbol[] {
-  const builtIns = program.decorations.filter(
-    ({ opcode, operands }) => opcode === Op.Decorate && operands[1] === Decoration.BuiltIn,
-  );
-  const builtInIds = new Set(builtIns.map(({ operands }) => operands[0]));
+  const builtInIds = decoratedIds(program, Decoration.BuiltIn);
   const seen = new Set<Item>();
   return program.decorations.filter(isLinkage).map(({ operands, file }) => {
     const name = decodeString(operands, 2);

@@ -1,0 +1,44 @@
+/** The corpus across the border, in both directions: a sample here, and all of it with `npm run foreign`. */
+import { expect } from 'vitest';
+import { dispatch } from '../../src/entries/sim.ts';
+import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
+import { readSpirv } from '../../src/spirv/read-spirv.ts';
+import { writeSpirv } from '../../src/spirv/write-spirv.ts';
+import { targetFor } from '../../src/target/targets.ts';
+import { save } from '../spirv/tools.ts';
+import { CORPUS, runCase } from '../support/corpus.ts';
+import { oracleTest } from '../support/oracle.ts';
+import { ocloc, oclocDevice, PRODUCERS } from './producers.ts';
+
+const IS_CAMPAIGN = import.meta.env.MODE === 'campaign';
+const SAMPLE = ['irreducible', 'packed_records', 'subgroup_shuffle'];
+const cases = CORPUS.filter(({ name }) => IS_CAMPAIGN || SAMPLE.includes(name));
+
+/** A producer may lack what a case needs, though none lacks what the sample does. */
+function produce(producer, each, { skip }) {
+  try {
+    return producer.compile(each);
+  } catch (error) {
+    if (!IS_CAMPAIGN) throw error;
+    return skip(error.message);
+  }
+}
+
+for (const each of cases) {
+  for (const producer of PRODUCERS) {
+    oracleTest(producer.tools, `${each.name} from ${producer.name} gives its expected values`, (context) => {
+      const module = readSpirv(produce(producer, each, context));
+      for (const platform of ['adl', 'dg2']) {
+        const kernel = compileKernel(module, each.kernel, targetFor(platform), { validate: true });
+        expect(runCase(dispatch, kernel, each)).toBeGreaterThan(0);
+      }
+    });
+  }
+
+  oracleTest('ocloc', `ocloc compiles our SPIR-V of ${each.name}`, async () => {
+    const { module } = await compileToSpirv({ files: [each.file], flags: each.options, fp64: each.fp64 });
+    const binary = ocloc(['-spirv_input', '-file', save(writeSpirv(module)), '-device', oclocDevice(each.fp64)], '');
+    expect(Buffer.from(binary).includes(each.kernel)).toBe(true);
+  });
+}
