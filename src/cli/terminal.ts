@@ -1,6 +1,6 @@
 /** What both commands do with their process: its output, its errors and its exit. */
 import { isAbsolute, relative } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
+import { claimProcess } from '../driver/v8-flags.ts';
 import { badInput, CompileError, type Diagnostic, formatDiagnostic } from '../support/errors.ts';
 import { type FileContent, writeFileAtomic } from '../support/write-file.ts';
 
@@ -39,9 +39,7 @@ export function writeOutput(file: string | undefined, content: FileContent): voi
 
 /** Runs a command, whose result is the exit status. */
 export async function runCommand(main: (argv: string[]) => Promise<number>): Promise<void> {
-  // V8's flags hold for the whole process, so only our own commands set them. This one spares a check of all of
-  // clang's code before any of it runs.
-  setFlagsFromString('--wasm-lazy-validation');
+  claimProcess();
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') console.error(`error: cannot write to standard output: ${error.message}`);
     process.exit(1);

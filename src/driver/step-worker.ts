@@ -3,6 +3,7 @@ import { diagnosticAt } from '../support/errors.ts';
 import { LIMITS } from '../support/limits.ts';
 import { packageFile } from '../support/package-file.ts';
 import type { Outcome, StepCall, StepName } from './steps/run-step.ts';
+import { isOwnProcess } from './v8-flags.ts';
 
 /** Clang parses nested source recursively on this stack; the young generation suits a compiler's short-lived data. */
 const RESOURCE_LIMITS = { stackSizeMb: 32, maxYoungGenerationSizeMb: 48 };
@@ -17,7 +18,11 @@ export class StepWorker {
 
   constructor() {
     // Without execArgv the thread would run the host's loaders and hooks, ours among them.
-    this.#thread = new Worker(packageFile('dist/worker.js'), { execArgv: [], resourceLimits: RESOURCE_LIMITS });
+    this.#thread = new Worker(packageFile('dist/worker.js'), {
+      execArgv: [],
+      resourceLimits: RESOURCE_LIMITS,
+      workerData: { ownsProcess: isOwnProcess() },
+    });
     this.#thread.on('message', (outcome) => this.#settle?.(outcome));
     this.#thread.on('error', (error: NodeJS.ErrnoException) => this.#died(error));
     this.#thread.on('exit', (status) => this.#died(new Error(`exit status ${status}`)));

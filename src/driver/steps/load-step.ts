@@ -5,6 +5,7 @@ import { badInput, CompileError, type Diagnostic } from '../../support/errors.ts
 import { checkLimit } from '../../support/limits.ts';
 import { digest, type FileDigests } from '../digest.ts';
 import { mapFlagPaths, portablePath } from '../paths.ts';
+import { tuneOwnProcess } from '../v8-flags.ts';
 import { type Program, programOf } from './program.ts';
 
 export interface LoadRequest {
@@ -56,6 +57,7 @@ export async function loadStep({ files, source }: LoadRequest, context: StepCont
     for (const [path, seen] of Object.entries(digests)) inputs[portablePath(folder, path)] = seen;
   };
   const { compileToSpirv } = await import('../../frontend/compile-to-spirv.ts');
+  tuneOwnProcess();
   const result = await compileToSpirv({
     files: files.map(absolute),
     flags: mapFlagPaths(source.flags, absolute),

@@ -1,0 +1,24 @@
+/** V8's flags hold for the whole process, so only our own commands set them: a bundler's process is not ours to tune. */
+import { setFlagsFromString } from 'node:v8';
+
+const unsetFlags = [
+  // Check a function of clang when it first runs, rather than all 74 MB before any does.
+  '--wasm-lazy-validation',
+  // By default V8 spends ten seconds optimising clang, which a command does not run long enough to win back.
+  '--wasm-tiering-budget=1000000000',
+  // The same for our own code. Later versions of V8 have other means, and complain of this flag.
+  ...(process.versions.node.startsWith('20.') ? ['--interrupt-budget=1500000'] : []),
+];
+
+let ownsProcess = false;
+
+export function claimProcess(): void {
+  ownsProcess = true;
+}
+
+export const isOwnProcess = (): boolean => ownsProcess;
+
+/** Call it as late as possible: after any change of flags, Node cannot use the precompiled form of its own modules. */
+export function tuneOwnProcess(): void {
+  if (ownsProcess) for (const flag of unsetFlags.splice(0)) setFlagsFromString(flag);
+}
