@@ -16,8 +16,8 @@ export interface ClangJob {
 
 export interface ClangOutput {
   readonly succeeded: boolean;
-  /** LLVM IR, a character for each byte. */
-  readonly llvm: string;
+  /** LLVM IR or preprocessed source, a character for each byte. */
+  readonly text: string;
   readonly log: string;
 }
 

@@ -24,6 +24,6 @@ export function commandLine(job: ClangJob, preludePath: string, clangPath: (path
     ...['-include', preludePath],
     ...job.pathOptions.flatMap(([option, path]) => [option, clangPath(path)]),
     ...job.inputs.slice(0, -1).flatMap((input) => ['-include', clangPath(input)]),
-    ...['-emit-llvm', '-o', '-', '-x', 'cl', clangPath(job.inputs.at(-1)!)],
+    ...['-o', '-', '-x', 'cl', clangPath(job.inputs.at(-1)!)],
   ];
 }

@@ -47,7 +47,7 @@ function execute(executable: string, args: string[]): Promise<ClangOutput> {
   return new Promise((settle) => {
     execFile(executable, args, options, (error, stdout, stderr) => {
       const log = stderr.toString() || (error ? `${executable}: ${error.signal ?? error.code}` : '');
-      settle({ succeeded: !error, llvm: stdout.toString('latin1'), log });
+      settle({ succeeded: !error, text: stdout.toString('latin1'), log });
     });
   });
 }

@@ -99,7 +99,7 @@ export const wasmClang: Clang = {
     const succeeded = execute(process, job.inputs[0]) === 0;
     return {
       succeeded,
-      llvm: Buffer.concat(process.stdout).toString('latin1'),
+      text: Buffer.concat(process.stdout).toString('latin1'),
       log: Buffer.concat(process.stderr).toString(),
     };
   },

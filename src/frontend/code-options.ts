@@ -29,6 +29,8 @@ const ALWAYS = [
 const LLVM_OPTIONS = [
   // Every call is inlined in the end. Here it also frees structs and arrays from memory, and folds constant arguments.
   '-inline-threshold=2000',
+  // A large function is optimised once and copied later, at a fraction of the cost of optimising each copy.
+  '-force-remove-attribute=alwaysinline',
   '-unroll-allow-peeling=false',
 ];
 
@@ -49,6 +51,7 @@ export function optimizingOptions(canDisablePasses: boolean, exportsInline: bool
     : [...LLVM_OPTIONS, '-jump-threading-threshold=0'];
   return [
     ...ALWAYS,
+    '-emit-llvm',
     '-O2',
     '-funroll-loops',
     '-debug-info-kind=line-tables-only',
@@ -58,4 +61,11 @@ export function optimizingOptions(canDisablePasses: boolean, exportsInline: bool
 }
 
 /** For a run whose IR is wanted only for its description of types. */
-export const DESCRIBING_OPTIONS: string[] = [...ALWAYS, '-debug-info-kind=standalone', '-disable-llvm-passes'];
+export const DESCRIBING_OPTIONS: string[] = [
+  ...ALWAYS,
+  '-emit-llvm',
+  '-debug-info-kind=standalone',
+  '-disable-llvm-passes',
+];
+
+export const PREPROCESSING_OPTIONS: string[] = [...ALWAYS, '-O2', '-E', '-P'];

@@ -1,7 +1,7 @@
 /** OpenCL C to SPIR-V. The result is the same for every platform and holds every kernel, so one run serves them all. */
 import { realpathSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-import type { Clang, ClangJob } from '../clang/clang.ts';
+import type { Clang, ClangJob, ClangOutput } from '../clang/clang.ts';
 import { nativeClang } from '../clang/native-clang.ts';
 import { parseLog } from '../clang/parse-log.ts';
 import { type FileTrace, SourceFiles } from '../clang/source-files.ts';
@@ -12,8 +12,9 @@ import type { SpirvModule } from '../spirv/module.ts';
 import { badInput, CompileError, type Diagnostic } from '../support/errors.ts';
 import { LIMITS, overLimit } from '../support/limits.ts';
 import { layoutsFromDebugInfo, layoutsFromTypeNames } from './argument-layouts.ts';
-import { DESCRIBING_OPTIONS, optimizingOptions } from './code-options.ts';
-import { languageOptions, prelude } from './language.ts';
+import { DESCRIBING_OPTIONS, optimizingOptions, PREPROCESSING_OPTIONS } from './code-options.ts';
+import { builtinDeclarations, hiddenBuiltins, mayHideBuiltins } from './hidden-builtins.ts';
+import { intelSubGroupDeclarations, languageOptions, prelude } from './language.ts';
 import { type Flags, parseFlags } from './parse-flags.ts';
 
 export interface FrontendOptions {
@@ -75,22 +76,37 @@ class Frontend {
   private readonly clang: Clang;
   private readonly fp64: boolean;
   private readonly flags: Flags;
-  private readonly job: Omit<ClangJob, 'options'>;
+  private readonly job: Omit<ClangJob, 'options' | 'prelude'>;
+  /** The inputs and the flags, as written. */
+  private readonly source: string;
 
   constructor(clang: Clang, inputs: string[], files: SourceFiles, options: FrontendOptions) {
-    const sources = inputs.map((input) => Buffer.from(files.read(input)).toString('latin1'));
+    const texts = inputs.map((input) => Buffer.from(files.read(input)).toString('latin1'));
     this.clang = clang;
     this.fp64 = options.fp64 ?? false;
     this.flags = parseFlags(options.flags ?? [], options.defaultStd ?? 'CL3.0');
-    const mayUseIntel = /intel_sub_group|include|imacros|##/.test([...sources, ...(options.flags ?? [])].join());
-    const pathOptions = [...this.flags.pathOptions, ...linkedFolders(inputs)];
-    this.job = { inputs, files, pathOptions, prelude: prelude(this.fp64, mayUseIntel) };
+    this.source = [...texts, ...(options.flags ?? [])].join('\n');
+    this.job = { inputs, files, pathOptions: [...this.flags.pathOptions, ...linkedFolders(inputs)] };
   }
 
-  private async run(codeOptions: string[]): Promise<{ llvm: string; warnings: Diagnostic[] }> {
-    const { clang, flags, fp64 } = this;
-    const options = [...codeOptions, ...languageOptions(flags.version, fp64), ...flags.options];
-    const { succeeded, llvm, log } = await clang.run({ ...this.job, options });
+  private runClang(codeOptions: string[], declarations: string): Promise<ClangOutput> {
+    const options = [...codeOptions, ...languageOptions(this.flags.version, this.fp64), ...this.flags.options];
+    return this.clang.run({ ...this.job, options, prelude: prelude(declarations) });
+  }
+
+  /** What the source needs beyond clang's own declarations. Declaring all that it might need is slow. */
+  private async neededDeclarations(): Promise<string> {
+    const mayHide = mayHideBuiltins(this.source);
+    const text = mayHide ? (await this.runClang(PREPROCESSING_OPTIONS, '')).text : this.source;
+    return [
+      mayHide ? builtinDeclarations(hiddenBuiltins(text)) : '',
+      text.includes('intel_sub_group') ? intelSubGroupDeclarations(this.fp64) : '',
+    ].join('\n');
+  }
+
+  private async run(codeOptions: string[], declarations: string): Promise<{ llvm: string; warnings: Diagnostic[] }> {
+    const { clang, fp64 } = this;
+    const { succeeded, text: llvm, log } = await this.runClang(codeOptions, declarations);
     const { errors, warnings } = parseLog(log, clang.hostPath);
     if (errors.length > 0) throw new CompileError(errors.map((error) => explain(error, fp64)));
     if (!succeeded) throw badInput(`clang failed: ${log.trim()}`, { file: this.job.inputs[0], line: 0, column: 0 });
@@ -103,11 +119,13 @@ class Frontend {
   }
 
   async compile(library: boolean): Promise<FrontendResult> {
-    const { llvm, warnings } = await this.run(optimizingOptions(this.clang.canDisablePasses, library));
+    const declarations = await this.neededDeclarations();
+    const { llvm, warnings } = await this.run(optimizingOptions(this.clang.canDisablePasses, library), declarations);
     const ir = readLlvm(llvm);
     // Full debug information slows the optimiser, so it gets a run of its own, and only when a struct needs it.
     const argumentLayouts =
-      layoutsFromTypeNames(ir) ?? layoutsFromDebugInfo(readLlvm((await this.run(DESCRIBING_OPTIONS)).llvm));
+      layoutsFromTypeNames(ir) ??
+      layoutsFromDebugInfo(readLlvm((await this.run(DESCRIBING_OPTIONS, declarations)).llvm));
     const { allowsContraction, correctlyRoundedDivideSqrt } = this.flags;
     const fileName = (path: string) => this.sourceName(path);
     const module = llvmToSpirv(ir, { fileName, argumentLayouts, allowsContraction, correctlyRoundedDivideSqrt });

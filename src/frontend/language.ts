@@ -92,7 +92,7 @@ const vectorsOf = (scalar: string, lengths: number[]): string[] => [
 ];
 
 /** cl_intel_subgroups and cl_intel_subgroups_short. Clang has them only in its 900 KB `opencl-c.h`. */
-function intelSubGroupDeclarations(fp64: boolean): string {
+export function intelSubGroupDeclarations(fp64: boolean): string {
   const shuffled = ['float', 'int', 'uint', 'short', 'ushort'].flatMap((scalar) => vectorsOf(scalar, [2, 3, 4, 8, 16]));
   const shuffles = [...shuffled, 'long', 'ulong', 'half', ...(fp64 ? ['double'] : [])].flatMap((type) => [
     `${type} intel_sub_group_shuffle(${type}, uint)`,
@@ -126,13 +126,13 @@ function intelSubGroupDeclarations(fp64: boolean): string {
 
 let baseHeader: string | undefined;
 
-/** The text that comes before the user's. Leaving out Intel's sub-group functions saves time. */
-export function prelude(fp64: boolean, withIntelSubGroups: boolean): string {
+/** The text that comes before the user's. */
+export function prelude(declarations = ''): string {
   baseHeader ??= readClangHeader('opencl-c-base.h');
   return [
     '#pragma clang system_header',
     baseHeader,
-    withIntelSubGroups ? intelSubGroupDeclarations(fp64) : '',
+    declarations,
     ...PARSED_ONLY.map((macro) => `#undef ${macro}`),
     '#ifndef __OPENCL_VERSION__',
     '#define __OPENCL_VERSION__ 300',

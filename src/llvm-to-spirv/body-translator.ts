@@ -245,8 +245,9 @@ export class BodyTranslator {
       [result.key, ...values.map((value) => value.type.key)].join();
     if (keys(call.type, args) !== keys(callee.returnType, callee.parameters))
       throw unsupported(`a call to ${name} with other types than it declares`);
-    if (callee.isKernel) throw unsupported(`a call to the kernel ${name} that cannot be inlined`);
-    return this.callFunction(callee, args);
+    // SPIR-V cannot call an entry point, so a kernel that is called is translated again as a function.
+    const twin = callee.isKernel && callee.readBody && { name: `${name}.called`, isKernel: false, isExternal: false };
+    return this.callFunction(twin ? { ...callee, ...twin } : callee, args);
   }
 
   private callFunction(callee: LlvmFunction, args: Val[]): Val {

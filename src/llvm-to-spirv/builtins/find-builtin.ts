@@ -71,6 +71,10 @@ function demangle(symbol: string): Pick<BuiltinCall, 'name' | 'firstType' | 'kin
   return { name, firstType: lanes ? vectorType(scalar, Number(lanes)) : scalar, kind };
 }
 
+const builtinNamed = (name: string): Builtin | undefined => BUILTINS.get(name) ?? findConversion(name);
+
+export const isBuiltinName = (name: string): boolean => builtinNamed(name) !== undefined;
+
 export type BuiltinTranslation = (e: Emitter, args: Val[], type: Type) => Val | undefined;
 
 /** How to translate a call to the undefined function `symbol`, if it is a built-in. Throws for one that we lack. */
@@ -78,6 +82,6 @@ export function findBuiltin(symbol: string): BuiltinTranslation | undefined {
   const missing = MISSING_FEATURES.find(([, pattern]) => pattern.test(symbol));
   if (missing) throw unsupported(missing[0]);
   const signature = demangle(symbol);
-  const builtin = signature && (BUILTINS.get(signature.name) ?? findConversion(signature.name));
+  const builtin = signature && builtinNamed(signature.name);
   return builtin && ((e, args, type) => builtin({ ...signature, e, args, type }));
 }
