@@ -12,7 +12,11 @@ await build({
   root: fileURLToPath(new URL('.', import.meta.url)),
   configFile: false,
   plugins: [clc({ dts: false })],
-  build: { outDir: fileURLToPath(outDir), lib: { entry: 'demo-entry.ts', formats: ['es'], fileName: 'blit' } },
+  build: {
+    rolldownOptions: { checks: { bundlerTimings: false } },
+    outDir: fileURLToPath(outDir),
+    lib: { entry: 'demo-entry.ts', formats: ['es'], fileName: 'blit' },
+  },
 });
 const { default: blit }: typeof import('./demo-entry.ts') = await import(new URL('blit.js', outDir).href);
 

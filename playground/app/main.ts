@@ -84,7 +84,13 @@ function diagnosticRow({ file, line, column, message }: Diagnostic, severity: st
 function showChosenKernel(): void {
   const { kernel, stages, stats } = compiled[entrySelect.selectedIndex];
   for (const stage of STAGES) renderLines(byId(stage), stages[stage], stage);
-  renderSource(new Set([...stages.spirv, ...stages.assembly].map(({ sourceLine }) => sourceLine)));
+  renderSource(
+    new Set(
+      Object.values(stages)
+        .flat()
+        .map(({ sourceLine }) => sourceLine),
+    ),
+  );
   const { simd, registers, spills, instructions } = stats;
   const figures = { simd, registers, spills, instructions, bytes: kernel.code.length };
   for (const [id, figure] of Object.entries(figures)) byId(id).textContent = String(figure);

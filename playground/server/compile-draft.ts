@@ -1,7 +1,7 @@
 import { cp, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import { CompileError, type Diagnostic, inspect } from 'unplugin-clc';
+import { CompileError, type Diagnostic, type InspectedKernel, inspect } from 'unplugin-clc';
 import { type CompileRequest, type CompileResponse, DRAFT_NAME, type Line } from '../protocol.ts';
 
 const SAMPLES = new URL('../kernels', import.meta.url);
@@ -15,16 +15,12 @@ export async function compileDraft({ source, platform, simd }: CompileRequest): 
     await cp(SAMPLES, folder, { recursive: true });
     await writeFile(file, source);
     const result = await inspect({ files: [file], platform, simd, readableRoot: folder, timeout: TIMEOUT_SECONDS });
-    const kernels = Object.values(result.kernels).map(({ kernel, nirText, listing, stats }) => {
+    const kernels = Object.values(result.kernels).map(({ kernel, nirListing, listing, stats }) => {
       const { nir, asm, header, code, ...rest } = kernel;
-      const assembly = listing.map(({ text, position }) => ({
-        text,
-        sourceLine: position?.file === file ? position.line : undefined,
-      }));
       const stages = {
         spirv: spirvLines(result.spirvText),
-        nir: plainLines(nirText),
-        assembly,
+        nir: tiedLines(nirListing, file),
+        assembly: tiedLines(listing, file).map(narrowed),
         header: plainLines(header),
       };
       return { kernel: { ...rest, code: [...code] }, stages, stats };
@@ -47,6 +43,24 @@ function plainLines(text: string): Line[] {
     .trimEnd()
     .split('\n')
     .map((line) => ({ text: line }));
+}
+
+/** An entry of a listing may bring a label or a description on lines of their own. */
+function tiedLines(listing: InspectedKernel['listing'], file: string): Line[] {
+  return listing.flatMap(({ text, position }) => {
+    const sourceLine = position?.file === file ? position.line : undefined;
+    return text
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => (line.endsWith(':') ? { text: line } : { text: line, sourceLine }));
+  });
+}
+
+/** Assembly is padded for a wide terminal. Only the column after the mnemonic is kept. */
+function narrowed(line: Line): Line {
+  const [, mnemonic = '', operands = ''] = line.text.match(/^((?:\S+ )??[a-z][\w. ]*\(\d+\))?\s*(.*)/)!;
+  const text = operands.replace(/\s+/g, ' ');
+  return text.endsWith(':') ? line : { ...line, text: `${mnemonic.padEnd(12)} ${text}` };
 }
 
 /** An `OpLine` gives the position of what follows it, up to the end of its block. It is shown as a tie, not as text. */

@@ -76,6 +76,12 @@ oracleTest('chromium', 'the page shows each stage and picture, and follows edits
 
   await page.locator('#assembly [data-line="10"]', { hasText: 'send' }).first().click();
   expect(await textOf('#editor .selected')).toContain('dst[to_y');
+  // The coloured text must lie exactly under the text that is typed.
+  const { x, y, height } = await page.locator('#editor .line').nth(4).boundingBox();
+  await page.mouse.click(x + 100, y + height / 2);
+  expect(await textOf('#editor .selected')).toContain('x >= width');
+  expect(await page.locator('#nir .selected').first().innerText()).toMatch(/= u(lt|ge)/);
+  expect(await page.locator('#spirv .selected').first().innerText()).toMatch(/= OpU(Less|Greater)/);
 
   await page.selectOption('#platform', 'dg2');
   await page.locator('#header', { hasText: 'gfx125_clc_blit' }).waitFor();
