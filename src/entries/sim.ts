@@ -2,4 +2,5 @@ export { dispatch, type Launch, packArgs } from '../sim/dispatch.ts';
 export { LaunchError, SimulationError } from '../sim/errors.ts';
 export type { Sizes } from '../sim/geometry.ts';
 export type { LaunchableKernel, PositionalArg, PushData } from '../sim/push-data.ts';
-export type { RunOptions, Statistics } from '../sim/scheduler.ts';
+export type { RunOptions } from '../sim/run-options.ts';
+export type { Statistics } from '../sim/scheduler.ts';

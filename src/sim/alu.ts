@@ -1,7 +1,6 @@
 /** Runs an arithmetic instruction: read the sources, operate, convert to the destination's type, set flags, write. */
 import { addBytes, type Footprints, footprintsOf, readsAccumulator, writesAccumulator } from '../isa/footprint.ts';
 import { type Instruction, instruction } from '../isa/instruction.ts';
-import { MATH } from '../isa/opcodes.ts';
 import {
   ARF,
   arf,
@@ -17,6 +16,7 @@ import {
 } from '../isa/operand.ts';
 import { SimulationError } from './errors.ts';
 import { compareLanes, predicateMask, writeFlags } from './flags.ts';
+import { addMathErrors, mathUnit } from './math-unit.ts';
 import {
   type Channels,
   channelsOf,
@@ -26,20 +26,9 @@ import {
   resolveIndirect,
   writeChannels,
 } from './operands.ts';
-import {
-  A,
-  ACC,
-  B,
-  C,
-  FLOAT_OPERATIONS,
-  INTEGER_OPERATIONS,
-  MATH_FUNCTIONS,
-  type Operation,
-  RESULT,
-} from './operations.ts';
-import { scramble } from './random.ts';
+import { A, ACC, B, C, FLOAT_OPERATIONS, INTEGER_OPERATIONS, type Operation, RESULT } from './operations.ts';
 import { CR0_DWORD, I32, PLACE, WIDE_ACC } from './registers.ts';
-import { bitsOfFloat, MIN_NORMAL_FLOAT, MIN_NORMAL_HALF, roundingOf, roundToFloat, roundToHalf } from './rounding.ts';
+import { MIN_NORMAL_FLOAT, MIN_NORMAL_HALF, roundingOf, roundToFloat, roundToHalf } from './rounding.ts';
 import { Step, type Thread } from './thread.ts';
 
 const SOURCE_LANES = [A, B, C];
@@ -75,20 +64,6 @@ function select(mask: number, count: number): void {
 
 const selectByPredicate: Operation = (count, inst) => select(predicateMask(inst), count);
 const selectBySign: Operation = (count, { condition }) => select(compareLanes(condition, C, ZEROS, count), count);
-
-const mathUnit: Operation = (count, { func }) => {
-  const evaluate = MATH_FUNCTIONS[func];
-  for (let i = 0; i < count; i++) RESULT[i] = evaluate(A[i], B[i]);
-};
-
-/** Moves each inexact result by up to `ulps` units in the last place, always the same way for the same input. */
-function addMathError(count: number, ulps: number): void {
-  for (let i = 0; i < count; i++) {
-    if (Math.fround(RESULT[i]) === RESULT[i] || !Number.isFinite(RESULT[i])) continue;
-    const ulp = 2 ** (Math.floor(Math.log2(Math.abs(RESULT[i]))) - 23);
-    RESULT[i] += ulp * Math.max(ulps - 0.5, 0) * (scramble(bitsOfFloat(A[i])) & 1 ? 1 : -1);
-  }
-}
 
 function operationOf({ opcode, condition, srcs }: Instruction, isFloat: boolean): Operation | undefined {
   if (opcode === 'cmp' || opcode === 'cmpn') return undefined;
@@ -159,9 +134,7 @@ export class AluStep extends Step {
     }
     if (this.implicitAcc) this.readAccumulator(this.implicitAcc);
     operation(count, inst);
-    if (operation === mathUnit && inst.func < MATH.intdiv && thread.group.mathErrorUlps > 0) {
-      addMathError(count, thread.group.mathErrorUlps);
-    }
+    if (operation === mathUnit && thread.group.inexactMath) addMathErrors(count, inst.func);
     if (this.convertsResult) this.convertResult();
     if (this.setsFlags) writeFlags(inst, this.testResult(), enabled);
     if (this.implicitAcc && writesAccumulator(inst)) {

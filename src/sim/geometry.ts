@@ -28,7 +28,7 @@ const DEFAULT_GROUP_SIZE = MAX_VARIABLE_GROUP_SIZE / 2;
 
 function threeOf(name: string, values: readonly number[], least: number, padding: number): number[] {
   const isValid = (value: number): boolean => Number.isInteger(value) && value >= least && value < 2 ** 32;
-  if (!Array.isArray(values) || values.length < 1 || values.length > 3 || !values.every(isValid)) {
+  if (!Array.isArray(values) || values.length < 1 || values.length > 3 || !Array.from(values).every(isValid)) {
     throw new LaunchError(`${name} must be an array of one to three integers, each at least ${least} and below 2^32`);
   }
   return [0, 1, 2].map((axis) => values[axis] ?? padding);
@@ -52,9 +52,10 @@ function chooseProgram({ progMask, progSpilled }: ProgData, groupSize: number, t
 }
 
 export function geometryOf(progData: ProgData, sizes: Sizes, target: Target): Geometry {
+  if (typeof sizes !== 'object' || !sizes) throw new LaunchError('the second argument must be { global, args }');
   const global = threeOf('global', sizes.global, 0, 1);
   const required = progData.localSize[0] > 0 ? progData.localSize : undefined;
-  const local = sizes.local ? threeOf('local', sizes.local, 1, 1) : (required ?? defaultLocalSize(global));
+  const local = threeOf('local', sizes.local ?? required ?? defaultLocalSize(global), 1, 1);
   if (required?.some((size, axis) => size !== local[axis])) {
     throw new LaunchError(`local is [${local}], but the kernel requires [${required}]`);
   }

@@ -3,7 +3,7 @@
  * enough that one rounding makes them right. Each operation has its own loop, so that V8 specialises it.
  */
 import type { Instruction } from '../isa/instruction.ts';
-import { MATH, type Opcode } from '../isa/opcodes.ts';
+import type { Opcode } from '../isa/opcodes.ts';
 import { isSignedType, TYPE_BYTES } from '../isa/operand.ts';
 import { type Lanes, MAX_LANES } from './operands.ts';
 import { CR0_DWORD, I32 } from './registers.ts';
@@ -141,19 +141,4 @@ export const FLOAT_OPERATIONS: Partial<Record<Opcode, Operation>> = {
   rndu: (n) => { for (let i = 0; i < n; i++) R[i] = Math.ceil(A[i]); },
   rndz: (n) => { for (let i = 0; i < n; i++) R[i] = Math.trunc(A[i]); },
   rnde: (n) => { for (let i = 0; i < n; i++) R[i] = roundToEven(A[i]); },
-};
-
-/** The shared math unit, by function. These are exact where the hardware approximates. */
-export const MATH_FUNCTIONS: Record<number, (a: number, b: number) => number> = {
-  [MATH.inv]: (a) => 1 / a,
-  [MATH.log]: Math.log2,
-  [MATH.exp]: (a) => 2 ** a,
-  [MATH.sqrt]: Math.sqrt,
-  [MATH.rsq]: (a) => 1 / Math.sqrt(a),
-  [MATH.sin]: Math.sin,
-  [MATH.cos]: Math.cos,
-  [MATH.fdiv]: (a, b) => a / b,
-  [MATH.pow]: (a, b) => Math.abs(a) ** b,
-  [MATH.intdiv]: (a, b) => (b === 0 ? -1 : Math.trunc(a / b)),
-  [MATH.intmod]: (a, b) => (b === 0 ? -1 : a % b),
 };

@@ -73,7 +73,8 @@ class PushDataBuilder implements PushData {
   }
 
   private addBytes({ offset, size }: Arg, value: unknown, name: string): void {
-    if (!ArrayBuffer.isView(value) || value.byteLength < size) throw mismatch(name, `at least ${size} bytes`, value);
+    if (!ArrayBuffer.isView(value) || bytesOf(value).length < size)
+      throw mismatch(name, `at least ${size} bytes`, value);
     this.bytes.set(bytesOf(value).subarray(0, size), PUSH.args + offset);
   }
 

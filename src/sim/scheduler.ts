@@ -9,21 +9,8 @@ import type { LoadedProgram } from './program.ts';
 import type { PushData } from './push-data.ts';
 import { junkBytes, seededRandom } from './random.ts';
 import { CR0_DWORD, I32, PLACE, U8 } from './registers.ts';
+import type { ResolvedRunOptions } from './run-options.ts';
 import { type Group, Thread } from './thread.ts';
-
-export interface RunOptions {
-  /**
-   * Behave as unpredictably as hardware may, repeatably: shuffle groups, interleave threads, delay messages until
-   * something waits for them, and run blocks with no lane enabled. A correct kernel gives the same results.
-   */
-  seed?: number;
-  /** How many instructions one work-group may run before it counts as a runaway loop. 50 million by default. */
-  maxInstructions?: number;
-  /** Make the math unit's inexact results wrong by up to this many units in the last place. 0 by default. */
-  mathErrorUlps?: number;
-  /** Also stop at a dword or block load that starts inside a buffer and ends outside it, as Mesa's code has. */
-  strictBounds?: boolean;
-}
 
 export interface Statistics {
   /** The width of the program that ran. */
@@ -35,9 +22,10 @@ export interface Statistics {
   slots: number;
 }
 
-const DEFAULT_MAX_INSTRUCTIONS = 50_000_000;
 /** Long enough that switching costs nothing, and finite, so that a thread may spin on another. */
 const TURN_INSTRUCTIONS = 20_000;
+/** Work-groups are shuffled among this many neighbours. */
+const SHUFFLED_GROUPS = 65_536;
 const PUSH_ADDRESS = 0x1234_5640;
 const BARRIER_ID = 0x15;
 const SCRATCH_BASE = 0x4000_0000;
@@ -63,7 +51,7 @@ export class Scheduler {
     geometry: Geometry,
     push: PushData,
     global: AddressMap,
-    options: RunOptions,
+    options: ResolvedRunOptions,
   ) {
     const { target } = program;
     const { simd, groupSize } = geometry;
@@ -74,7 +62,7 @@ export class Scheduler {
     this.program = program;
     this.progData = progData;
     this.geometry = geometry;
-    this.maxInstructions = options.maxInstructions ?? DEFAULT_MAX_INSTRUCTIONS;
+    this.maxInstructions = options.maxInstructions;
     this.sharedJunk = junkBytes(push.sharedBytes);
     this.scratchJunk = junkBytes(progData.totalScratch);
     this.group = {
@@ -85,8 +73,8 @@ export class Scheduler {
       shared: new Region('shared memory', new Uint8Array(push.sharedBytes)),
       state: new Region('the push data', state, PUSH_ADDRESS, false),
       random: options.seed === undefined ? undefined : seededRandom(options.seed),
-      mathErrorUlps: options.mathErrorUlps ?? 0,
-      strictBounds: options.strictBounds ?? false,
+      inexactMath: options.inexactMath,
+      strictBounds: options.strictBounds,
       barrierDword: target.countsBarrierThreads ? threadCount * 0x0101_0000 : BARRIER_ID << 24,
       barrierSignals: 0,
       instructions: 0,
@@ -103,9 +91,11 @@ export class Scheduler {
   run(): Statistics {
     const [countX, countY, countZ] = this.geometry.groupCounts;
     const total = countX * countY * countZ;
-    const order = this.group.random && this.shuffled(total);
+    let order: Uint32Array | undefined;
     for (let i = 0; i < total; i++) {
-      const linearId = order ? order[i] : i;
+      const within = i % SHUFFLED_GROUPS;
+      if (within === 0 && this.group.random) order = this.shuffled(Math.min(total - i, SHUFFLED_GROUPS));
+      const linearId = order ? i - within + order[within] : i;
       this.groupId[0] = linearId % countX;
       this.groupId[1] = Math.floor(linearId / countX) % countY;
       this.groupId[2] = Math.floor(linearId / countX / countY);

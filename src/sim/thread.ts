@@ -18,7 +18,7 @@ export interface Group {
   readonly state: Region;
   /** Present when the launch has a seed, and so wants the orders that hardware may choose. */
   readonly random: Random | undefined;
-  readonly mathErrorUlps: number;
+  readonly inexactMath: boolean;
   readonly strictBounds: boolean;
   /** The dword that a barrier message must carry. */
   readonly barrierDword: number;

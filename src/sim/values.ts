@@ -19,6 +19,8 @@ export const SCALARS: Record<ScalarName, { size: number; arrays: string[] }> = {
 };
 
 export function bytesOf(view: ArrayBufferView): Uint8Array {
+  // A buffer that has been transferred away has no bytes, and can have no new view.
+  if (view.buffer.byteLength === 0) return new Uint8Array(0);
   return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 }
 
@@ -28,7 +30,7 @@ export function classOf(value: unknown): string {
 }
 
 export function mismatch(path: string, expected: string, value: unknown): LaunchError {
-  const isPrimitive = typeof value !== 'object' || value === null;
+  const isPrimitive = Object(value) !== value;
   return new LaunchError(`argument ${path} must be ${expected}, not ${isPrimitive ? String(value) : classOf(value)}`);
 }
 
@@ -77,6 +79,9 @@ function writeFields(view: DataView, at: number, layout: Aggregate, value: unkno
 }
 
 export function writeValue(view: DataView, at: number, layout: ValueLayout, value: unknown, path: string): void {
+  const size = layout.kind === 'scalar' ? SCALARS[layout.scalar].size : layout.size;
+  if (at < 0 || at + size > view.byteLength)
+    throw new LaunchError(`the kernel's layout of ${path} overruns the argument`);
   if (layout.kind === 'scalar') {
     writeScalar(view, at, layout.scalar, value, path);
   } else if (layout.kind === 'vector') {
@@ -87,7 +92,7 @@ export function writeValue(view: DataView, at: number, layout: ValueLayout, valu
   } else if (layout.kind !== 'opaque' && !ArrayBuffer.isView(value)) {
     writeFields(view, at, layout, value, path);
   } else {
-    if (!ArrayBuffer.isView(value) || value.byteLength !== layout.size) {
+    if (!ArrayBuffer.isView(value) || bytesOf(value).length !== layout.size) {
       throw mismatch(path, `a view of ${layout.size} bytes`, value);
     }
     bytesOf(view).set(bytesOf(value), at);

@@ -1,4 +1,5 @@
 /** A kernel's arguments: where they lie in the push data, how they are described to users, and loading them. */
+import { isLayout } from '../kernel/is-layout.ts';
 import type { AddressSpace, KernelArg, ScalarName, ValueLayout } from '../kernel/kernel.ts';
 import type { Instr } from '../nir/instr.ts';
 import { FunctionParameterAttribute, StorageClass } from '../spirv/enums.ts';
@@ -54,29 +55,6 @@ function usedBytes(layout: ValueLayout): number {
 function note(index: ModuleIndex, key: string, kernel: string): string | undefined {
   const prefix = `${key}.${kernel}.`;
   return [...index.strings.values()].find((text) => text.startsWith(prefix))?.slice(prefix.length);
-}
-
-function isLayout(value: ValueLayout | undefined, depth = 0): boolean {
-  if (!Number.isInteger(value?.size) || depth > 255) return false;
-  const isScalarName = (name: string): boolean => /^(u?(char|short|int|long)|half|float|double)$/.test(name);
-  switch (value?.kind) {
-    case 'scalar':
-      return isScalarName(value.scalar);
-    case 'vector':
-      return isScalarName(value.scalar) && Number.isInteger(value.length);
-    case 'array':
-      return Number.isInteger(value.length) && isLayout(value.element, depth + 1);
-    case 'struct':
-    case 'union':
-      return (
-        Array.isArray(value.fields) &&
-        value.fields.every(
-          (each) => typeof each?.name === 'string' && Number.isInteger(each.offset) && isLayout(each.layout, depth + 1),
-        )
-      );
-    default:
-      return value?.kind === 'opaque';
-  }
 }
 
 function declaredLayouts(index: ModuleIndex, kernel: string): ValueLayout[] {

@@ -24,5 +24,5 @@ export async function compileKernels(source, { platform = 'adl', flags = [] } = 
 
 /** One work-item per case. The math unit is made inexact, as the hardware's is. */
 export function launch(kernel, count, buffers) {
-  dispatch(kernel, { global: [count], args: buffers.map((buffer) => ({ buffer })), mathErrorUlps: 1 });
+  dispatch(kernel, { global: [count], args: buffers.map((buffer) => ({ buffer })), inexactMath: true });
 }

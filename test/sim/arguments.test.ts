@@ -77,6 +77,8 @@ test.each([
   ['is not a multiple of local', {}, { local: [3] }],
   ['too large for this kernel', {}, { global: [1024], local: [1024] }],
   ['takes 5 arguments, not 0', {}, { args: [] }],
+  ['unknown launch option globalOffset', {}, { globalOffset: [1] }],
+  ['maxInstructions must be a positive number', {}, { maxInstructions: Number.NaN }],
   ['argument out (T) is missing', {}, { args: {} }],
 ])('%s', (message, args, sizes) => {
   expect(() => launch(args, sizes)).toThrow(LaunchError);

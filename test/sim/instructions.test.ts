@@ -76,9 +76,9 @@ test('halves round as cr0 says', () => {
 });
 
 test('math can be made inexact', () => {
-  const inverse = [alu('math', 8, grf(13, 'f'), [grf(10, 'f')], { func: MATH.inv, swsb: token(1) })];
-  const [exact, rough] = [0, 2].map((mathErrorUlps) => evaluate(inverse, [floats(3, 4)], { mathErrorUlps }));
-  expect(Math.abs(rough[0] - exact[0])).toBeOneOf([1, 2]);
+  const root = [alu('math', 8, grf(13, 'f'), [grf(10, 'f')], { func: MATH.sqrt, swsb: token(1) })];
+  const [exact, rough] = [false, true].map((inexactMath) => evaluate(root, [floats(3, 4)], { inexactMath }));
+  expect(Math.abs(rough[0] - exact[0])).toBeOneOf([2, 3]);
   expect(rough[1]).toBe(exact[1]);
 });
 

@@ -1,0 +1,16 @@
+import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
+import { targetFor } from '../../src/target/targets.ts';
+import { CORPUS } from '../support/corpus.ts';
+
+/** The named cases of the corpus, compiled for both generations. */
+export async function compileCases(names) {
+  const compiled = [];
+  for (const each of CORPUS.filter(({ name }) => names.includes(name))) {
+    const { module } = await compileToSpirv({ files: [each.file], flags: each.options });
+    for (const target of ['adl', 'dg2'].map(targetFor)) {
+      compiled.push({ each, target, kernel: compileKernel(module, each.kernel, target, { serializeNir: false }) });
+    }
+  }
+  return compiled;
+}
