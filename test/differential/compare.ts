@@ -6,24 +6,39 @@ import { dispatch } from '../../src/sim/dispatch.ts';
 import { targetFor } from '../../src/target/targets.ts';
 import { OracleError, runOnOclgrind } from './oclgrind.ts';
 
-/** Both generations at each width, with and without forced spills. Neighbours differ in generation. */
+const PLATFORMS = ['adl', 'dg2'];
+const WIDTHS = [8, 16, 32];
+
+/** Both generations at each width, with and without forced spills. */
 export const CONFIGURATIONS = [false, true].flatMap((spillAll) =>
-  [8, 16, 32].flatMap((simd) => ['adl', 'dg2'].map((platform) => ({ platform, simd, spillAll }))),
+  WIDTHS.flatMap((simd) => PLATFORMS.map((platform) => ({ platform, simd, spillAll, validate: true }))),
 );
 
 export const nameOf = ({ platform, simd, spillAll }) => `${platform} SIMD${simd}${spillAll ? ' spilling' : ''}`;
 
-/** `count` configurations for a seed. Consecutive seeds go through them all. */
-export function configurationsOf(seed, count) {
-  const step = 7; // Coprime to their number, and odd, so each step changes generation, and most change the rest.
-  return Array.from({ length: count }, (_, i) => CONFIGURATIONS[((seed * count + i) * step) % CONFIGURATIONS.length]);
+/** One for each generation. Twelve seeds in a row go through them all. Spills and checks are slow, so they are rarer. */
+export function configurationsOf(seed) {
+  return PLATFORMS.map((platform, i) => ({
+    platform,
+    simd: WIDTHS[(seed + i) % 3],
+    spillAll: seed % 4 === 2 * i,
+    validate: seed % 5 === i,
+  }));
 }
 
-function runOnSimulator(module, { platform, simd, spillAll }, launch) {
-  const options = { simd, stress: { spillAll }, validate: true, serializeNir: false };
+function runOnSimulator(module, { platform, simd, spillAll, validate }, launch) {
+  const options = { simd, stress: { spillAll }, validate, serializeNir: false };
   const kernel = compileKernel(module, 'test', targetFor(platform), options);
   const out = new Uint32Array(launch.outputDwords);
-  dispatch(kernel, { ...launch, args: [{ buffer: out }, ...launch.args], strictBounds: true, maxInstructions: 5e6 });
+  const { global, local, seed } = launch;
+  dispatch(kernel, {
+    global,
+    local,
+    seed,
+    args: [{ buffer: out }, ...launch.args],
+    strictBounds: true,
+    maxInstructions: 5e6,
+  });
   return out;
 }
 

@@ -1,12 +1,12 @@
 /**
- * `npm run differential -- [--from 0] [--count 200] [--seeds 7,9] [--configurations 2] [--save FOLDER] [--shrink]`;
+ * `npm run differential -- [--from 0] [--count 200] [--seeds 7,9] [--all] [--save FOLDER] [--shrink]`;
  * see docs/simulator.md.
  */
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { configurationsOf, findMismatch, nameOf } from './compare.ts';
+import { CONFIGURATIONS, configurationsOf, findMismatch, nameOf } from './compare.ts';
 import { generateSource, generateTree } from './generate.ts';
 import { launchOf } from './launch.ts';
 import { OracleError } from './oclgrind.ts';
@@ -18,7 +18,7 @@ const { values: options } = parseArgs({
     from: { type: 'string', default: '0' },
     count: { type: 'string', default: '200' },
     seeds: { type: 'string' },
-    configurations: { type: 'string', default: '2' },
+    all: { type: 'boolean', default: false },
     save: { type: 'string', default: join(tmpdir(), 'clc-mismatches') },
     shrink: { type: 'boolean', default: false },
   },
@@ -60,7 +60,7 @@ const seeds = options.seeds?.split(',').map(Number) ?? times(Number(options.coun
 const totals = { agreed: 0, mismatched: 0, 'refused by Oclgrind': 0 };
 for (const [i, seed] of seeds.entries()) {
   try {
-    const configurations = configurationsOf(seed, Number(options.configurations));
+    const configurations = options.all ? CONFIGURATIONS : configurationsOf(seed);
     const mismatch = await findMismatch(generateSource(seed), launchOf(seed), configurations, folder);
     totals[mismatch ? 'mismatched' : 'agreed']++;
     if (mismatch) await report(seed, mismatch);
