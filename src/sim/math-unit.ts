@@ -44,7 +44,8 @@ export const mathUnit: Operation = (count, { func }) => {
 /** Moves each inexact result as far as it may be wrong, always the same way for the same input. */
 export function addMathErrors(count: number, func: number): void {
   const largestError = LARGEST_ERRORS[func];
-  for (let i = 0; largestError && i < count; i++) {
+  if (!largestError) return;
+  for (let i = 0; i < count; i++) {
     if (Math.fround(RESULT[i]) === RESULT[i] || !Number.isFinite(RESULT[i])) continue;
     RESULT[i] += largestError(RESULT[i], A[i]) * (scramble(bitsOfFloat(A[i])) & 1 ? 1 : -1);
   }
