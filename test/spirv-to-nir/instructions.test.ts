@@ -49,7 +49,28 @@ const floorMod = (x, y) => x - y * Math.floor(x / y);
 const ODD = '%low = OpBitwiseAnd %uint %i %n1\n%odd = OpINotEqual %bool %low %n0';
 const BALLOT = `${ODD}\n%odds = OpGroupNonUniformBallot %uint4 %n3 %odd`;
 
+/** The odd lanes compute `%found`, and the others get zero. */
+const inOddLanes = (code) => `${ODD}
+  OpBranchConditional %odd %some %join
+  %some = OpLabel
+  ${code}
+  OpBranch %join
+  %join = OpLabel
+  %result = OpPhi %uint %n0 %start %found %some`;
+
 const CASES = {
+  'a 64-bit scan with lanes missing': [
+    inOddLanes('%sum = OpGroupNonUniformIAdd %ulong %n3 ExclusiveScan %wide\n%found = OpUConvert %uint %sum'),
+    (i) => (i & 1) * (i >> 1) ** 2,
+  ],
+  'a product with lanes missing': [
+    inOddLanes('%found = OpGroupNonUniformIMul %uint %n3 Reduce %i'),
+    (i) => (i & 1) * 105,
+  ],
+  'a 32-bit scan with lanes missing': [
+    inOddLanes('%found = OpGroupNonUniformIAdd %uint %n3 InclusiveScan %i'),
+    (i) => (i & 1) * ((i + 1) >> 1) ** 2,
+  ],
   OpSMod: ['%result = OpSMod %uint %i %minus7', (i) => floorMod(i, -7)],
   OpFMod: [
     `%x = OpConvertSToF %float %i

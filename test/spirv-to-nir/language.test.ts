@@ -38,13 +38,12 @@ test('constants may hold pointers to other constants', async () => {
   const module = await moduleOf(`
     constant int primes[] = {2, 3, 5, 7}, squares[] = {1, 4, 9, 16};
     typedef struct Node { constant struct Node *next; constant int *values; int scale; } Node;
-    extern constant Node first;
-    constant Node second = {&first, squares + 1, 10};
+    constant Node second = {0, squares + 1, 10};
     constant Node first = {&second, primes, 1};
     kernel void run(global int *out, constant int *extra) {
       int i = get_global_id(0);
       constant Node *node = &first;
-      for (int n = 0; n < i; n++) node = node->next;
+      for (int n = 0; n < i; n++) node = node->next ? node->next : &first;
       out[i] = (i == 4 ? extra : node->values)[i / 2] * node->scale;
     }`);
   const args = [{ buffer: Int32Array.of(0, 0, 99) }];
@@ -170,4 +169,35 @@ test('a dimension may be chosen at run time', async () => {
     }`);
   const shape = { global: [4, 3, 2], local: [2, 3, 1], offset: [1, 2, 3] };
   expect(launch(module, { out: new Uint32Array(4), args: [int(4)], ...shape })).toEqual([10404, 20304, 30204, 100]);
+});
+
+test.each([
+  ['', [2 ** -24, 0]],
+  ['-cl-mad-enable', [2 ** -24, 2 ** -24]],
+  ['-cl-fast-relaxed-math', [2 ** -24, 2 ** -24]],
+  ['-ffp-contract=off', [0, 0]],
+])("with the options '%s', a multiply and an add fuse only where they may", async (flag, expected) => {
+  const module = await moduleOf(
+    `kernel void run(global float *out, float4 v) {
+      out[0] = v.x * v.x + v.z;
+      float product = v.y * v.y;
+      out[1] = product + v.w;
+    }`,
+    { flags: flag ? [flag] : [] },
+  );
+  const [factor, addend] = [1 + 2 ** -12, -(1 + 2 ** -11)];
+  const args = [{ bytes: Float32Array.of(factor, factor, addend, addend) }];
+  expect(launch(module, { out: new Float32Array(2), args })).toEqual(expected);
+});
+
+test('large aggregates start as zeros, and a union may be read as any of its types', async () => {
+  const module = await moduleOf(`
+    kernel void run(global uint *out) {
+      int i = get_global_id(0);
+      struct { char tag; union { uint words[300]; uchar bytes[1200]; float3 vectors[75]; }; } big = {1};
+      big.bytes[401 + i] = 5;
+      big.vectors[i + 1].z = -2.0f;
+      out[i] = big.words[100] + ((ushort *)big.words)[8 * i + 13] + big.words[299 - i] + big.tag;
+    }`);
+  expect(launch(module, { out: new Uint32Array(3), local: [3] })).toEqual(range(3, (i) => (5 << (8 * i + 8)) + 0xc001));
 });

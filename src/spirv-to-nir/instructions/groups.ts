@@ -81,17 +81,15 @@ function clusterSize(context: FunctionContext, id: number | undefined): number {
   return Math.min(size, 32);
 }
 
-function reduceCluster(b: Builder, op: AluOp, value: Instr, size: number): Instr {
-  const active = ballotOf(b, b.bool(true));
-  const first = b.alu('iand', thisLane(b), -size);
-  const laneMask = b.alu('isub', systemValue(b, 'load_subgroup_size'), 1);
-  let result = identityOf(b, op, value.bitSize);
-  for (let i = 0; i < size; i++) {
-    const lane = b.alu('iadd', first, i);
-    const combined = b.alu(op, result, shuffle(b, value, b.alu('iand', lane, laneMask)));
-    result = b.alu('bcsel', hasLane(b, active, lane), combined, result);
-  }
-  return result;
+/** Visits the active lanes one by one, and combines the values of those that `counts` for this one. */
+function combineLanes(b: Builder, op: AluOp, value: Instr, counts: (lane: Instr) => Instr): Instr {
+  const start = [ballotOf(b, b.bool(true)), identityOf(b, op, value.bitSize)];
+  return b.loop(start, ([remaining, result], breakIf) => {
+    breakIf(b.alu('ieq', remaining, 0), [result]);
+    const lane = b.alu('find_lsb', remaining);
+    const combined = b.alu(op, result, b.intrinsic('read_invocation', [value, lane], undefined, value.bitSize));
+    return [b.alu('iand', remaining, b.alu('iadd', remaining, -1)), b.alu('bcsel', counts(lane), combined, result)];
+  })[0];
 }
 
 function scanSubGroup(context: FunctionContext, operation: number, op: AluOp, value: Instr): Instr {
@@ -103,20 +101,35 @@ function scanWorkGroup(context: FunctionContext, operation: number, op: AluOp, v
   return workGroupScan(context, operation, op, (part) => scanSubGroup(context, part, op, value));
 }
 
-function scan(kind: SpirvType['kind'], op: AluOp): Handler {
-  const each = (context: FunctionContext, id: number, move: (value: Instr) => Instr): Instr[] => {
-    context.components(id, kind);
-    return eachComponent(context, id, move);
-  };
-  return scoped(
-    (context, [operation, id, size]) =>
-      each(context, id, (value) =>
-        operation === GroupOperation.ClusteredReduce
-          ? reduceCluster(context.b, op, value, clusterSize(context, size))
-          : scanSubGroup(context, operation, op, value),
-      ),
-    (context, [operation, id]) => each(context, id, (value) => scanWorkGroup(context, operation, op, value)),
-  );
+/** Any lanes may be missing. Only the back end's own scans, of 32 bits, allow for that. */
+function scanActiveLanes(context: FunctionContext, [operation, , sizeId]: number[], op: AluOp, value: Instr): Instr {
+  const { b } = context;
+  const isClustered = operation === GroupOperation.ClusteredReduce;
+  if (!isClustered && (!SCANS[operation] || (value.bitSize === 32 && op !== 'imul')))
+    return scanSubGroup(context, operation, op, value);
+  return combineLanes(b, op, value, (lane) => {
+    if (isClustered) return b.alu('ult', b.alu('ixor', lane, thisLane(b)), clusterSize(context, sizeId));
+    if (operation === GroupOperation.Reduce) return b.bool(true);
+    return operation === GroupOperation.InclusiveScan
+      ? b.alu('uge', thisLane(b), lane)
+      : b.alu('ult', lane, thisLane(b));
+  });
+}
+
+function scans([kind, op, uniform, nonUniform]: (typeof SCAN_OPS)[number]): [number, Handler][] {
+  const each =
+    (scan: (context: FunctionContext, operands: number[], value: Instr) => Instr): Operation =>
+    (context, operands) => {
+      context.components(operands[1], kind);
+      return eachComponent(context, operands[1], (value) => scan(context, operands, value));
+    };
+  const ofSubGroup = each((context, [operation], value) => scanSubGroup(context, operation, op, value));
+  const ofWorkGroup = each((context, [operation], value) => scanWorkGroup(context, operation, op, value));
+  const ofActiveLanes = each((context, operands, value) => scanActiveLanes(context, operands, op, value));
+  return [
+    [uniform, scoped(ofSubGroup, ofWorkGroup)],
+    [nonUniform, scoped(ofActiveLanes)],
+  ];
 }
 
 function voteWorkGroup(op: AluOp): Operation {
@@ -148,7 +161,7 @@ const rotate: Operation = (context, [id, delta, sizeId]) => {
   return eachComponent(context, id, (value) => shuffle(b, value, lane));
 };
 
-const SCAN_OPS: [SpirvType['kind'], AluOp, ...number[]][] = [
+const SCAN_OPS: [kind: SpirvType['kind'], op: AluOp, uniform: number, nonUniform: number][] = [
   ['int', 'iadd', Op.GroupIAdd, Op.GroupNonUniformIAdd],
   ['int', 'imul', Op.GroupIMulKHR, Op.GroupNonUniformIMul],
   ['int', 'imin', Op.GroupSMin, Op.GroupNonUniformSMin],
@@ -168,9 +181,7 @@ const SCAN_OPS: [SpirvType['kind'], AluOp, ...number[]][] = [
 ];
 
 export const GROUPS: Handlers = {
-  ...Object.fromEntries(
-    SCAN_OPS.flatMap(([kind, op, ...opcodes]) => opcodes.map((opcode) => [opcode, scan(kind, op)])),
-  ),
+  ...Object.fromEntries(SCAN_OPS.flatMap(scans)),
 
   [Op.GroupAll]: scoped(vote('vote_all'), voteWorkGroup('iand')),
   [Op.GroupAny]: scoped(vote('vote_any'), voteWorkGroup('ior')),

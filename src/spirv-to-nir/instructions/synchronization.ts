@@ -90,7 +90,10 @@ function atomic(access: Access, orders: number = ACQUIRES | RELEASES): Handler {
     };
     fence(MemorySemantics.Release);
     const result = access(context, pointer, rest, type);
-    fence(MemorySemantics.Acquire);
+    // In the one order of all such atomics, no later load may pass a store.
+    if (semantics & MemorySemantics.SequentiallyConsistent && orders & MemorySemantics.Release)
+      barrier(context.b, SCOPE.none, scope, BOTH_WAYS | memory);
+    else fence(MemorySemantics.Acquire);
     return result;
   };
 }
