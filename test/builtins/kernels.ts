@@ -9,17 +9,21 @@ import { targetFor } from '../../src/target/targets.ts';
 
 const PRAGMAS = '#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#pragma OPENCL FP_CONTRACT OFF\n';
 
-/** Runs clang once, and returns a function that compiles one kernel of the source. */
-export async function compileKernels(source, { platform = 'adl', flags = [] } = {}) {
+export async function compileSource(source, flags) {
   const folder = await mkdtemp(join(tmpdir(), 'clc-test-'));
   try {
     const file = join(folder, 'kernels.cl');
     writeFileSync(file, PRAGMAS + source);
-    const { module } = await compileToSpirv({ files: [file], flags, fp64: true, defaultStd: 'CL3.0' });
-    return (name) => compileKernel(module, name, targetFor(platform), {});
+    return await compileToSpirv({ files: [file], flags, fp64: true });
   } finally {
     await rm(folder, { recursive: true });
   }
+}
+
+/** Runs clang once, and returns a function that compiles one kernel of the source. */
+export async function compileKernels(source, { platform = 'adl', flags = [] } = {}) {
+  const { module } = await compileSource(source, flags);
+  return (name) => compileKernel(module, name, targetFor(platform), { serializeNir: false });
 }
 
 /** One work-item per case. The math unit is made inexact, as the hardware's is. */

@@ -1,13 +1,12 @@
 /** `npm run conformance`: piglit's OpenCL program tests, through our compiler and simulator. */
 import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import Tinypool from 'tinypool';
 import { packageFile } from '../../src/support/package-file.ts';
 import { exceptionFor } from './exceptions.ts';
 import { fetchPiglit, listTestFiles } from './fetch-piglit.ts';
+import { runTestFile } from './run-test-file.ts';
 
 const USAGE = `usage: npm run conformance -- [options] [PATTERN...]
 
@@ -18,7 +17,6 @@ Runs the files whose path matches a PATTERN, or all of them.
   --failed         only the files that failed when they last ran
   --simd N         compile at this width
   --validate       check the IR after each pass
-  --jobs N         default: one for each core
   --piglit FOLDER  an unpacked piglit; by default Debian's is downloaded`;
 
 const { values: options, positionals: patterns } = parseArgs({
@@ -30,7 +28,6 @@ const { values: options, positionals: patterns } = parseArgs({
     failed: { type: 'boolean' },
     simd: { type: 'string' },
     validate: { type: 'boolean' },
-    jobs: { type: 'string', default: String(availableParallelism()) },
     piglit: { type: 'string', default: packageFile('node_modules/.cache/piglit') },
     help: { type: 'boolean' },
   },
@@ -46,25 +43,40 @@ function choose(paths, lastFailures) {
   return chosen.sort((a, b) => (rank(a) < rank(b) ? -1 : 1)).slice(0, Number(options.sample));
 }
 
-/** `passed`, `excepted` or `failed`, and what went wrong. */
-function judge(result) {
-  const exception = exceptionFor(result);
-  if (!result.failure) return exception ? ['failed', 'it passes, but is listed as an exception'] : ['passed'];
-  return exception?.failure.test(result.failure) ? ['excepted', exception.reason] : ['failed', result.failure];
+const VERDICTS = ['passed', 'repaired', 'excepted', 'failed'];
+
+/** Gives each result a `verdict`, and a `detail` that says what went wrong. */
+async function judge(job) {
+  const results = await runTestFile(job);
+  const repairs = new Map();
+  for (const [i, result] of results.entries()) {
+    const { failure } = result;
+    const exception = exceptionFor(result);
+    const decide = (verdict, detail) => Object.assign(result, { verdict, detail });
+    if (!exception) decide(failure ? 'failed' : 'passed', failure);
+    else if (!failure) decide('failed', 'it passes, but is listed as an exception');
+    else if (!exception.failure.test(failure)) decide('failed', failure);
+    else if (!exception.repair) decide('excepted', exception.reason);
+    else {
+      if (!repairs.has(exception)) repairs.set(exception, await runTestFile(job, exception.repair));
+      const remaining = repairs.get(exception)[i].failure;
+      decide(remaining ? 'failed' : 'repaired', remaining ?? exception.reason);
+    }
+  }
+  return results;
 }
 
 function report(results, platforms, fileCount) {
   for (const platform of platforms) {
     const own = results.filter((result) => result.platform === platform);
-    const count = (verdict) => own.filter((result) => result.verdict === verdict).length;
-    const counts = ['passed', 'excepted', 'failed'].map((verdict) => `${count(verdict)} ${verdict}`).join(', ');
-    console.log(`${platform}: ${own.length} tests in ${fileCount} files: ${counts}`);
+    const counts = VERDICTS.map((verdict) => `${own.filter((each) => each.verdict === verdict).length} ${verdict}`);
+    console.log(`${platform}: ${own.length} tests in ${fileCount} files: ${counts.join(', ')}`);
+    const reasons = own
+      .filter(({ verdict }) => /repaired|excepted/.test(verdict))
+      .map((each) => `${each.verdict}: ${each.detail}`);
+    for (const reason of new Set(reasons.sort()))
+      console.log(`  ${reasons.filter((each) => each === reason).length} ${reason}`);
   }
-  const reasons = results
-    .filter((each) => each.verdict === 'excepted' && each.platform === platforms[0])
-    .map((each) => each.detail);
-  for (const reason of new Set(reasons))
-    console.log(`  ${reasons.filter((each) => each === reason).length} excepted: ${reason}`);
 }
 
 async function main() {
@@ -75,34 +87,19 @@ async function main() {
   if (paths.length === 0 && !options.failed) throw new Error('no test file matches');
   const platforms = options.platform.split(',');
   const compileOptions = { simd: options.simd && Number(options.simd), validate: options.validate };
-  const pool = new Tinypool({
-    filename: new URL('./run-test-file.ts', import.meta.url).href,
-    // Unlike a thread, a process inherits the loader that reads TypeScript.
-    runtime: 'child_process',
-    execArgv: process.execArgv,
-    minThreads: 1,
-    maxThreads: Number(options.jobs),
-  });
 
-  async function runFile(path) {
-    const results = await pool
-      .run({ root, path, platforms, options: compileOptions })
-      .catch((error) => platforms.map((platform) => ({ path, name: 'file', platform, failure: error.message })));
-    failures.delete(path);
-    return results.map((result) => {
-      const [verdict, detail] = judge(result);
-      if (verdict === 'failed') {
-        failures.add(path);
-        console.log(`FAIL ${result.platform} ${path}: ${result.name}: ${detail}`);
-      }
-      return { ...result, verdict, detail };
-    });
-  }
-
-  const results = (await Promise.all(paths.map(runFile))).flat();
-  await pool.destroy();
   mkdirSync(dirname(FAILURES_FILE), { recursive: true });
-  writeFileSync(FAILURES_FILE, JSON.stringify([...failures]));
+  const results = [];
+  for (const path of paths) {
+    const judged = await judge({ root, path, platforms, options: compileOptions });
+    results.push(...judged);
+    failures.delete(path);
+    for (const { platform, name, detail } of judged.filter(({ verdict }) => verdict === 'failed')) {
+      failures.add(path);
+      console.log(`FAIL ${platform} ${path}: ${name}: ${detail}`);
+    }
+    writeFileSync(FAILURES_FILE, JSON.stringify([...failures]));
+  }
   report(results, platforms, paths.length);
   if (results.some(({ verdict }) => verdict === 'failed')) process.exitCode = 1;
 }

@@ -9,29 +9,36 @@ import { targetFor } from '../../src/target/targets.ts';
 import { parseTestFile } from './parse-test-file.ts';
 import { allocate, checkOutput, contentsOf } from './values.ts';
 
-function runTest(kernel, { launch, inputs, outputs }) {
+/** `expected` gives the right `value` for case number `at`, `of` those that an output holds. */
+function runTest(kernel, { launch, inputs, outputs }, { padBytes = 0, expected }) {
+  const padded = ({ buffer }) => Uint8Array.from([...new Uint8Array(buffer), ...new Uint8Array(padBytes)]);
   const args = [];
   for (const arg of inputs) {
-    if (arg.values) args[arg.index] = { [arg.isBuffer ? 'buffer' : 'bytes']: contentsOf(arg) };
+    if (arg.values) args[arg.index] = arg.isBuffer ? { buffer: padded(contentsOf(arg)) } : { bytes: contentsOf(arg) };
     else if (kernel.args[arg.index].addressSpace === 'local') args[arg.index] = { local: allocate(arg).byteLength };
     else args[arg.index] = { bytes: new Uint8Array(8) };
   }
-  for (const arg of outputs) args[arg.index] ??= { buffer: allocate(arg) };
-  dispatch(kernel, { ...launch, args });
-  for (const arg of outputs) checkOutput(arg, args[arg.index].buffer.buffer);
+  for (const arg of outputs) args[arg.index] ??= { buffer: padded(allocate(arg)) };
+  dispatch(kernel, { ...launch, args, inexactMath: true });
+  for (const arg of outputs) {
+    const isWrong = (i) => expected && Math.floor((i * expected.of) / arg.values.length) === expected.at;
+    const values = arg.values.map((text, i) => (isWrong(i) ? expected.value : text));
+    checkOutput({ ...arg, values }, args[arg.index].buffer.buffer);
+  }
 }
 
-function buildOptions(root, path, { source, flags, version, extensions }) {
+function buildOptions(root, path, { source, flags, version, extensions }, repair) {
   const file = source ? join(root, dirname(path), source) : join(root, path);
   // Piglit runs from its own root, and asks for OpenCL C 2.0 only where a test needs it.
   const rooted = flags.map((flag, i) => (flags[i - 1] === '-I' ? resolve(root, flag) : flag));
   const standard = flags.some((flag) => flag.startsWith('-cl-std'))
     ? []
     : [version >= 20 ? '-cl-std=CL2.0' : '-cl-std=CL1.2'];
-  return { files: [file], flags: [...standard, ...rooted], fp64: extensions.includes('cl_khr_fp64') };
+  const fp64 = repair.fp64 ?? extensions.includes('cl_khr_fp64');
+  return { files: [file], flags: [...standard, ...rooted, ...(repair.flags ?? [])], fp64 };
 }
 
-const describe = (error) => (error instanceof CompileError || error.name === 'Error' ? error.message : error.stack);
+const describe = (error) => (/^(Type|Range|Internal)Error$/.test(error.name) ? error.stack : error.message);
 
 function attempt(action) {
   try {
@@ -43,9 +50,9 @@ function attempt(action) {
 }
 
 /** Gives `{ path, name, platform, failure }` for each test of a file on each platform. Clang runs once. */
-export default async function runTestFile({ root, path, platforms, options }) {
+export async function runTestFile({ root, path, platforms, options }, repair = {}) {
   const file = parseTestFile(path, readFileSync(join(root, path), 'latin1'));
-  const built = await compileToSpirv(buildOptions(root, path, file)).catch((error) => ({ error }));
+  const built = await compileToSpirv(buildOptions(root, path, file, repair)).catch((error) => ({ error }));
   return platforms.flatMap((platform) => {
     const kernels = new Map();
     const moduleOrThrow = () => {
@@ -65,7 +72,7 @@ export default async function runTestFile({ root, path, platforms, options }) {
     return file.tests.map(({ name, read }) =>
       result(name, () => {
         const test = read();
-        runTest(kernelNamed(test.kernel), test);
+        runTest(kernelNamed(test.kernel), test, repair);
       }),
     );
   });

@@ -1,0 +1,2 @@
+// For the test include-directories.cl.
+#define BUILD_OPT 1
