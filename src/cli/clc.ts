@@ -25,8 +25,9 @@ ${helpColumns(Object.entries(COMMANDS).map(([name, { summary }]) => [name, summa
 /** Exits with 1 when the input is at fault, and with 2 when the command line is. */
 export async function clc([name, ...argv]: string[]): Promise<number> {
   if (name === 'help' && argv.length > 0) return clc([argv[0], '--help']);
-  if (['help', '--help', '-h', '--version'].includes(name)) {
-    console.log(name === '--version' ? packageVersion() : USAGE);
+  const asksVersion = ['--version', '-v', '-V'].includes(name);
+  if (asksVersion || ['help', '--help', '-h'].includes(name)) {
+    console.log(asksVersion ? packageVersion() : USAGE);
     return 0;
   }
   if (!Object.hasOwn(COMMANDS, name)) {

@@ -14,6 +14,9 @@ export type Command = (name: string, argv: string[]) => Promise<number>;
 export function defineCommand<Name extends string>({ usage, description, options, run }: CommandSpec<Name>): Command {
   const table = { ...options, help: { short: 'h', help: 'Show this help' } } as OptionTable<Name | 'help'>;
   return async (name, argv) => {
+    // Else this would be read as `-c l-...`.
+    const misplaced = argv.find((word) => word === '--' || word.startsWith('-cl-'));
+    if (misplaced?.startsWith('-cl-')) throw new UsageError(`clang's arguments, such as '${misplaced}', go after '--'`);
     const line = getopt(table, argv);
     if (line.has('help')) {
       process.stdout.write(`Usage: clc ${name} ${usage}\n\n${description}\n\nOptions:\n${describeOptions(table)}`);

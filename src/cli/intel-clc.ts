@@ -66,7 +66,8 @@ function sourceOptions(line: Line): SourceOptions {
       throw new Refusal(`Failed to open ${file}`);
     }
   }
-  const flags = ['-cl-std=CL1.2', ...line.operands, ...line.rest].filter((flag) => flag !== '');
+  // Mesa's tool compiles the joined text as a file of the working directory, and so finds quoted headers there.
+  const flags = ['-cl-std=CL1.2', '-iquote.', ...line.operands, ...line.rest].filter((flag) => flag !== '');
   // Mesa's build sets this variable to keep its tools from writing outside the build folder.
   const cache = /^(1|true|y|yes)$/i.test(process.env.MESA_SHADER_CACHE_DISABLE ?? '') ? false : undefined;
   return checkSourceOptions({ files, flags, fp64: line.has('fp64'), cache }, '');
@@ -142,16 +143,16 @@ async function run(line: Line): Promise<void> {
   if (question) return console.log(question.name === 'help' ? USAGE : LLVM_VERSION);
 
   const source = sourceOptions(line);
-  if (line.has('text')) writeOutput(line.last('text'), joinedText(source.files));
+  if (line.has('text')) writeOutput(line.last('text'), joinedText(source.files), source.files);
   const build = new Build(source);
   const program = await build.program({ createLibrary: line.has('nir') });
   const { warnings, dependencies } = build.report();
   printDiagnostics(warnings, 'warning');
-  if (line.has('spv')) writeOutput(line.last('spv'), program.spirv);
+  if (line.has('spv')) writeOutput(line.last('spv'), program.spirv, dependencies);
 
   const header = await (line.has('nir') ? libraryHeader : kernelHeader)(line, source, build, program);
-  if (line.has('depfile')) writeOutput(line.last('depfile'), depfile([line.last('out')!], dependencies));
-  writeOutput(line.last('out'), header);
+  if (line.has('depfile')) writeOutput(line.last('depfile'), depfile([line.last('out')!], dependencies), dependencies);
+  writeOutput(line.last('out'), header, dependencies);
 }
 
 export async function intelClc(argv: string[]): Promise<number> {

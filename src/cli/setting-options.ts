@@ -2,8 +2,9 @@
 import { loadConfig } from '../config/load-config.ts';
 import { mergeSettings, type ResolvedSettings, resolveSettings } from '../config/settings.ts';
 import { absolutePath } from '../driver/paths.ts';
+import { CompileError } from '../support/errors.ts';
 import { PLATFORMS } from '../target/targets.ts';
-import type { CommandLine, OptionTable } from './getopt.ts';
+import { type CommandLine, type OptionTable, UsageError } from './getopt.ts';
 
 type RunOption = 'config' | 'cache' | 'no-cache' | 'clang' | 'timeout';
 type SourceOption = 'define' | 'include-dir' | 'std' | 'fp64';
@@ -31,6 +32,9 @@ export const KERNEL_OPTIONS: OptionTable<KernelOption> = {
   simd: { value: 'width', help: "8, 16 or 32, instead of the compiler's choice" },
 };
 
+/** The settings whose option has another name. */
+const SPELLINGS: Record<string, string> = { D: '-D', includeDirs: '-I', flags: "each of clang's arguments" };
+
 /** What does not look like a number is left for the setting's check to refuse by name. */
 const numeric = (text: string | undefined): unknown => (/^\d+(\.\d+)?$/.test(text ?? '') ? Number(text) : text);
 
@@ -55,7 +59,18 @@ export function givenSettings(line: CommandLine<string>): ResolvedSettings {
     clang: line.last('clang'),
     timeout: numeric(line.last('timeout')),
   };
-  return resolveSettings(settings, process.cwd());
+  try {
+    return resolveSettings(settings, process.cwd());
+  } catch (error) {
+    if (!(error instanceof CompileError)) throw error;
+    const { message } = error.diagnostics[0];
+    throw new UsageError(message.replace(/^(\w+)(\[\d+\])?(?= must)/, (_, key) => SPELLINGS[key] ?? `--${key}`));
+  }
+}
+
+export function requireTarget({ nir, gfx, platform }: ResolvedSettings): void {
+  if (nir && !gfx) throw new UsageError('a NIR library needs a graphics version, such as --gfx 12');
+  if (!nir && !platform) throw new UsageError(`no platform is set; give --platform one of ${PLATFORMS.join(', ')}`);
 }
 
 export async function readSources(line: CommandLine<string>): Promise<{ files: string[]; settings: ResolvedSettings }> {

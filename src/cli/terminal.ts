@@ -1,4 +1,5 @@
 /** What both commands do with their process: its output, its errors and its exit. */
+import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, relative } from 'node:path';
 import { claimProcess } from '../driver/v8-flags.ts';
 import { badInput, CompileError, type Diagnostic, formatDiagnostic } from '../support/errors.ts';
@@ -6,7 +7,7 @@ import { type FileContent, writeFileAtomic } from '../support/write-file.ts';
 
 /** Short for a file under the working directory, and absolute for any other. */
 export function displayPath(path: string): string {
-  const short = isAbsolute(path) ? relative(process.cwd(), path) : path;
+  const short = isAbsolute(path) ? relative(process.cwd(), path) || '.' : path;
   return short.startsWith('..') ? path : short;
 }
 
@@ -31,10 +32,24 @@ export function writing<T>(file: string, access: () => T): T {
   }
 }
 
-/** Writes to `file`, whole or not at all, or without one to standard output. */
-export function writeOutput(file: string | undefined, content: FileContent): void {
-  if (file === undefined) process.stdout.write(content);
-  else writing(file, () => writeFileAtomic(file, content));
+export function protectInputs(output: string, inputs: string[]): void {
+  const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : '');
+  const destination = real(output);
+  if (destination && inputs.some((input) => real(input) === destination)) {
+    throw badInput('this file is an input, and would be overwritten', { file: output, line: 0, column: 0 });
+  }
+}
+
+/** Writes to `file`, whole or not at all; without one, or for `-`, to standard output. Never replaces one of `inputs`. */
+export function writeOutput(file: string | undefined, content: FileContent, inputs: string[]): void {
+  if (file === undefined || file === '-' || file === '/dev/stdout') {
+    process.stdout.write(content);
+    return;
+  }
+  writing(file, () => {
+    protectInputs(file, inputs);
+    writeFileAtomic(file, content);
+  });
 }
 
 /** Runs a command, whose result is the exit status. */

@@ -1,11 +1,12 @@
 import { realpathSync } from 'node:fs';
-import { basename, dirname, extname, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { clangIdentity } from '../clang/clang-identity.ts';
 import { type Diagnostic, diagnosticAt, InternalError } from '../support/errors.ts';
 import { settleAll } from '../support/settle-all.ts';
 import { BuildError, type BuildInputs } from './build-error.ts';
 import { digestOfFile } from './digest.ts';
 import { DiskCache, defaultCacheFolder } from './disk-cache.ts';
+import { isSpirvFile } from './is-spirv-file.ts';
 import { DEFAULT_TIMEOUT_SECONDS, type SourceOptions } from './options.ts';
 import { absolutePath, mapFlagPaths, portablePath } from './paths.ts';
 import { runOnce } from './run-once.ts';
@@ -25,8 +26,6 @@ export interface ProgramOptions {
   alwaysLink?: boolean;
   keepLlvm?: boolean;
 }
-
-export const isSpirvFile = (file: string): boolean => extname(file).toLowerCase() === '.spv';
 
 /** One call of the API. It runs that call's steps, and gathers what they read and what they warn of. */
 export class Build {

@@ -9,6 +9,7 @@ export interface Progress {
 export type ProgressListener = (progress: Progress) => void;
 
 const listeners = new Set<ProgressListener>();
+const pending = new Set<{ label: string }>();
 let done = 0;
 let total = 0;
 
@@ -27,11 +28,14 @@ function resetIfIdle(): void {
 }
 
 export async function withProgress<T>(label: string, work: () => Promise<T>): Promise<T> {
+  const step = { label };
+  pending.add(step);
   total++;
   announce(label);
   try {
     return await work();
   } finally {
+    pending.delete(step);
     done++;
     announce(label);
     setImmediate(resetIfIdle); // By then a compile has queued its next steps.
@@ -42,11 +46,18 @@ const LINE_INTERVAL_MS = 2000;
 
 /** A listener that writes a line every two seconds of continuous work, and so nothing for a short build. */
 export function progressLine(write: (line: string) => void, intervalMs: number = LINE_INTERVAL_MS): ProgressListener {
-  let quietSince = performance.now();
-  return ({ done, total, label }) => {
-    if (done === 0 && total === 1) quietSince = performance.now();
-    if (performance.now() - quietSince < intervalMs) return;
-    quietSince = performance.now();
-    write(`compiling OpenCL: ${done} of ${total} steps (${label})`);
+  let timer: NodeJS.Timeout | undefined;
+  const stop = (): void => {
+    clearInterval(timer);
+    timer = undefined;
+  };
+  const tick = (): void => {
+    const [oldest] = pending;
+    if (oldest) write(`compiling OpenCL: ${done} of ${total} steps (${oldest.label})`);
+    else stop();
+  };
+  return (progress) => {
+    if (progress.total === 1 && progress.done === 0) stop(); // A new stretch of work starts the clock again.
+    timer ??= setInterval(tick, intervalMs).unref();
   };
 }

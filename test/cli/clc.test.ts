@@ -43,7 +43,7 @@ test("compile writes the format that the output's name implies", async () => {
   succeed('compile two.cl -p adl -e one -o one.bin --depfile one.d');
   expect(new Uint8Array(readFileSync(join(cwd, 'one.bin')))).toEqual(module.one.code);
   expect(read('one.d')).toContain('two.cl');
-  expect(succeed('compile two.cl -p adl --prefix p')).toMatch(/p_one_sha1.*p_two_sha1/s);
+  expect(succeed('compile two.cl -p adl --prefix p -o -')).toMatch(/p_one_sha1.*p_two_sha1/s);
   expect(succeed('compile math.cl --nir --gfx 12')).toContain('gfx12_clc_math_nir[]');
 });
 
@@ -57,8 +57,8 @@ test('link joins sources and modules, by way of a library too', async () => {
   succeed('compile main.cl -o main.spv -- -DVALUE=8');
   expect(clc('link main.spv -o x.spv')).toMatchObject({ status: 1, stderr: expect.stringContaining('twice') });
   succeed('link --create-library math.cl -o math.spv');
-  succeed('link main.spv math.spv -o linked.spv');
-  succeed('compile linked.spv -p adl -o linked.mjs');
+  succeed('link main.spv math.spv -o linked.spirv');
+  succeed('compile linked.spirv -p adl -o linked.mjs');
   expect(storedBy((await import(join(cwd, 'linked.mjs'))).k)).toBe(16);
 });
 
@@ -95,8 +95,13 @@ test.each([
   ['compile', 2, "clc compile: no input file\nTry 'clc compile --help'."],
   ['compile two.cl -p adl -o a.exe', 2, "the name 'a.exe' implies no format"],
   ['compile two.cl -p adl -f code', 2, 'give --entry one of: one, two'],
-  ['compile two.cl', 1, 'two.cl: error: no platform is set'],
-  ['compile two.cl -p adl --simd wide', 1, "simd must be one of 8, 16, 32, not 'wide'"],
+  ['compile two.cl', 2, 'no platform is set; give --platform one of tgl'],
+  ['compile math.cl --nir', 2, 'such as --gfx 12'],
+  ['compile two.cl -p adl -cl-std=CL2.0', 2, "such as '-cl-std=CL2.0', go after '--'"],
+  ['compile two.cl -p adl -D 1=2', 2, '-D must be NAME or NAME=VALUE'],
+  ['compile two.cl -p adl -f header -o ./two.cl', 1, './two.cl: error: this file is an input'],
+  ['compile . -p adl', 1, '.: error: cannot read the file: it is a folder'],
+  ['compile two.cl -p adl --simd wide', 2, "--simd must be one of 8, 16, 32, not 'wide'"],
   ['compile two.cl -p adl -f header -o app', 1, 'app: error: cannot write the file: EISDIR'],
   ['inspect two.cl -s elf', 2, "unknown view 'elf'"],
   ['generate now', 2, "unexpected argument 'now'"],

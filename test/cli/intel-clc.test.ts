@@ -53,6 +53,7 @@ test.each([
   ['-i k.cl -n -g 7', 'error: gfxVersion must be one of 8, 9, 11, 12, 20, not 7'],
   ['-i k.cl -p dg2 -e k --prefix a;b', 'error: prefix must be a C identifier'],
   ['-i k.cl --depfile d', '--depfile needs --out.'],
+  ['-i k.cl -t k.cl', 'k.cl: error: this file is an input, and would be overwritten'],
   ['--bogus', "intel_clc: unrecognized option '--bogus'\nUnrecognized option"],
 ])('%j fails with its message', (args, message) => {
   const { status, stdout, stderr } = intelClc(args);
@@ -88,6 +89,11 @@ test('the SPIR-V of -s is an input that gives the same header', () => {
 test('--depfile lists the source and its headers', () => {
   intelClc('-p adl -e k -i k.cl -o k.h --depfile k.d');
   expect(read('k.d')).toBe(`k.h: \\\n  ${cwd}/k.cl \\\n  ${cwd}/my\\ value.h\n`);
+});
+
+test("as with Mesa's tool, a quoted header is found in the working directory too", () => {
+  writeTree(cwd, { 'sub/k.cl': read('k.cl') });
+  expect(intelClc('-p dg2 -e k -i sub/k.cl')).toMatchObject({ status: 0, stdout: intelClc('-p dg2 -e k -i k.cl').stdout });
 });
 
 test('--nir writes a library', () => {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeFileAtomic, writeFileIfChanged } from '../../src/support/write-file.ts';
 import { binPath, commandEnv, runBin, runScript, startBin } from '../support/built-package.ts';
-import { oracleTest, tempFolder } from '../support/oracle.ts';
+import { oracleTest, runTool, tempFolder } from '../support/oracle.ts';
 import { writeTree } from '../support/write-tree.ts';
 import { storing } from './fixtures.ts';
 
@@ -88,19 +88,26 @@ oracleTest('prlimit', 'a disk that fills up leaves the old output, and no part o
   expect(files.sort()).toEqual(['endless.cl', 'k.cl', 'k.h']);
 });
 
-test('a read-only cache gives its hits, and misses still compile', () => {
+/** File modes do not hold root back, so there the command runs without the capability to override them. */
+const OBEYING_MODES = process.getuid?.() === 0 ? ['setpriv', '--bounding-set=-dac_override'] : ['env'];
+
+oracleTest(OBEYING_MODES[0], 'a read-only cache gives its hits, and misses still compile', () => {
   const cwd = project();
-  const options = { cwd, env: { CLC_CACHE_DIR: join(cwd, 'cache') } };
-  const { stdout } = runBin('intel_clc', '-p adl -e k -i k.cl', options);
+  const cache = join(cwd, 'cache');
+  const [command, ...start] = [...OBEYING_MODES, process.execPath, binPath('intel_clc'), '-e', 'k', '-i', 'k.cl'];
+  const build = (platform) => runTool(command, [...start, '-p', platform], { cwd, env: commandEnv({ CLC_CACHE_DIR: cache }) });
+  const entries = () => readdirSync(cache, { recursive: true });
   const setModes = (mode) => {
-    for (const name of ['', ...readdirSync(join(cwd, 'cache'), { recursive: true })])
-      chmodSync(join(cwd, 'cache', name), mode);
+    for (const name of ['', ...entries()]) chmodSync(join(cache, name), mode);
   };
+  const { stdout } = build('adl');
+  const before = entries();
   setModes(0o555);
-  const [hit, miss] = ['adl', 'dg2'].map((platform) => runBin('intel_clc', `-p ${platform} -e k -i k.cl`, options));
+  const [hit, miss] = ['adl', 'dg2'].map(build);
   setModes(0o755);
   expect(hit.stdout).toBe(stdout);
-  expect(miss).toMatchObject({ status: 0, stderr: '', stdout: expect.stringContaining('gfx125_clc_k') });
+  expect(miss).toMatchObject({ stderr: '', stdout: expect.stringContaining('gfx125_clc_k') });
+  expect(entries()).toEqual(before);
 });
 
 test('an atomic write goes through a symlink, keeps the mode, and skips what is unchanged', () => {

@@ -5,13 +5,13 @@ import { type Artifacts, EXTENSIONS, makeArtifacts } from '../../generate/artifa
 import { depfile } from '../../generate/depfile.ts';
 import { type Command, defineCommand } from '../command.ts';
 import { UsageError } from '../getopt.ts';
-import { KERNEL_OPTIONS, RUN_OPTIONS, readSources, SOURCE_OPTIONS } from '../setting-options.ts';
+import { KERNEL_OPTIONS, RUN_OPTIONS, readSources, requireTarget, SOURCE_OPTIONS } from '../setting-options.ts';
 import { printDiagnostics, writeOutput } from '../terminal.ts';
 
 const FORMATS = Object.keys(EXTENSIONS) as OutputKind[];
 
 function formatOf(given: string | undefined, out: string | undefined): OutputKind {
-  if (given === undefined && out === undefined) return 'header';
+  if (given === undefined && (out === undefined || out === '-')) return 'header';
   const name = out?.replace(/\.mjs$/, '.js').replace(/\.mts$/, '.ts');
   const format = FORMATS.find((kind) => (given === undefined ? name!.endsWith(EXTENSIONS[kind]) : kind === given));
   if (format) return format;
@@ -52,6 +52,7 @@ ${FORMATS.map((kind) => `${EXTENSIONS[kind]} ${kind}`).join(', ')}.
     const format = formatOf(line.last('format'), out);
     if (line.has('depfile') && out === undefined) throw new UsageError('--depfile needs --out');
     const { files, settings } = await readSources(line);
+    if (format !== 'spirv') requireTarget(settings);
     const { artifacts, warnings, dependencies } = await (format === 'spirv'
       ? spirvArtifact(files, settings)
       : makeArtifacts(files, settings, [format]));
@@ -61,8 +62,8 @@ ${FORMATS.map((kind) => `${EXTENSIONS[kind]} ${kind}`).join(', ')}.
       const names = artifacts.map(({ kernel }) => kernel).join(', ');
       throw new UsageError(`the ${format} format holds one kernel; give --entry one of: ${names}`);
     }
-    if (line.has('depfile')) writeOutput(line.last('depfile'), depfile([out!], dependencies));
-    writeOutput(out, artifacts[0].content);
+    if (line.has('depfile')) writeOutput(line.last('depfile'), depfile([out!], dependencies), dependencies);
+    writeOutput(out, artifacts[0].content, dependencies);
     return 0;
   },
 });

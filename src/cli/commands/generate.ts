@@ -13,7 +13,7 @@ import { fileHolds, writeFileIfChanged } from '../../support/write-file.ts';
 import { type Command, defineCommand } from '../command.ts';
 import { type CommandLine, UsageError } from '../getopt.ts';
 import { givenSettings, RUN_OPTIONS } from '../setting-options.ts';
-import { displayPath, printDiagnostics, printError, writing } from '../terminal.ts';
+import { displayPath, printDiagnostics, printError, protectInputs, writing } from '../terminal.ts';
 
 type Line = CommandLine<string>;
 
@@ -33,6 +33,7 @@ function check({ files, errors }: Generated): boolean {
 
 function write({ files, errors, dependencies }: Generated, line: Line): boolean {
   const say = line.has('quiet') ? () => {} : console.log;
+  for (const path of files.keys()) protectInputs(path, dependencies);
   const written = [...files].filter(([path, content]) => writing(path, () => writeFileIfChanged(path, content)));
   for (const [path] of written) say(`wrote ${displayPath(path)}`);
   if (errors.length > 0) return false;
@@ -74,7 +75,9 @@ async function watch(line: Line): Promise<never> {
     } catch (error) {
       printError(error);
       // What the last good round read is still worth watching, but may be gone by now.
-      inputs = { dependencies: [], missing: [...new Set([...inputs.dependencies, ...inputs.missing])] };
+      const { dependencies = [], missing = [] } = error as Partial<BuildInputs>;
+      const paths = [inputs.dependencies, inputs.missing, dependencies, missing].flat();
+      inputs = { dependencies: [], missing: [...new Set(paths)] };
     }
     if (!line.has('quiet')) console.log('watching for changes');
     await waitForChange({ dependencies: inputs.dependencies, missing: [...inputs.missing, ...configFiles] }, startMs);

@@ -7,7 +7,7 @@ import { reflectModule } from '../../spirv/reflect.ts';
 import { type Command, defineCommand } from '../command.ts';
 import { describeInterface } from '../describe-interface.ts';
 import { helpColumns, UsageError } from '../getopt.ts';
-import { KERNEL_OPTIONS, RUN_OPTIONS, readSources, SOURCE_OPTIONS } from '../setting-options.ts';
+import { KERNEL_OPTIONS, RUN_OPTIONS, readSources, requireTarget, SOURCE_OPTIONS } from '../setting-options.ts';
 import { displayPath, printDiagnostics } from '../terminal.ts';
 
 /** One view of the source or of a kernel, as data for --json and as text. */
@@ -68,6 +68,7 @@ async function sectionsOf(files: string[], settings: ResolvedSettings, chosen: s
   const byDefault = settings.platform && program.kernelNames.length > 0 ? ['interface', 'stats'] : ['interface'];
   const views = chosen.length > 0 ? chosen : byDefault;
   const needsKernels = views.some((view) => view in KERNEL_VIEWS);
+  if (needsKernels) requireTarget({ ...settings, nir: false });
   const kernels = needsKernels ? await inspectKernels(build, program, toCompileOptions(files, settings)) : {};
   return views.flatMap((view): Section[] =>
     view in sourceViews

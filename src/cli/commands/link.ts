@@ -21,8 +21,9 @@ export const command: Command = defineCommand({
     const { files, settings } = await readSources(line);
     const build = new Build({ ...toSourceOptions([files[0]], settings), link: files.slice(1) });
     const { spirv } = await build.program({ createLibrary: line.has('create-library'), alwaysLink: true });
-    printDiagnostics(build.report().warnings, 'warning');
-    writeOutput(line.last('out'), spirv);
+    const { warnings, dependencies } = build.report();
+    printDiagnostics(warnings, 'warning');
+    writeOutput(line.last('out'), spirv, dependencies);
     return 0;
   },
 });
