@@ -20,6 +20,8 @@ export interface BuildReport extends BuildInputs {
 }
 
 export interface ProgramOptions {
+  /** The module is for a NIR library, which implies `createLibrary`. */
+  nir?: boolean;
   /** Keep the exports, and allow imports that nothing defines. */
   createLibrary?: boolean;
   /** A lone module goes through the linker too. */
@@ -56,12 +58,13 @@ export class Build {
 
   /** Turns the sources, and whatever they link, into one SPIR-V module. */
   async program({
-    createLibrary = false,
+    nir = false,
+    createLibrary = nir,
     alwaysLink = false,
     keepLlvm = false,
   }: ProgramOptions = {}): Promise<Program & { llvm?: string }> {
     const units = [this.#files, ...(this.#options.link ?? []).map((file) => [absolutePath(file)])];
-    const loaded = await settleAll(units.map((files) => this.#load(files, { library: createLibrary, keepLlvm }))).catch(
+    const loaded = await settleAll(units.map((files) => this.#load(files, { library: nir, keepLlvm }))).catch(
       (error) => {
         // Units that finished after the one that failed have added their files since.
         throw error instanceof BuildError ? new BuildError(error.diagnostics, this.report()) : error;

@@ -23,5 +23,5 @@ export async function finishLibrary(build: Build, { spirv }: Program, options: L
 export async function compileLibrary(options: LibraryOptions): Promise<LibraryResult> {
   const checked = checkLibraryOptions(options, '');
   const build = new Build(checked);
-  return finishLibrary(build, await build.program({ createLibrary: true }), checked);
+  return finishLibrary(build, await build.program({ nir: true }), checked);
 }

@@ -44,8 +44,11 @@ const DISABLED_PASSES = [
   'vector-combine',
 ];
 
-/** `exportsInline` gives plain `inline` functions external definitions, as Mesa's compiler does. */
-export function optimizingOptions(canDisablePasses: boolean, exportsInline: boolean): string[] {
+/**
+ * A NIR library gives plain `inline` functions external definitions, as Mesa's compiler does. It also keeps the loads
+ * and stores of its source: LLVM would merge those of two branches, and Mesa asserts how many its own shaders have.
+ */
+export function optimizingOptions(canDisablePasses: boolean, isNirLibrary: boolean): string[] {
   const llvmOptions = canDisablePasses
     ? [...LLVM_OPTIONS, `-opt-disable=${DISABLED_PASSES}`]
     : [...LLVM_OPTIONS, '-jump-threading-threshold=0'];
@@ -55,7 +58,8 @@ export function optimizingOptions(canDisablePasses: boolean, exportsInline: bool
     '-O2',
     '-funroll-loops',
     '-debug-info-kind=line-tables-only',
-    ...(exportsInline || !canDisablePasses ? ['-fgnu89-inline'] : []),
+    ...(isNirLibrary ? ['-disable-llvm-passes'] : []),
+    ...(isNirLibrary || !canDisablePasses ? ['-fgnu89-inline'] : []),
     ...llvmOptions.flatMap((option) => ['-mllvm', option]),
   ];
 }

@@ -25,7 +25,7 @@ export interface FrontendOptions {
   fp64?: boolean;
   /** The version when no flag gives one, such as `CL1.2`. The default is `CL3.0`. */
   defaultStd?: string;
-  /** Exports plain `inline` functions too, as Mesa's libraries expect. */
+  /** For a NIR library: exports plain `inline` functions too, and leaves optimising to Mesa. */
   library?: boolean;
   /** A native clang in place of the one in WebAssembly: a path, a command, or `clang-wasm` for that npm package. */
   clang?: string;

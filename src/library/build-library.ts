@@ -5,7 +5,6 @@ import { flattenShader } from '../pipeline/flatten-shader.ts';
 import type { SpirvModule } from '../spirv/module.ts';
 import { indexOf, type ModuleIndex } from '../spirv-to-nir/module-index.ts';
 import { exportedFunctions, translateFunctions } from '../spirv-to-nir/spirv-to-nir.ts';
-import { componentOf } from '../spirv-to-nir/types.ts';
 import { badInput, unsupported } from '../support/errors.ts';
 import { isCIdentifier, type LibraryFunction, libraryHeader } from './library-header.ts';
 import { lowerLibraryMemory } from './lower-library-memory.ts';
@@ -45,6 +44,5 @@ function describeFunction(name: string, shader: Shader, index: ModuleIndex): Lib
   const type = index.types.get(header.type);
   if (type.kind === 'void') return { name, params, result: null };
   if (type.bitSize === 0) throw unsupported(`a library function that returns a struct or array ('${name}')`, place);
-  const result = { bitSize: type.bitSize, components: type.length, isFloat: componentOf(type).kind === 'float' };
-  return { name, params: params.slice(1), result };
+  return { name, params: params.slice(1), result: { bitSize: type.bitSize, components: type.length } };
 }

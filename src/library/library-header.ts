@@ -1,12 +1,12 @@
 import type { Param } from '../nir/shader.ts';
-import { GLSL_FLOAT, GLSL_UINT } from '../nir-blob/format.ts';
+import { GLSL_UINT } from '../nir-blob/format.ts';
 import { invariant } from '../support/errors.ts';
 
 export interface LibraryFunction {
   name: string;
   /** What the wrapper takes. A pointer has 64 bits, and a `bool` has 1. */
   params: Param[];
-  result: (Param & { isFloat: boolean }) | null;
+  result: Param | null;
 }
 
 /** A function that returns a value takes its address first. */
@@ -73,20 +73,18 @@ function callStatement(args: string[]): string {
   return args.length > 0 ? `nir_call(b, func, ${args.join(', ')});` : 'nir_build_call(b, func, 0, NULL);';
 }
 
-function callForResult(args: string[], { bitSize, components, isFloat }: Param & { isFloat: boolean }): string[] {
-  // In memory a bool takes 32 bits, and a 3-vector the room of 4.
-  const baseType = (isFloat ? GLSL_FLOAT : GLSL_UINT)[bitSize === 1 ? 32 : bitSize];
-  let value = 'nir_load_deref(b, deref)';
-  if (components === 3) value = `nir_trim_vector(b, ${value}, 3)`;
-  if (bitSize === 1) value = `nir_ine_imm(b, ${value}, 0)`;
+function callForResult(args: string[], { bitSize, components }: Param): string[] {
+  // The variable has just the type that the callee casts it to, or Mesa would keep it in scratch. A bool takes 32 bits.
+  const baseType = GLSL_UINT[bitSize === 1 ? 32 : bitSize];
+  const loaded = 'nir_load_deref(b, deref)';
   return [
-    `const struct glsl_type *ret_type = glsl_vector_type(${baseType}, ${components === 3 ? 4 : components});`,
+    `const struct glsl_type *ret_type = glsl_vector_type(${baseType}, ${components});`,
     'nir_variable *ret = nir_local_variable_create(b->impl, ret_type, "return");',
     'nir_deref_instr *deref = nir_build_deref_var(b, ret);',
     `deref->def.bit_size = ${RESULT_ADDRESS.bitSize};`,
     '',
     callStatement(['&deref->def', ...args]),
     '',
-    `return ${value};`,
+    `return ${bitSize === 1 ? `nir_ine_imm(b, ${loaded}, 0)` : loaded};`,
   ];
 }

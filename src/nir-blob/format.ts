@@ -82,7 +82,6 @@ export const ATOMIC_OPS: readonly AtomicOp[] = [
 
 /** `glsl_base_type`, by bit size. */
 export const GLSL_UINT: Readonly<Record<number, number>> = { 1: 11, 8: 5, 16: 7, 32: 0, 64: 9 };
-export const GLSL_FLOAT: Readonly<Record<number, number>> = { 16: 3, 32: 2, 64: 4 };
 export const GLSL_ARRAY = 19;
 /** In an array type's length field: the length follows in a word of its own. */
 export const LONG_ARRAY = 0x1fff;

@@ -52,7 +52,7 @@ test('every exported function is there, and no other', () => {
       { bitSize: 32, components: 3 },
       { bitSize: 32, components: 1 },
     ],
-    result: { bitSize: 32, components: 3, isFloat: true },
+    result: { bitSize: 32, components: 3 },
   });
 });
 
@@ -82,6 +82,29 @@ test("a store of a 3-vector leaves the fourth element's memory alone", async () 
   expect(wordsAt(call('copy', [BUFFER, BUFFER + 16n], memory, library.nir), BUFFER, 4)).toEqual([1n, 2n, 3n, 9n]);
 });
 
+// Mesa's Vulkan driver asserts the number of memory accesses in the shaders that it builds from its library.
+test('the accesses of two branches stay apart', async () => {
+  const source =
+    'void put(global uint *to, global uint *from, bool first) { if (first) *to = from[0] + 1; else *to = from[3] * 5; }';
+  const text = printNir(deserializeNir(build(await moduleOfText(source)).nir));
+  expect(text.match(/\w+_global/g)).toEqual(['load_global', 'store_global', 'load_global', 'store_global']);
+});
+
+test('a struct that is filled in a loop, copied and passed by value needs no memory', async () => {
+  const library = build(
+    await moduleOfText(`typedef struct { uint words[40]; uchar count; } packet;
+      static uint last(packet p) { return p.words[p.count - 1]; }
+      uint fill(uchar count) {
+        packet p = {.count = count}, copy;
+        for (int i = 0; i < count; i++) p.words[i] = i * i;
+        copy = p;
+        return last(copy);
+      }`),
+  );
+  expect(printNir(deserializeNir(library.nir))).not.toMatch(/^ *var /m);
+  expect(call('fill', [RESULT, 31n], new Memory(), library.nir).read(RESULT, 32)).toBe(900n);
+});
+
 test('local structs, small arrays and small tables need no memory', () => {
   expect(printNir(deserializeNir(nir))).not.toMatch(/^ *var |scratch|call /m);
 });
@@ -106,7 +129,8 @@ test("the header has Mesa's wrappers, then the blob", () => {
   expect(header).toContain(
     'static inline void\nswap(nir_builder *b, nir_def *arg0, nir_def *arg1)\n{\n   assert(arg0->bit_size == 64);',
   );
-  expect(header).toMatch(/glsl_vector_type\(2, 4\);[^}]*return nir_trim_vector\(b, nir_load_deref\(b, deref\), 3\);/);
+  // A float3 comes back in a uvec3, the type of the blob's store.
+  expect(header).toMatch(/^scale\(.*?glsl_vector_type\(0, 3\);[^}]*return nir_load_deref\(b, deref\);/ms);
   expect(header).toContain('return nir_ine_imm(b, nir_load_deref(b, deref), 0);');
   const [, bytes] = header.split('static const uint8_t gfx12_lib_nir[] = {');
   expect(Uint8Array.from(bytes.match(/0x\w\w/g), Number)).toEqual(nir);

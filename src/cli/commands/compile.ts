@@ -22,7 +22,7 @@ function formatOf(given: string | undefined, out: string | undefined): OutputKin
 /** SPIR-V is the same for every platform, and needs none. */
 async function spirvArtifact(files: string[], settings: ResolvedSettings): Promise<Artifacts> {
   const build = new Build(toSourceOptions(files, settings));
-  const { spirv } = await build.program({ createLibrary: settings.nir });
+  const { spirv } = await build.program({ nir: settings.nir });
   return { ...build.report(), artifacts: [{ kind: 'spirv', content: spirv }] };
 }
 
