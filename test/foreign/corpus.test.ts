@@ -7,11 +7,11 @@ import { readSpirv } from '../../src/spirv/read-spirv.ts';
 import { writeSpirv } from '../../src/spirv/write-spirv.ts';
 import { targetFor } from '../../src/target/targets.ts';
 import { save } from '../spirv/tools.ts';
+import { IS_CAMPAIGN } from '../support/campaign.ts';
 import { CORPUS, runCase } from '../support/corpus.ts';
 import { oracleTest } from '../support/oracle.ts';
 import { ocloc, oclocDevice, PRODUCERS } from './producers.ts';
 
-const IS_CAMPAIGN = import.meta.env.MODE === 'campaign';
 const SAMPLE = ['irreducible', 'packed_records', 'subgroup_shuffle'];
 const cases = CORPUS.filter(({ name }) => IS_CAMPAIGN || SAMPLE.includes(name));
 

@@ -4,6 +4,7 @@ import { printNir } from '../../src/nir/print.ts';
 import { deserializeNir } from '../../src/nir-blob/deserialize-nir.ts';
 import { INTRINSIC_CODES } from '../../src/nir-blob/opcodes.ts';
 import { serializeNir } from '../../src/nir-blob/serialize-nir.ts';
+import { IS_CAMPAIGN } from '../support/campaign.ts';
 import { feedDamaged } from '../support/damage.ts';
 import { parseValid } from '../support/nir.ts';
 import { SAMPLES } from './samples.ts';
@@ -61,5 +62,6 @@ test('sources take whole words past 65,535 values', () => {
 });
 
 test.each(Object.entries(SAMPLES))('a damaged blob of %s is read or clearly refused', (_, text) => {
-  expect(feedDamaged(serializeNir(parseValid(text)), deserializeNir, { runs: 600 })).toBeGreaterThan(150);
+  const runs = IS_CAMPAIGN ? 25_000 : 600;
+  expect(feedDamaged(serializeNir(parseValid(text)), deserializeNir, { runs })).toBeGreaterThan(runs / 4);
 });

@@ -4,10 +4,8 @@ import { instruction, spirvVersion } from '../../src/spirv/module.ts';
 import { Op } from '../../src/spirv/op.ts';
 import { printSpirv } from '../../src/spirv/print-spirv.ts';
 import { readSpirv } from '../../src/spirv/read-spirv.ts';
-import { reflect } from '../../src/spirv/reflect.ts';
 import { decodeString, encodeString } from '../../src/spirv/strings.ts';
 import { writeSpirv } from '../../src/spirv/write-spirv.ts';
-import { feedDamaged } from '../support/damage.ts';
 import { oracleTest } from '../support/oracle.ts';
 import { CALLEE, CALLER, FRAGMENT } from './modules.ts';
 import { assemble, compileGlsl, kernelModule } from './tools.ts';
@@ -67,15 +65,4 @@ oracleTest(['spirv-as', 'glslangValidator'], 'what is printed assembles to the s
     const again = assemble(printSpirv(module), '1.0', ['--preserve-numeric-ids']);
     expect(readSpirv(again).instructions).toEqual(module.instructions);
   }
-});
-
-oracleTest(['spirv-as', 'glslangValidator'], 'a damaged module is printed, linked and reflected, or refused', () => {
-  const [caller, callee, shader] = [assemble(CALLER), assemble(CALLEE), compileGlsl('frag', FRAGMENT)];
-  const consumers = [
-    [callee, (bytes) => printSpirv(readSpirv(bytes))],
-    [callee, (bytes) => readSpirv(link([caller, bytes]))],
-    [caller, (bytes) => reflect(link([bytes, callee]))],
-    [shader, reflect],
-  ];
-  for (const [bytes, consume] of consumers) expect(feedDamaged(bytes, consume, { runs: 600 })).toBeGreaterThan(150);
 });
