@@ -14,8 +14,12 @@ import {
 import { dirname, join, sep } from 'node:path';
 import { clangIdentity } from '../clang/clang-identity.ts';
 import { compileToSpirv } from '../frontend/compile-to-spirv.ts';
+import type { SpirvModule } from '../spirv/module.ts';
 import { Op } from '../spirv/op.ts';
+import { encodeString } from '../spirv/strings.ts';
 import { writeSpirv } from '../spirv/write-spirv.ts';
+import { indexOf } from '../spirv-to-nir/module-index.ts';
+import { LIBRARY_PREFIX } from '../spirv-to-nir/opencl/library-call.ts';
 import { exportedFunctions } from '../spirv-to-nir/spirv-to-nir.ts';
 import { CompileError } from '../support/errors.ts';
 import { packageFile } from '../support/package-file.ts';
@@ -40,17 +44,30 @@ function inputsDigest(): string {
   return hash.digest('hex');
 }
 
+/** By id, names for the static functions that LLVM did not inline, which no other file and no kernel has. */
+function helperNames(module: SpirvModule, file: string): Map<number, string> {
+  const index = indexOf(module);
+  const helpers = [...index.functions].filter(([id, { start }]) => start > 0 && !index.exports.has(index.nameOf(id)!));
+  return new Map(helpers.map(([id]) => [id, `${LIBRARY_PREFIX}${index.nameOf(id)}.${file}`]));
+}
+
 async function compileInto(folder: string): Promise<void> {
   const index: Record<string, string> = {};
   for (const source of filesUnder(SOURCE_FOLDER, /\.cl$/)) {
     const files = [packageFile(join(SOURCE_FOLDER, source))];
     const { module, warnings } = await compileToSpirv({ files, flags: [], fp64: false, defaultStd: 'CL3.0' });
     if (warnings.length > 0) throw new CompileError(warnings);
-    // Without lines of its own, inlined code takes the position of the user's call.
-    const instructions = module.instructions.filter(({ opcode }) => opcode !== Op.Line);
     const file = source.replaceAll(sep, '-').replace(/cl$/, 'spv');
+    const helpers = helperNames(module, file);
+    const instructions = module.instructions.flatMap((each) => {
+      const [id] = each.operands;
+      if (each.opcode === Op.Name && helpers.has(id))
+        return { ...each, operands: [id, ...encodeString(helpers.get(id)!)] };
+      // Without lines of its own, inlined code takes the position of the user's call.
+      return each.opcode === Op.Line ? [] : each;
+    });
     writeFileSync(join(folder, file), writeSpirv({ ...module, instructions }));
-    for (const name of exportedFunctions(module)) index[name] = file;
+    for (const name of [...exportedFunctions(module), ...helpers.values()]) index[name] = file;
   }
   writeFileSync(join(folder, INDEX_FILE), JSON.stringify(index));
 }

@@ -31,6 +31,7 @@ export function libraryFunction(name: string): NirFunction | undefined {
   if (!file) return undefined;
   if (!loaded.has(file)) loaded.set(file, { module: readSpirv(readLibraryFile(file)), shader: new Shader(file) });
   const { module, shader } = loaded.get(file)!;
-  translateFunctions(module, [name], shader);
+  // A helper is not exported, but was translated with its caller.
+  if (!shader.functions.has(name)) translateFunctions(module, [name], shader);
   return shader.functions.get(name);
 }
