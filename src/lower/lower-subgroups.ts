@@ -2,8 +2,8 @@
  * Reduces sub-group operations to the 32-bit ones that the back end has. OpenCL demands that all work-items of a
  * sub-group take part, so the only lanes missing are the last ones, past the end of the work-group.
  */
-import type { AluOp } from '../nir/alu-ops.ts';
 import type { Builder } from '../nir/builder.ts';
+import { identityOf } from '../nir/identity.ts';
 import type { Instr } from '../nir/instr.ts';
 import type { IntrinsicOp } from '../nir/intrinsics.ts';
 import { rewrite } from '../nir/rewrite.ts';
@@ -18,19 +18,6 @@ function move(b: Builder, op: IntrinsicOp, value: Instr, ...rest: Instr[]): Inst
   const moveDword = (dword: Instr): Instr => b.intrinsic(op, [dword, ...rest], undefined, 32);
   if (value.bitSize === 1) return b.alu('ine', moveDword(b.alu('b2i32', value)), 0);
   return b.repack(b.repack([value], 32).map(moveDword), value.bitSize)[0];
-}
-
-function identityOf(b: Builder, op: AluOp, bitSize: number): Instr {
-  const signBit = 1n << BigInt(bitSize - 1);
-  const floats: Partial<Record<AluOp, number>> = { fadd: 0, fmul: 1, fmin: Infinity, fmax: -Infinity };
-  const integers: Partial<Record<AluOp, bigint>> = {
-    imul: 1n,
-    iand: -1n,
-    umin: -1n,
-    imin: signBit - 1n,
-    imax: signBit,
-  };
-  return op in floats ? b.float(floats[op]!, bitSize) : b.int(integers[op] ?? 0n, bitSize);
 }
 
 /** The value `distance` lanes down, with `fallback` where there is no such lane. */

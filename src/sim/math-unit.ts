@@ -18,22 +18,34 @@ const FUNCTIONS: Record<number, (a: number, b: number) => number> = {
   [MATH.intmod]: (a, b) => (b === 0 ? -1 : a % b),
 };
 
-/** Rounding adds the other half of a unit. */
-const ulps = (count: number, result: number): number =>
-  (count - 0.5) * 2 ** (Math.floor(Math.log2(Math.abs(result))) - 23);
+type Move = (result: number, direction: number, input: number) => number;
+
+/** Rounding adds the other half of a unit. It would add more past the next power of two, so the error ends there. */
+function byUlps(count: number): Move {
+  return (result, direction) => {
+    const binade = 2 ** Math.floor(Math.log2(Math.abs(result)));
+    return Math.sign(result) * Math.min(Math.abs(result) + direction * (count - 0.5) * binade * 2 ** -23, 2 * binade);
+  };
+}
+
+function byAmount(error: number): Move {
+  return (result, direction) => result + direction * error;
+}
+
+const [LOG_NEAR_ONE, LOG_ELSEWHERE] = [byAmount(2 ** -21), byUlps(3)];
 
 /**
  * The hardware is at least this good: Intel's compiler meets OpenCL's limits with the bare `inv`, `rsq`, `exp` and
  * `sqrt`, and Mesa meets Vulkan's with the bare `log`, `sin` and `cos`.
  */
-const LARGEST_ERRORS: Record<number, (result: number, input: number) => number> = {
-  [MATH.inv]: (result) => ulps(1, result),
-  [MATH.rsq]: (result) => ulps(2, result),
-  [MATH.exp]: (result) => ulps(2, result),
-  [MATH.sqrt]: (result) => ulps(3, result),
-  [MATH.log]: (result, input) => (input >= 0.5 && input <= 2 ? 2 ** -21 : ulps(3, result)),
-  [MATH.sin]: () => 2 ** -11,
-  [MATH.cos]: () => 2 ** -11,
+const LARGEST_ERRORS: Record<number, Move> = {
+  [MATH.inv]: byUlps(1),
+  [MATH.rsq]: byUlps(2),
+  [MATH.exp]: byUlps(2),
+  [MATH.sqrt]: byUlps(3),
+  [MATH.log]: (result, direction, x) => (x >= 0.5 && x <= 2 ? LOG_NEAR_ONE : LOG_ELSEWHERE)(result, direction, x),
+  [MATH.sin]: byAmount(2 ** -11),
+  [MATH.cos]: byAmount(2 ** -11),
 };
 
 export const mathUnit: Operation = (count, { func }) => {
@@ -43,10 +55,10 @@ export const mathUnit: Operation = (count, { func }) => {
 
 /** Moves each inexact result as far as it may be wrong, always the same way for the same input. */
 export function addMathErrors(count: number, func: number): void {
-  const largestError = LARGEST_ERRORS[func];
-  if (!largestError) return;
+  const move = LARGEST_ERRORS[func];
+  if (!move) return;
   for (let i = 0; i < count; i++) {
     if (Math.fround(RESULT[i]) === RESULT[i] || !Number.isFinite(RESULT[i])) continue;
-    RESULT[i] += largestError(RESULT[i], A[i]) * (scramble(bitsOfFloat(A[i])) & 1 ? 1 : -1);
+    RESULT[i] = move(RESULT[i], scramble(bitsOfFloat(A[i])) & 1 ? 1 : -1, A[i]);
   }
 }

@@ -131,6 +131,11 @@ const INEXACT = [
   unary('tgamma', 16, ({ x }) => mp('gamma', x)),
   // The specification sets no limit, as the function has roots among the negative numbers. This one is ours.
   define('lgamma, x ≥ 0', 'lgamma(fabs(x))', 16, ({ x }) => mpWithInteger('lgamma', Math.abs(x)).value),
+  define('lgamma, x < 0', 'fmax(fabs(lgamma(-fabs(x))), 1)', 64, ({ x }) =>
+    mp('max', mp('abs', mpWithInteger('lgamma', -Math.abs(x)).value), 1),
+  ),
+  unary('degrees', 2, ({ x }) => overPi(mp('mul', x, 180))),
+  unary('radians', 2, ({ x }) => mp('div', mp('mul', x, mp('const_pi')), 180)),
 ];
 
 const EXACT = [
@@ -175,6 +180,11 @@ const UNDER_OPTION = [
   define('sqrt, by option', 'sqrt(x)', ROUNDED, ({ x }) => mp('sqrt', x), STRICT),
 ];
 
-export const FUNCTIONS = [...INEXACT, ...EXACT, ...UNDER_OPTION];
+const HALF_PRECISION = INEXACT.filter(({ name }) => /^(sin|cos|tan|exp\d*|log\d*|powr|r?sqrt)$/.test(name)).map(
+  ({ name, code, reference, aim }) =>
+    define(`half_${name}`, `half_${code}`, 8192, reference, { aim, types: ['float'] }),
+);
+
+export const FUNCTIONS = [...INEXACT, ...EXACT, ...UNDER_OPTION, ...HALF_PRECISION];
 
 export const functionsOf = (type) => FUNCTIONS.filter(({ types }) => types?.includes(type) ?? true);

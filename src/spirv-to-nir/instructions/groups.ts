@@ -1,6 +1,7 @@
 /** Votes, ballots, shuffles, scans and block accesses: of sub-groups, and where the scope says so, of work-groups. */
 import type { AluOp } from '../../nir/alu-ops.ts';
 import type { Builder } from '../../nir/builder.ts';
+import { identityOf } from '../../nir/identity.ts';
 import type { Instr } from '../../nir/instr.ts';
 import type { IntrinsicOp } from '../../nir/intrinsics.ts';
 import { GroupOperation, Scope } from '../../spirv/enums.ts';
@@ -9,7 +10,7 @@ import type { FunctionContext, Handler, Handlers } from '../function-context.ts'
 import { componentOf, type SpirvType } from '../types.ts';
 import { allLanes, fromThisLane, laneSet, systemValue } from './built-in-values.ts';
 import { pointerOf } from './pointers.ts';
-import { identityOf, workGroupBroadcast, workGroupScan } from './work-group.ts';
+import { workGroupBroadcast, workGroupScan } from './work-group.ts';
 
 /** Gets the operands after the scope, if there is one. */
 type Operation = (context: FunctionContext, operands: number[], type: SpirvType) => Instr[];

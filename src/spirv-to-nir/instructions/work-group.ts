@@ -1,6 +1,7 @@
 /** Operations of a whole work-group, built from sub-group operations, shared memory and barriers. */
 import type { AluOp } from '../../nir/alu-ops.ts';
 import type { Builder } from '../../nir/builder.ts';
+import { identityOf } from '../../nir/identity.ts';
 import type { Attrs, Instr } from '../../nir/instr.ts';
 import { GroupOperation, MemorySemantics } from '../../spirv/enums.ts';
 import { Op } from '../../spirv/op.ts';
@@ -12,20 +13,6 @@ import { workGroupBarrier } from './synchronization.ts';
 import { moduleVariable } from './variables.ts';
 
 const NARROWEST_SUB_GROUP = 8;
-
-/** The value that leaves the other operand of a reduction as it is. */
-export function identityOf(b: Builder, op: AluOp, bitSize: number): Instr {
-  const signBit = 1n << BigInt(bitSize - 1);
-  const floats: Partial<Record<AluOp, number>> = { fmul: 1, fmin: Infinity, fmax: -Infinity };
-  const integers: Partial<Record<AluOp, bigint>> = {
-    imul: 1n,
-    iand: -1n,
-    umin: -1n,
-    imin: signBit - 1n,
-    imax: signBit,
-  };
-  return floats[op] ? b.float(floats[op], bitSize) : b.int(integers[op] ?? 0n, bitSize);
-}
 
 /** Shared memory with a slot for each sub-group. */
 class Exchange {
