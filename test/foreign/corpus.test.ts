@@ -12,7 +12,7 @@ import { CORPUS, runCase } from '../support/corpus.ts';
 import { oracleTest } from '../support/oracle.ts';
 import { ocloc, oclocDevice, PRODUCERS } from './producers.ts';
 
-const SAMPLE = ['irreducible', 'packed_records', 'subgroup_shuffle'];
+const SAMPLE = ['bvh_traverse', 'packed_records', 'subgroup_shuffle'];
 const cases = CORPUS.filter(({ name }) => IS_CAMPAIGN || SAMPLE.includes(name));
 
 /** A producer may lack what a case needs, though none lacks what the sample does. */
