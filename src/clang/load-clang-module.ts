@@ -1,9 +1,10 @@
 /**
- * Loads clang's WebAssembly with more exports than it ships with. Its only entry point, `_start`, runs LLVM's static
+ * Loads clang's WebAssembly with a bound on its memory, and more exports than it ships with. Its only entry point, `_start`, runs LLVM's static
  * constructors, then clang, then the destructors; with the pieces exported, the constructors need to run only once.
  */
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { InternalError } from '../support/errors.ts';
+import { LIMITS } from '../support/limits.ts';
 import { yowaspFile } from './yowasp-package.ts';
 
 /**
@@ -13,6 +14,8 @@ import { yowaspFile } from './yowasp-package.ts';
  */
 const BUILD = {
   fileBytes: 74_467_624,
+  /** Where the memory section holds the most pages, in three bytes. */
+  maxPagesOffset: 143_107,
   exportSection: { start: 143_126, end: 143_147 },
   functions: { initThread: 134_403, construct: 29, main: 134_401, malloc: 251, free: 67 },
   writableStart: 17_788_400,
@@ -32,10 +35,12 @@ export interface ClangExports {
   free(address: number): void;
 }
 
+const PAGE_BYTES = 65_536;
 const EXPORT_SECTION = 7;
 const KIND = { function: 0, memory: 2, global: 3 };
 
 const leb128 = (value: number): number[] => (value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...leb128(value >>> 7)]);
+const leb128InThreeBytes = (value: number): number[] => [value | 0x80, (value >> 7) | 0x80, value >> 14];
 
 function exportSection(): number[] {
   const entry = (name: string, kind: number, index: number) => [
@@ -63,6 +68,7 @@ export function loadClangModule(): WebAssembly.Module {
     const bytes = Buffer.allocUnsafeSlow(BUILD.fileBytes - (end - start) + section.length);
     readSync(file, bytes, 0, start, 0);
     bytes.set(section, start);
+    bytes.set(leb128InThreeBytes(LIMITS.clangMemoryBytes.max / PAGE_BYTES), BUILD.maxPagesOffset);
     readSync(file, bytes, start + section.length, BUILD.fileBytes - end, end);
     return new WebAssembly.Module(bytes);
   } finally {

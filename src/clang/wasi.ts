@@ -2,6 +2,7 @@
  * The part of WASI preview 1 that clang uses, over a read-only file system. Serving the calls ourselves shows every
  * file that clang looks for. There is no clock, no environment and no entropy, so runs are repeatable.
  */
+import { LIMITS, limitReached } from '../support/limits.ts';
 
 /** A file's content, or null for a folder. Equal `identity` means the same file under another name. */
 export interface GuestFile {
@@ -52,6 +53,7 @@ export class WasiProcess {
   readonly files: GuestFileSystem;
   readonly descriptors: Map<number, OpenFile> = new Map([[ROOT, { file: { bytes: null, identity: 0 }, position: 0 }]]);
   nextDescriptor: number = ROOT + 1;
+  bytesWritten = 0;
 
   constructor(args: string[], files: GuestFileSystem) {
     this.args = args.map((arg) => Buffer.from(`${arg}\0`));
@@ -147,6 +149,8 @@ function descriptorCalls(host: WasiHost): SystemCalls {
     fd_write(fd: number, vectors: number, count: number, totalAddress: number) {
       if (fd !== STDOUT && fd !== STDERR) return ERRNO.badFile;
       const chunk = Buffer.concat([...ioVectors(host.memory(), vectors, count)]);
+      host.process.bytesWritten += chunk.length;
+      if (host.process.bytesWritten > LIMITS.clangOutputBytes.max) throw limitReached('clangOutputBytes');
       (fd === STDOUT ? host.process.stdout : host.process.stderr).push(chunk);
       host.memory().writeUInt32LE(chunk.length, totalAddress);
       return ERRNO.success;

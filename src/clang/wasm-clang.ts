@@ -1,5 +1,6 @@
 /** Clang compiled to WebAssembly. One instance serves many runs: its memory is put back before each. */
 import { badInput } from '../support/errors.ts';
+import { limitReached, outOfStack } from '../support/limits.ts';
 import type { Clang, ClangJob, ClangOutput } from './clang.ts';
 import { commandLine } from './command-line.ts';
 import { toGuestPath, toHostPath } from './guest-path.ts';
@@ -16,6 +17,10 @@ const HEAP_BYTES = 64 << 20;
 
 /** Covers the header that `malloc` keeps on the free space. */
 const CHUNK_HEADER_BYTES = 64;
+
+const LARGEST_FRAME_BYTES = 1 << 16;
+/** The last words of LLVM, of libc++, and of LLVM's allocator for a size beyond the address space. */
+const OUT_OF_MEMORY = /out of memory|bad_alloc|Size must not overflow/;
 
 class ClangInstance implements WasiHost {
   process = new WasiProcess([], () => undefined);
@@ -41,6 +46,11 @@ class ClangInstance implements WasiHost {
 
   get hasGrown(): boolean {
     return this.memory().length > this.initialBytes;
+  }
+
+  /** The stack grows down to address 0, where it wraps around and traps. */
+  get isOutOfStack(): boolean {
+    return this.exports.stackPointer.value < LARGEST_FRAME_BYTES;
   }
 
   memory(): Buffer {
@@ -86,8 +96,10 @@ function execute(process: WasiProcess, input: string): number {
   } catch (error) {
     if (!(error instanceof WebAssembly.RuntimeError || error instanceof RangeError)) throw error;
     const log = Buffer.concat(process.stderr).toString().trim();
-    const message = `clang crashed (${error.message}); the source may be too large or too deeply nested${log && `\n${log}`}`;
-    throw badInput(message, { file: input, line: 0, column: 0 });
+    const place = { file: input, line: 0, column: 0 };
+    if (error.name === 'RangeError' || instance.isOutOfStack) throw outOfStack(place);
+    if (OUT_OF_MEMORY.test(log)) throw limitReached('clangMemoryBytes', place);
+    throw badInput(`clang crashed (${error.message})${log && `\n${log}`}`, place);
   }
 }
 

@@ -1,14 +1,18 @@
 import { Worker } from 'node:worker_threads';
-import { diagnosticAt } from '../support/errors.ts';
-import { LIMITS } from '../support/limits.ts';
+import { badInput, type CompileError } from '../support/errors.ts';
+import { LIMITS, limitReached } from '../support/limits.ts';
 import { packageFile } from '../support/package-file.ts';
 import type { Outcome, StepCall, StepName } from './steps/run-step.ts';
 import { isOwnProcess } from './v8-flags.ts';
 
 /** Clang parses nested source recursively on this stack; the young generation suits a compiler's short-lived data. */
-const RESOURCE_LIMITS = { stackSizeMb: 32, maxYoungGenerationSizeMb: 48 };
+const RESOURCE_LIMITS = {
+  stackSizeMb: 32,
+  maxYoungGenerationSizeMb: 48,
+  maxOldGenerationSizeMb: LIMITS.heapMegabytes.max,
+};
 
-const refusal = (message: string): Outcome<StepName> => ({ errors: [diagnosticAt(null, message)], inputs: {} });
+const refusal = ({ diagnostics }: CompileError): Outcome<StepName> => ({ errors: diagnostics, inputs: {} });
 
 /** A thread that runs one step at a time. However it ends, its step gets an outcome. */
 export class StepWorker {
@@ -38,7 +42,7 @@ export class StepWorker {
       this.#thread.postMessage(call);
       const deadline = setTimeout(() => {
         this.stop();
-        this.#settle?.(refusal(`${LIMITS.compileSeconds.name} limit exceeded: ${timeoutSeconds} seconds`));
+        this.#settle?.(refusal(badInput(`${LIMITS.compileSeconds.name} limit exceeded: ${timeoutSeconds} seconds`)));
       }, timeoutSeconds * 1000);
       this.#settle = (outcome) => {
         this.#settle = undefined;
@@ -55,7 +59,7 @@ export class StepWorker {
 
   #died({ code, message, stack }: NodeJS.ErrnoException): void {
     this.#alive = false;
-    if (code === 'ERR_WORKER_OUT_OF_MEMORY') this.#settle?.(refusal('the compiler ran out of memory'));
+    if (code === 'ERR_WORKER_OUT_OF_MEMORY') this.#settle?.(refusal(limitReached('heapMegabytes')));
     else this.#settle?.({ fault: { message: `a compiler thread died: ${message}`, stack }, inputs: {} });
   }
 }

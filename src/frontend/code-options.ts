@@ -1,4 +1,5 @@
 /** How clang generates and optimises IR for us. LLVM knows nothing of the GPU, so it is kept to what suits one. */
+import { LIMITS } from '../support/limits.ts';
 
 const ALWAYS = [
   ...['-triple', 'spir64-unknown-unknown'],
@@ -11,6 +12,7 @@ const ALWAYS = [
   '-fno-builtin',
   '-fno-jump-tables',
   ...['-ferror-limit', '20'],
+  ...['-fbracket-depth', String(LIMITS.nestingDepth.max)],
   '-fno-caret-diagnostics',
   '-Wno-pass-failed',
   // Errors in a new clang, but warnings in the older ones inside the OpenCL drivers that kernels are written for.

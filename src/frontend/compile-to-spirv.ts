@@ -10,7 +10,7 @@ import { readLlvm } from '../llvm/read-llvm.ts';
 import { llvmToSpirv } from '../llvm-to-spirv/llvm-to-spirv.ts';
 import type { SpirvModule } from '../spirv/module.ts';
 import { badInput, CompileError, type Diagnostic } from '../support/errors.ts';
-import { LIMITS, overLimit } from '../support/limits.ts';
+import { type LimitName, limitReached } from '../support/limits.ts';
 import { layoutsFromDebugInfo, layoutsFromTypeNames } from './argument-layouts.ts';
 import { DESCRIBING_OPTIONS, optimizingOptions, PREPROCESSING_OPTIONS } from './code-options.ts';
 import { builtinDeclarations, hiddenBuiltins, mayHideBuiltins } from './hidden-builtins.ts';
@@ -56,11 +56,16 @@ export class FrontendError extends CompileError implements FileTrace {
 
 const NEEDS_FP64 = /'(?:__\w+ |const )*(?:(?:as_|convert_|atomic_)?double\w*)'|cl_khr_fp64|__opencl_c_fp64/;
 
+const LIMIT_MESSAGES: [string, LimitName][] = [
+  ['#include nested too deeply', 'includeDepth'],
+  ['bracket nesting level exceeded', 'nestingDepth'],
+];
+
 /** Puts clang's words in our terms where they leave the user guessing. */
 function explain(diagnostic: Diagnostic, fp64: boolean): Diagnostic {
   const { message } = diagnostic;
-  if (message.startsWith('#include nested too deeply'))
-    return overLimit('includeDepth', LIMITS.includeDepth.max + 1, diagnostic).diagnostics[0];
+  const [, limit] = LIMIT_MESSAGES.find(([start]) => message.startsWith(start)) ?? [];
+  if (limit) return limitReached(limit, diagnostic).diagnostics[0];
   if (fp64 || !NEEDS_FP64.test(message)) return diagnostic;
   const hint = '; doubles are opt-in: set the fp64 option (?fp64 on an import, --fp64 on the command line)';
   return { ...diagnostic, message: message.replace(/$/m, hint) };

@@ -93,7 +93,10 @@ test('--depfile lists the source and its headers', () => {
 
 test("as with Mesa's tool, a quoted header is found in the working directory too", () => {
   writeTree(cwd, { 'sub/k.cl': read('k.cl') });
-  expect(intelClc('-p dg2 -e k -i sub/k.cl')).toMatchObject({ status: 0, stdout: intelClc('-p dg2 -e k -i k.cl').stdout });
+  expect(intelClc('-p dg2 -e k -i sub/k.cl')).toMatchObject({
+    status: 0,
+    stdout: intelClc('-p dg2 -e k -i k.cl').stdout,
+  });
 });
 
 test('--nir writes a library', () => {

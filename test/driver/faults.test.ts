@@ -95,7 +95,8 @@ oracleTest(OBEYING_MODES[0], 'a read-only cache gives its hits, and misses still
   const cwd = project();
   const cache = join(cwd, 'cache');
   const [command, ...start] = [...OBEYING_MODES, process.execPath, binPath('intel_clc'), '-e', 'k', '-i', 'k.cl'];
-  const build = (platform) => runTool(command, [...start, '-p', platform], { cwd, env: commandEnv({ CLC_CACHE_DIR: cache }) });
+  const build = (platform) =>
+    runTool(command, [...start, '-p', platform], { cwd, env: commandEnv({ CLC_CACHE_DIR: cache }) });
   const entries = () => readdirSync(cache, { recursive: true });
   const setModes = (mode) => {
     for (const name of ['', ...entries()]) chmodSync(join(cache, name), mode);

@@ -109,5 +109,5 @@ test('loops nested beyond the limit are refused', () => {
   const depth = 600;
   const headers = Array.from({ length: depth + 1 }, (_, block) => [block + 1]);
   const latches = Array.from({ length: depth }, (_, i) => [depth - i, depth + i + 2]);
-  expect(() => outline([...headers, ...latches, []])).toThrow('control-flow nesting limit exceeded');
+  expect(() => outline([...headers, ...latches, []])).toThrow('nesting limit exceeded');
 });

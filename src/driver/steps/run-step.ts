@@ -3,6 +3,7 @@
  * threads, and their paths are relative to one folder, so they stay valid when a project moves.
  */
 import { CompileError, type Diagnostic } from '../../support/errors.ts';
+import { outOfStack } from '../../support/limits.ts';
 import type { FileDigests } from '../digest.ts';
 
 /** Loaded on demand: a SPIR-V input needs no clang, and a library no back end. */
@@ -49,6 +50,7 @@ export async function runStep<Name extends StepName>({
   } catch (error) {
     if (error instanceof CompileError) return { inputs, errors: error.diagnostics };
     const { message, stack } = error instanceof Error ? error : new Error(String(error));
+    if (message === 'Maximum call stack size exceeded') return { inputs, errors: outOfStack().diagnostics };
     return { inputs, fault: { message, stack } };
   }
 }
