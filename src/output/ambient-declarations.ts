@@ -15,7 +15,9 @@ export interface AmbientDeclarations {
   ambiguous: string[];
 }
 
-export function ambientDeclarations(imports: TypedImport[]): AmbientDeclarations {
+/** An import that does not compile keeps its block of the `previous` text, so an edit never takes its types away. */
+export function ambientDeclarations(imports: TypedImport[], previous: string): AmbientDeclarations {
+  const previousBlocks = previous.replaceAll('\r\n', '\n').trimEnd().split('\n\n');
   const byPattern = new Map<string, TypedImport[]>();
   for (const typed of imports) {
     const pattern = modulePattern(typed.specifier);
@@ -29,7 +31,11 @@ export function ambientDeclarations(imports: TypedImport[]): AmbientDeclarations
     const group = byPattern.get(pattern)!;
     const variants = group.map(({ types }) => types).filter(({ size }) => size > 0);
     if (new Set(variants.map((types) => JSON.stringify([...types]))).size > 1) ambiguous.push(group[0].specifier);
-    blocks.push(moduleBlock(pattern, variants));
+    const head = `declare module ${stringLiteral(pattern)}`;
+    if (variants.length > 0)
+      blocks.push(`${head} {\n${declareExports(unionOf(variants), 'const').replace(/^/gm, '  ')}\n}`);
+    // Without a body, every import from the module is accepted, and the one error that shows is the kernel's own.
+    else blocks.push(previousBlocks.find((block) => block.startsWith(`${head} {`)) ?? `${head};`);
   }
   return { text: `${[GENERATED_NOTICE, ...blocks].join('\n\n')}\n`, ambiguous };
 }
@@ -40,13 +46,6 @@ function modulePattern(specifier: string): string {
     .replace(/^\./, '.*')
     .replace(/^\//, '*/')
     .replace(/\*.*\*/s, '*');
-}
-
-function moduleBlock(pattern: string, variants: ExportTypes[]): string {
-  // Without a body, every import from the module is accepted, and the one error that shows is the kernel's own.
-  if (variants.length === 0) return `declare module ${stringLiteral(pattern)};`;
-  const body = declareExports(unionOf(variants), 'const').replace(/^/gm, '  ');
-  return `declare module ${stringLiteral(pattern)} {\n${body}\n}`;
 }
 
 function unionOf(variants: ExportTypes[]): ExportTypes {

@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { relative } from 'node:path';
-import { ambientDeclarations, type TypedImport } from '../output/ambient-declarations.ts';
-import { type Diagnostic, diagnosticAt } from '../support/errors.ts';
+import { ambientDeclarations } from '../output/ambient-declarations.ts';
+import { GENERATED_NOTICE } from '../output/js-syntax.ts';
+import { badInput, type Diagnostic, diagnosticAt } from '../support/errors.ts';
 import { writeFileIfChanged } from '../support/write-file.ts';
 import type { CompiledImport } from './compile-import.ts';
 import { type ImportRequest, requestKey } from './request.ts';
@@ -29,8 +30,6 @@ export class ImportTypes {
   #scripts: string[] | undefined;
   readonly #specifiersByScript = new Map<string, string[]>();
   readonly #compiled = new Map<string, CompiledImport>();
-  /** An edit that breaks a kernel should not take its types from the editor. */
-  readonly #lastGoodTypes = new Map<string, TypedImport['types']>();
 
   constructor(root: string, compile: (request: ImportRequest) => Promise<CompiledImport>) {
     this.#root = root;
@@ -70,8 +69,9 @@ export class ImportTypes {
 
     const { text, ambiguous } = ambientDeclarations(
       found.flatMap(({ specifier, request }) =>
-        request ? { specifier, types: this.#lastGoodTypes.get(requestKey(request)) ?? new Map() } : [],
+        request ? { specifier, types: this.#compiled.get(requestKey(request))!.types } : [],
       ),
+      previousText(file),
     );
     const unresolved = found
       .filter(({ request }) => !request)
@@ -94,7 +94,6 @@ export class ImportTypes {
   async #compileOnce(key: string, request: ImportRequest): Promise<CompiledImport> {
     const compiled = this.#compiled.get(key) ?? (await this.#compile(request));
     this.#compiled.set(key, compiled);
-    if (compiled.errors.length === 0) this.#lastGoodTypes.set(key, compiled.types);
     return compiled;
   }
 
@@ -102,4 +101,14 @@ export class ImportTypes {
     const names = [...new Set(files)].map((file) => relative(this.#root, file)).join(' and ');
     return `'${specifier}' stands for ${names}, so its type is their union; name the folder in the import to tell them apart`;
   }
+}
+
+function previousText(file: string): string {
+  const text = existsSync(file) ? readFileSync(file, 'utf8').trimStart() : '';
+  if (text === '' || text.startsWith(GENERATED_NOTICE)) return text;
+  throw badInput("this file was not generated, so it is left alone; set 'dts' to another", {
+    file,
+    line: 0,
+    column: 0,
+  });
 }

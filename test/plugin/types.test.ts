@@ -180,6 +180,17 @@ test('clc types writes what a build writes, and says what it could not type', as
   const { status, stderr } = types();
   expect(status).toBe(1);
   expect(stderr).toMatch(/^other\.ts: warning: cannot find '\.\/absent\.cl'\nsrc.value\.cl: error: no platform is set/);
+  expect(project.read('src/clc-env.d.ts')).toBe(written);
+});
+
+test('a file that someone wrote is never replaced by types', async () => {
+  const project = createProject({
+    'clc-env.d.ts': '/// <reference types="unplugin-clc/client" />',
+    'value.cl': storing(1),
+    'main.js': "export { default } from './value.cl?platform=adl';",
+  });
+  expect(await BUNDLERS.rollup.build(project)).toEqual({ warnings: [expect.stringContaining('was not generated')] });
+  expect(project.read('clc-env.d.ts')).toContain('reference types');
 });
 
 test('the scanner finds every form of import, and nothing else', () => {
