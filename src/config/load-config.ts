@@ -44,7 +44,7 @@ export async function loadConfig(root: string, path?: string): Promise<ResolvedC
   try {
     const text = decodeText(readFileSync(file));
     if (text.trim() === '') throw badInput('the config file is empty');
-    return resolveConfig(await (extname(file) === '.json' ? parseJson : evaluate)(file, text), file);
+    return resolveConfig(await (extname(file).toLowerCase() === '.json' ? parseJson : evaluate)(file, text), file);
   } catch (error) {
     if (error instanceof CompileError) {
       throw new CompileError(error.diagnostics.map((each) => ({ ...each, file: each.file || file })));

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { clangIdentity } from '../clang/clang-identity.ts';
-import { type Diagnostic, diagnosticAt, InternalError } from '../support/errors.ts';
+import { CompileError, type Diagnostic, diagnosticAt, InternalError } from '../support/errors.ts';
 import { settleAll } from '../support/settle-all.ts';
 import { BuildError, type BuildInputs } from './build-error.ts';
 import { digestOfFile } from './digest.ts';
@@ -67,7 +67,7 @@ export class Build {
     const loaded = await settleAll(units.map((files) => this.#load(files, { library: nir, keepLlvm }))).catch(
       (error) => {
         // Units that finished after the one that failed have added their files since.
-        throw error instanceof BuildError ? new BuildError(error.diagnostics, this.report()) : error;
+        throw error instanceof CompileError ? new BuildError(error.diagnostics, this.report()) : error;
       },
     );
     this.#warnings = loaded.flatMap(({ warnings }, i) => warnings.map((each) => placed(each, units[i][0])));

@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { LIMITS } from '../support/limits.ts';
 import { type Platform, targetFor } from '../target/targets.ts';
+import { absolutePath } from './paths.ts';
 import {
   type Check,
   type Checks,
@@ -79,6 +81,10 @@ export const checkFiles: Check<string[]> = (value, name) => {
   return files;
 };
 
+const checkFolder: Check<string> = satisfying('a folder that exists', (path) =>
+  existsSync(`${absolutePath(path as string)}/.`),
+);
+
 const SOURCE_CHECKS: Checks<SourceOptions> = {
   files: checkFiles,
   flags: listOf(text),
@@ -87,7 +93,7 @@ const SOURCE_CHECKS: Checks<SourceOptions> = {
   cache: orFalse(text),
   clang: text,
   timeout: checkTimeout,
-  readableRoot: text,
+  readableRoot: (value, name) => checkFolder(text(value, name), name),
 };
 
 export const checkSourceOptions: Check<SourceOptions> = fields(SOURCE_CHECKS, ['files']);

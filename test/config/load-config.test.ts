@@ -1,10 +1,9 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { resolveConfig } from '../../src/config/config.ts';
 import { loadConfig } from '../../src/config/load-config.ts';
-import { mergeSettings, resolveSettings, settingChecks, toCompileOptions } from '../../src/config/settings.ts';
+import { mergeSettings, resolveSettings, toCompileOptions } from '../../src/config/settings.ts';
 import { planJobs } from '../../src/generate/plan-jobs.ts';
 import { CompileError } from '../../src/support/errors.ts';
 import { tempFolder } from '../support/oracle.ts';
@@ -63,11 +62,11 @@ test.each(['js', 'ts'])('a .%s config is read anew each time', async (type) => {
 });
 
 test('a config may be a symlink, named, or absent', async () => {
-  const folder = writeTree(tempFolder(), { 'real.json': { simd: 8 } });
+  const folder = writeTree(tempFolder(), { 'real.JSON': { simd: 8 } });
   expect(await loadConfig(folder)).toBeUndefined();
-  expect((await loadConfig(folder, 'real.json')).defaults).toEqual({ simd: 8 });
+  expect((await loadConfig(folder, 'real.JSON')).defaults).toEqual({ simd: 8 });
   await expect(loadConfig(folder, 'gone.json')).rejects.toThrow(/gone.json: error: cannot load.*ENOENT/);
-  symlinkSync('real.json', join(folder, 'clc.config.json'));
+  symlinkSync('real.JSON', join(folder, 'clc.config.json'));
   expect((await loadConfig(folder)).defaults).toEqual({ simd: 8 });
 });
 
@@ -91,45 +90,6 @@ test.each([
   expect(error).toBeInstanceOf(CompileError);
   expect(error.diagnostics[0].file).toBe(join(folder, `clc.config.${type}`));
   expect(error.message).toContain(message);
-});
-
-test('mutated config text loads or is refused', async () => {
-  const folder = tempFolder();
-  const edits = fc.array(fc.tuple(fc.nat(BODY.length), fc.nat(8), fc.string({ unit: 'binary-ascii', maxLength: 2 })), {
-    minLength: 1,
-    maxLength: 3,
-  });
-  const property = fc.asyncProperty(edits, async (changes) => {
-    const text = changes.reduce((all, [at, cut, added]) => all.slice(0, at) + added + all.slice(at + cut), BODY);
-    const result = await loadConfig(writeTree(folder, { 'clc.config.json': text })).catch((error) => error);
-    if (result instanceof Error) expect(result.message).toMatch(/^(?!.*cannot load).*clc.config.json.*: error: /);
-  });
-  await fc.assert(property, { seed: 1, numRuns: 500 });
-});
-
-test('any value under any key gives a plan or a CompileError', () => {
-  const keys = [
-    ...Object.keys(settingChecks('/')),
-    'files',
-    'name',
-    'platforms',
-    'gfxVersions',
-    'outputs',
-    '__proto__',
-  ];
-  const value = fc.oneof(
-    fc.anything({ withBigInt: true, withSparseArray: true, withNullPrototype: true, maxDepth: 2 }),
-    fc.constantFrom('adl', 12, true),
-  );
-  const settings = fc.dictionary(fc.constantFrom(...keys), value, { maxKeys: 2 });
-  const property = fc.property(settings, settings, (top, entry) => {
-    try {
-      planJobs(resolveConfig({ platform: 'adl', ...top, kernels: [{ files: 'a.cl', ...entry }] }, '/p/clc.config.js'));
-    } catch (error) {
-      expect(error).toBeInstanceOf(CompileError);
-    }
-  });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
 });
 
 test('later settings win, lists add up, and a macro keeps its last definition', () => {

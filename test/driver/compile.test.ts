@@ -112,6 +112,7 @@ test.each([
   ['two.cl', { emit: 'isa,elf' }, "emit[1] must be one of isa, nir, spirv, asm, header, not 'elf'"],
   ['two.cl', { prefix: '*/' }, 'prefix must be a C identifier'],
   ['two.cl', { timeout: 0 }, 'timeout must be a number of seconds'],
+  ['two.cl', { readableRoot: 'nowhere' }, 'readableRoot must be a folder that exists'],
   ['two.cl', { define: [] }, "unknown option 'define'"],
 ])('%j with %j is refused', async (files, options, message) => {
   const error = await failure(files, options);
