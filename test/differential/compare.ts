@@ -53,7 +53,7 @@ export async function findMismatch(source, launch, configurations, folder) {
   let module = null;
   for (const configuration of configurations) {
     try {
-      module ??= (await compileToSpirv({ files: [file], flags: ['-w'] })).module;
+      module ??= (await compileToSpirv({ files: [file], flags: ['-w'], fp64: true })).module;
       const got = runOnSimulator(module, configuration, launch);
       expected ??= runOnOclgrind(file, launch);
       const at = expected.findIndex((value, i) => value !== got[i]);

@@ -2,12 +2,13 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { oracleTest, tempFolder } from '../support/oracle.ts';
 import { CONFIGURATIONS, configurationsOf, findMismatch, nameOf } from './compare.ts';
+import { FIRST_SEED_WITH_EXTRAS } from './extras.ts';
 import { generateSource, generateTree } from './generate.ts';
 import { launchOf } from './launch.ts';
 import { shrink } from './shrink.ts';
 import { times } from './syntax.ts';
 
-const SEEDS = times(12, Number);
+const SEEDS = [...times(12, Number), ...times(8, (i) => FIRST_SEED_WITH_EXTRAS + i)];
 const REGRESSIONS = new URL('regressions/', import.meta.url);
 
 test('the seeds below go through every configuration', () => {

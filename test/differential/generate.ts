@@ -1,11 +1,12 @@
 /** Makes a well-defined kernel from a seed. */
 import { seededRandom } from '../../src/sim/random.ts';
+import { Extras, FIRST_SEED_WITH_EXTRAS } from './extras.ts';
 import { INPUT_BYTES, launchOf, OWN_BYTES, SIGNATURE } from './launch.ts';
-import { HASHES, Memory } from './memory.ts';
+import { HASHES } from './memory.ts';
 import { bitsOf, code, lengthOf, render, statement, times } from './syntax.ts';
 import { counterDeclarations } from './variables.ts';
 
-class KernelWriter extends Memory {
+class KernelWriter extends Extras {
   hashes() {
     const results = [...this.results, ...this.counters.filter(() => this.random(2)).map((name) => ['uint', name])];
     return results.flatMap(([type, text], i) => {
@@ -39,11 +40,14 @@ class KernelWriter extends Memory {
     }
   }
 
-  kernel({ local, groupSize }) {
+  kernel({ seed, local, groupSize }) {
+    const hasExtras = seed >= FIRST_SEED_WITH_EXTRAS;
     this.addData();
+    if (hasExtras) this.addExtras();
     this.budget = 2 + this.random(6);
     const exchanges = this.pick([0, 0, 0, 0, 1, 1, 2]);
     const body = times(exchanges, () => [this.any(2, false), this.exchange(groupSize)]).flat();
+    if (hasExtras && this.random(4) === 0) body.push(this.any(2, false), this.collective(groupSize));
     // Nothing may jump past a barrier, so early exits come only after the last one.
     const earlyExit = () =>
       statement`if (${this.condition(0)} && ${this.condition(0)}) ${this.pick(['goto done', 'return'])};`;

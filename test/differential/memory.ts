@@ -10,7 +10,7 @@ const FREE_START = HASHES + 4;
 const COMMUTING_ATOMICS = ['add', 'xor', 'min', 'max', 'or'];
 const SIZES = ['get_num_groups(0)', 'get_local_size(0)', 'get_group_id(0)', 'get_global_size(0)'];
 const IDS = ['gid', 'lid', 'noise', 'noise', '(uint)get_global_id(0)', '(uint)get_local_id(1)'];
-const BARRIER = 'barrier(CLK_LOCAL_MEM_FENCE);\n';
+export const BARRIER = 'barrier(CLK_LOCAL_MEM_FENCE);\n';
 
 export class Memory extends Variables {
   addInputs() {
