@@ -3,7 +3,7 @@
  * and whatever it writes to a reused register may hit any lane. So a value also occupies its register while its lanes
  * wait. Only masked writes of the same register are sure to leave those lanes alone.
  */
-import { type Block, type Inst, type Operand, type Program, type Reg, type Span, sizeDwords } from './ir.ts';
+import { type Block, type Inst, type Node, type Operand, type Program, type Reg, sizeDwords } from './ir.ts';
 import { addInterval, type LiveRange } from './live-range.ts';
 
 export interface Liveness {
@@ -15,17 +15,18 @@ export interface Liveness {
 
 const isTracked = (reg: Reg | null): reg is Reg => reg !== null && reg.kind !== 'flag';
 
+function isPlainVector({ reg, strideBytes }: Operand, simd: number): boolean {
+  return reg?.kind === 'vector' && !reg.paired && reg.laneGroup === simd && strideBytes < 0;
+}
+
 /** An instruction runs in parts, so its result may replace a source only if each lane lands on itself. */
 function mayOverwrite({ op, dst, width }: Inst, src: Operand, simd: number): boolean {
   if (op === 'send' || op === 'shuffle') return false;
-  if (width > 0) return width === 1;
-  const isPlain = ({ reg, strideBytes }: Operand): boolean =>
-    reg?.kind === 'vector' && !reg.paired && reg.laneGroup === simd && strideBytes < 0;
-  return isPlain(dst) && isPlain(src);
+  return width > 0 ? width === 1 : isPlainVector(dst, simd) && isPlainVector(src, simd);
 }
 
 interface BlockSummary {
-  /** By register id: the blocks that read it before they write it, and those that write it first. */
+  /** By register id, in order: the blocks that read it before they write it, and those that write it. */
   readonly readIn: (Block[] | undefined)[];
   readonly writtenIn: (Block[] | undefined)[];
   /** By instruction number: the register's earlier value is dead here. */
@@ -34,51 +35,90 @@ interface BlockSummary {
 
 function summarize(program: Program, instCount: number): BlockSummary {
   const count = program.regs.length;
-  const summary: BlockSummary = {
+  const { readIn, writtenIn, replaces }: BlockSummary = {
     readIn: new Array(count),
     writtenIn: new Array(count),
     replaces: new Uint8Array(instCount),
   };
   const lastSeenIn = new Int32Array(count).fill(-1);
-  const isFirst = (reg: Reg, block: Block, blocksByReg: (Block[] | undefined)[]): boolean => {
-    if (lastSeenIn[reg.id] === block.index) return false;
-    lastSeenIn[reg.id] = block.index;
-    const blocks = blocksByReg[reg.id];
-    if (blocks) blocks.push(block);
-    else blocksByReg[reg.id] = [block];
-    return true;
-  };
   let number = 0;
-  program.forEachInst(({ dst, srcs }, block) => {
-    for (const { reg } of srcs) if (isTracked(reg)) isFirst(reg, block, summary.readIn);
-    // A register that is built in parts is built in one block.
-    if (isTracked(dst.reg) && (isFirst(dst.reg, block, summary.writtenIn) || dst.reg.isSimple)) {
-      summary.replaces[number] = 1;
+  program.forEachInst(({ dst: { reg: written }, srcs }, block) => {
+    for (const { reg } of srcs) {
+      if (!isTracked(reg) || lastSeenIn[reg.id] === block.index) continue;
+      lastSeenIn[reg.id] = block.index;
+      if (!readIn[reg.id]?.push(block)) readIn[reg.id] = [block];
+    }
+    if (isTracked(written)) {
+      const { id } = written;
+      // A register that is built in parts is built in one block.
+      replaces[number] = Number(lastSeenIn[id] !== block.index || written.isSimple);
+      lastSeenIn[id] = block.index;
+      if (writtenIn[id]?.at(-1) !== block && !writtenIn[id]?.push(block)) writtenIn[id] = [block];
     }
     number++;
   });
-  return summary;
+  return { readIn, writtenIn, replaces };
 }
 
-/** Walks back from each register's reads to its writes. Returns the registers that are live at the end of each block. */
-function findLiveOut(program: Program, summary: BlockSummary, onWait: (reg: Reg, span: Span) => void): Reg[][] {
+/**
+ * Groups the blocks of a list into runs that a lane goes through from end to end, and gives each block's run by its
+ * index. Returns whether a lane may leave the list by a break.
+ */
+function findRuns(list: Node[], runs: Block[][]): boolean {
+  let run: Block[] = [];
+  let breaks = false;
+  for (const node of list) {
+    if (node.kind === 'block') {
+      run.push(node);
+      runs[node.index] = run;
+      breaks ||= node.breaks;
+    } else if (node.kind === 'loop') findRuns(node.body, runs);
+    else if ([findRuns(node.thenList, runs), findRuns(node.elseList, runs)].includes(true)) [run, breaks] = [[], true];
+  }
+  return breaks;
+}
+
+/** How many of the blocks, which are in order, come before block number `index`. */
+function countBefore(blocks: Block[], index: number): number {
+  let [low, high] = [0, blocks.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (blocks[middle].index < index) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/**
+ * Walks back from each register's reads to its writes. Returns the registers that are live at the end of each block,
+ * and adds to `spans` the register, first block and end of each stretch that it occupies throughout. The walk leaps over
+ * the part of a run that has no write, so its time does not grow with the number of values times that of blocks.
+ */
+function findLiveOut(program: Program, summary: BlockSummary, perLane: boolean, spans: number[]): Reg[][] {
   const { blocks, regs } = program;
   const liveOut: Reg[][] = blocks.map(() => []);
-  const [isLiveIn, isLiveOut, isWritten] = [0, 1, 2].map(() => new Int32Array(blocks.length).fill(-1));
+  const runs: Block[][] = new Array(blocks.length);
+  findRuns(program.body, runs);
+  const [isLiveIn, isLiveOut] = [0, 1].map(() => new Int32Array(blocks.length).fill(-1));
   for (const reg of regs) {
     const { id } = reg;
     const work = summary.readIn[id];
     if (!work) continue;
-    for (const block of summary.writtenIn[id] ?? []) isWritten[block.index] = id;
+    const writers = summary.writtenIn[id] ?? [];
+    const waits = !perLane || reg.kind !== 'vector';
     for (const block of work) isLiveIn[block.index] = id;
     for (let block = work.pop(); block; block = work.pop()) {
-      if (block.runsBeforeStart) onWait(reg, block.runsBeforeStart);
-      for (const pred of block.preds) {
+      const run = runs[block.index];
+      const earliest = run[countBefore(run, writers[countBefore(writers, block.index) - 1]?.index ?? 0)];
+      const leaps = earliest.index < block.index;
+      if (leaps) spans.push(id, earliest.index + 1, block.index);
+      else if (waits && block.runsBeforeStart) spans.push(id, ...block.runsBeforeStart);
+      for (const pred of leaps ? [earliest] : block.preds) {
         if (isLiveOut[pred.index] === id) continue;
         isLiveOut[pred.index] = id;
         liveOut[pred.index].push(reg);
-        if (pred.runsAfterEnd) onWait(reg, pred.runsAfterEnd);
-        if (isWritten[pred.index] === id || isLiveIn[pred.index] === id) continue;
+        if (waits && pred.runsAfterEnd) spans.push(id, ...pred.runsAfterEnd);
+        if (isLiveIn[pred.index] === id || writers[countBefore(writers, pred.index)] === pred) continue;
         isLiveIn[pred.index] = id;
         work.push(pred);
       }
@@ -93,10 +133,8 @@ export function analyzeLiveness(program: Program, perLane = false): Liveness {
   const blockStarts = new Int32Array(blocks.length + 1);
   for (const { index, insts } of blocks) blockStarts[index + 1] = blockStarts[index] + insts.length;
   const summary = summarize(program, blockStarts[blocks.length]);
-  const waits: [Reg, Span][] = [];
-  const liveOut = findLiveOut(program, summary, (reg, span) => {
-    if (!perLane || reg.kind !== 'vector') waits.push([reg, span]);
-  });
+  const spans: number[] = [];
+  const liveOut = findLiveOut(program, summary, perLane, spans);
 
   // Built backwards, as pairs of an end and a start. `open` is the end of the pair that has no start yet.
   const ranges: LiveRange[] = regs.map(() => []);
@@ -129,9 +167,9 @@ export function analyzeLiveness(program: Program, perLane = false): Liveness {
     for (const { id } of opened) if (open[id] >= 0) close(id, 2 * blockStarts[index]);
   }
   for (const range of ranges) range.reverse();
-  for (const [{ id }, [first, last]] of waits) {
-    const [start, end] = [blockStarts[first.index], blockStarts[last.index + 1]];
-    if (start < end) addInterval(ranges[id], 2 * start, 2 * end);
+  for (let i = spans.length - 3; i >= 0; i -= 3) {
+    const [start, end] = [blockStarts[spans[i + 1]], blockStarts[spans[i + 2]]];
+    if (start < end) addInterval(ranges[spans[i]], 2 * start, 2 * end);
   }
   return { ranges, blockStarts };
 }

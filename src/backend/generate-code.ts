@@ -16,6 +16,7 @@ import { optCoalesce } from './opt-coalesce.ts';
 import { optDeadCode } from './opt-dead-code.ts';
 import { optPayloads } from './opt-payloads.ts';
 import { optSchedule } from './opt-schedule.ts';
+import { optSinkUpdates } from './opt-sink-updates.ts';
 import { printProgram } from './print.ts';
 import { describeProgram } from './prog-data.ts';
 import { selectInstructions } from './select/select-instructions.ts';
@@ -65,6 +66,7 @@ type Pass = (program: Program) => void;
 const BEFORE_ALLOCATION: Record<string, Pass> = {
   optDeadCode,
   optPayloads, // Before registers merge, while each has one writer.
+  optSinkUpdates,
   optCoalesce,
   optSchedule,
 };

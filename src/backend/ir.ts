@@ -215,8 +215,8 @@ function isRaw({ reg, type, negate, abs, offsetBytes, strideBytes }: Operand): b
   return reg !== null && type === 'ud' && !negate && !abs && offsetBytes === 0 && strideBytes < 0;
 }
 
-/** The first and last block of a stretch of the program. */
-export type Span = readonly [first: Block, last: Block];
+/** A stretch of the program: the index of its first block, and of the one after its last. */
+export type Span = readonly [first: number, end: number];
 
 export class Block {
   readonly kind = 'block' as const;

@@ -10,7 +10,7 @@ const MAX_DISTANCE = 48;
 
 // biome-ignore format: a table
 const ANY_STRIDE = new Set<MachineOp>([
-  'mov', 'sel', 'cmp', 'add', 'mul', 'and', 'or', 'xor', 'not', 'shl', 'shr', 'asr', 'add3', 'mad', 'bfn',
+  'mov', 'sel', 'cmp', 'add', 'mul', 'and', 'or', 'xor', 'not', 'shl', 'shr', 'asr', 'add3', 'mad',
 ]);
 
 /** Whether `operand` of `inst` may be moved into `target`. */

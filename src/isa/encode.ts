@@ -22,7 +22,7 @@ function writeFields<Owner>(words: Int32Array, fields: Field<Owner>[], owner: Ow
   for (const { name, bits, when, encode } of fields) {
     if (!when(owner)) continue;
     const value = encode(owner);
-    if (!(value >= 0 && value < 2 ** bits.width)) throw cannotEncode(inst, `bad ${name} in ${JSON.stringify(owner)}`);
+    if (!(value >= 0 && value < bits.limit)) throw cannotEncode(inst, `bad ${name} in ${JSON.stringify(owner)}`);
     writeBits(words, bits, value);
   }
 }

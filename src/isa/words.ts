@@ -3,7 +3,8 @@
 export interface Bits {
   /** Word, shift and width of each piece, least significant piece first. */
   readonly pieces: readonly number[];
-  readonly width: number;
+  /** How many values it can hold. */
+  readonly limit: number;
 }
 
 /** Parses bit ranges such as `'95:92 87:84 3'`, most significant first. */
@@ -17,14 +18,16 @@ export function bits(ranges: string): Bits {
     }
     width += high - first + 1;
   }
-  return { pieces, width };
+  return { pieces, limit: 2 ** width };
 }
+
+const POWERS_OF_TWO = Array.from({ length: 33 }, (_, i) => 2 ** i);
 
 export function readBits(words: Int32Array, { pieces }: Bits): number {
   let value = 0;
   for (let i = pieces.length - 3; i >= 0; i -= 3) {
     const width = pieces[i + 2];
-    value = value * 2 ** width + ((words[pieces[i]] << (32 - width - pieces[i + 1])) >>> (32 - width));
+    value = value * POWERS_OF_TWO[width] + ((words[pieces[i]] << (32 - width - pieces[i + 1])) >>> (32 - width));
   }
   return value;
 }
@@ -35,6 +38,6 @@ export function writeBits(words: Int32Array, { pieces }: Bits, value: number): v
   for (let i = 0; i < pieces.length && rest !== 0; i += 3) {
     const width = pieces[i + 2];
     words[pieces[i]] |= (rest & (-1 >>> (32 - width))) << pieces[i + 1];
-    rest = rest > 0xffffffff || width === 32 ? Math.floor(rest / 2 ** width) : rest >>> width;
+    rest = rest > 0xffffffff || width === 32 ? Math.floor(rest / POWERS_OF_TWO[width]) : rest >>> width;
   }
 }

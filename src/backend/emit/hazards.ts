@@ -2,6 +2,7 @@
 import { responseLength, src0Length, src1Length } from '../../isa/descriptors.ts';
 import { ARF, GRF_BYTES, GRF_COUNT, type Operand, sourceChannelBytes, TYPE_BYTES } from '../../isa/operand.ts';
 import { PIPE_DEPTH } from '../../isa/pipes.ts';
+import { GRF_DWORDS } from '../ir.ts';
 import type { Emitted } from './emitter.ts';
 
 /** `a0` is tracked after the GRFs. Flags are interlocked, and the accumulator never leaves the integer pipe. */
@@ -15,6 +16,13 @@ const LONG_AGO = -(2 ** 30);
 export interface Touched {
   readonly reads: number[];
   readonly writes: number[];
+  /** For each of those, the dword of the register file that is all it touches, or -1. */
+  readonly dwordsRead: number[];
+  readonly dwordWritten: number;
+}
+
+function onlyDword({ file, reg, offsetBytes }: Operand, lastBytes: number): number {
+  return file === 'grf' && lastBytes === 0 ? reg * GRF_DWORDS + (offsetBytes >> 2) : -1;
 }
 
 function addRegisters(list: number[], { file, reg }: Operand, count: number): void {
@@ -22,20 +30,29 @@ function addRegisters(list: number[], { file, reg }: Operand, count: number): vo
   else if (file === 'indirect' || (file === 'arf' && reg === ARF.address)) list.push(ADDRESS);
 }
 
+const grfsSpanned = ({ offsetBytes }: Operand, lastBytes: number): number =>
+  offsetBytes + lastBytes < GRF_BYTES ? 1 : 2;
+
 export function touchedBy({ instruction: { dst, srcs, send, execSize }, hiddenReads }: Emitted): Touched {
-  const touched: Touched = { reads: [], writes: [] };
-  if (hiddenReads) for (let i = 0; i < hiddenReads[1]; i++) touched.reads.push(hiddenReads[0] + i);
+  const [reads, writes, dwordsRead]: number[][] = [[], [], []];
+  if (hiddenReads) for (let i = 0; i < hiddenReads[1]; i++) reads.push(hiddenReads[0] + i);
   if (send) {
-    addRegisters(touched.writes, dst, responseLength(send));
-    addRegisters(touched.reads, srcs[0], src0Length(send));
-    addRegisters(touched.reads, srcs[1], src1Length(send.exDescriptor));
-    if (send.exDescriptorDword >= 0) touched.reads.push(ADDRESS);
-    return touched;
+    addRegisters(writes, dst, responseLength(send));
+    addRegisters(reads, srcs[0], src0Length(send));
+    addRegisters(reads, srcs[1], src1Length(send.exDescriptor));
+    if (send.exDescriptorDword >= 0) reads.push(ADDRESS);
+    return { reads, writes, dwordsRead, dwordWritten: -1 };
   }
-  const span = ({ offsetBytes }: Operand, lastBytes: number): number => (offsetBytes + lastBytes < GRF_BYTES ? 1 : 2);
-  addRegisters(touched.writes, dst, span(dst, (execSize - 1) * dst.hstride * TYPE_BYTES[dst.type]));
-  for (const src of srcs) addRegisters(touched.reads, src, span(src, sourceChannelBytes(src, execSize - 1)));
-  return touched;
+  for (const src of srcs) {
+    const lastBytes = sourceChannelBytes(src, execSize - 1);
+    while (dwordsRead.length < reads.length) dwordsRead.push(-1);
+    addRegisters(reads, src, grfsSpanned(src, lastBytes));
+    if (dwordsRead.length < reads.length) dwordsRead.push(onlyDword(src, lastBytes));
+  }
+  while (dwordsRead.length < reads.length) dwordsRead.push(-1);
+  const lastBytes = (execSize - 1) * dst.hstride * TYPE_BYTES[dst.type];
+  addRegisters(writes, dst, grfsSpanned(dst, lastBytes));
+  return { reads, writes, dwordsRead, dwordWritten: onlyDword(dst, lastBytes) };
 }
 
 /** Sets of tokens: bit `t` while its owner may write a register, and bit `16 + t` while it may read it. */
@@ -71,6 +88,12 @@ export class Hazards {
   /** For each pipe, the number of its next instruction, and of the first that may not have finished. */
   private readonly issued = PIPES.map(() => 0);
   private readonly unfinished = PIPES.map(() => -DEPTH);
+  /**
+   * Scalars share GRFs, and a pipe that reads one need not wait for its own writes of the others. So since the last
+   * label, writes are also recorded here: those of one dword by that dword, and the rest by GRF.
+   */
+  private readonly dwordWrites = PIPES.map(() => new Int32Array(GRF_COUNT * GRF_DWORDS).fill(LONG_AGO));
+  private readonly otherWrites = new Int32Array(PIPES.length * TRACKED).fill(LONG_AGO);
 
   snapshot(): Snapshot {
     const snapshot = this.state.slice();
@@ -85,16 +108,21 @@ export class Hazards {
 
   restore(snapshot: Snapshot): void {
     this.state.set(snapshot);
+    this.otherWrites.set(snapshot.subarray(LAST_WRITE, LAST_READ));
+    for (const writes of this.dwordWrites) writes.fill(LONG_AGO);
     this.issued.fill(0);
     this.unfinished.fill(-DEPTH);
   }
 
   /** How far back in `pipe` the latest conflict is, or 0. A pipe's own reads and writes stay in order. */
-  distanceIn(pipe: number, { reads, writes }: Touched, isOwnPipe: boolean): number {
+  distanceIn(pipe: number, { reads, writes, dwordsRead }: Touched, isOwnPipe: boolean): number {
     const { state } = this;
     const row = pipe * TRACKED;
     let latest = LONG_AGO;
-    for (const reg of reads) latest = Math.max(latest, state[LAST_WRITE + row + reg]);
+    for (let i = 0; i < reads.length; i++) {
+      if (!isOwnPipe || dwordsRead[i] < 0) latest = Math.max(latest, state[LAST_WRITE + row + reads[i]]);
+      else latest = Math.max(latest, this.otherWrites[row + reads[i]], this.dwordWrites[pipe][dwordsRead[i]]);
+    }
     if (!isOwnPipe) {
       for (const reg of writes) latest = Math.max(latest, state[LAST_WRITE + row + reg], state[LAST_READ + row + reg]);
     }
@@ -122,10 +150,12 @@ export class Hazards {
     for (let i = TOKENS, end = certain ? SIZE : UNMASKED_TOKENS; i < end; i++) state[i] &= ~over;
   }
 
-  issueInOrder(pipe: number, { reads, writes }: Touched): void {
+  issueInOrder(pipe: number, { reads, writes, dwordWritten }: Touched): void {
     const number = this.issued[pipe]++;
     for (const reg of reads) this.state[LAST_READ + pipe * TRACKED + reg] = number;
     for (const reg of writes) this.state[LAST_WRITE + pipe * TRACKED + reg] = number;
+    if (dwordWritten >= 0) this.dwordWrites[pipe][dwordWritten] = number;
+    else for (const reg of writes) this.otherWrites[pipe * TRACKED + reg] = number;
     this.waitForDistance(pipe, DEPTH + 1);
   }
 

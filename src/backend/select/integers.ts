@@ -1,6 +1,5 @@
 /** 32-bit integer arithmetic and logic. */
-import { BFN } from '../../isa/opcodes.ts';
-import type { DataType } from '../../isa/operand.ts';
+import { type DataType, isSignedType } from '../../isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { asWordImmediate, type Builder } from '../builder.ts';
 import { absolute, imm, isUniform, type MachineOp, negated, type Operand, retype } from '../ir.ts';
@@ -109,50 +108,21 @@ const multiply: Rule = (s, b, instr) => {
   return b.multiply('mulLow', 'd', s.value(instr.srcs[0]), s.value(instr.srcs[1]));
 };
 
-const LOGIC_OPS: Record<string, MachineOp> = { iand: 'and', ior: 'or', ixor: 'xor' };
-const LEAF_TABLES = [BFN.src0, BFN.src1, BFN.src2];
-const MAX_LOGIC_OPS = 8;
-
-/** Takes in the logic that only `root` uses, for as long as three values decide the result. */
-function logicLeaves(s: Selector, root: Instr): Instr[] {
-  let leaves = [...new Set(root.srcs)];
-  for (let i = 0, taken = 0; i < leaves.length && taken < MAX_LOGIC_OPS; i++) {
-    const leaf = leaves[i];
-    if (leaf.op !== 'inot' && !(leaf.op in LOGIC_OPS && s.isFoldable(leaf))) continue;
-    const wider = [...new Set([...leaves.filter((other) => other !== leaf), ...leaf.srcs])];
-    if (wider.length > LEAF_TABLES.length) continue;
-    leaves = wider;
-    taken++;
-    i = -1;
-  }
-  return leaves;
+/** No `bfn` is selected on Gfx12.5: Mesa 24.1 does not know the opcode, so its tools would refuse the program. */
+function logic(op: MachineOp): Rule {
+  return (s, b, { srcs }) => {
+    const [x, y] = srcs.map((src) => (src.op === 'inot' ? logicSource(s, src) : integerSource(s, src, 'ud')));
+    return b.binary(op, 'ud', x, y);
+  };
 }
 
-function truthTable(instr: Instr, leaves: Instr[]): number {
-  if (leaves.includes(instr)) return LEAF_TABLES[leaves.indexOf(instr)];
-  const [x, y, z] = instr.srcs.map((src) => truthTable(src, leaves));
-  if (instr.op === 'bitfield_select') return (x & y) | (~x & z);
-  if (instr.op === 'inot') return ~x;
-  return instr.op === 'iand' ? x & y : instr.op === 'ior' ? x | y : x ^ y;
+/** Only the first source can be a byte. */
+function unsignedShift(op: 'shl' | 'shr'): Rule {
+  return (s, b, { srcs: [x, y] }) => {
+    const narrow = narrowSource(s, x);
+    return b.binary(op, 'ud', narrow && !isSignedType(narrow.type) ? narrow : s.value(x), s.value(y));
+  };
 }
-
-function booleanFunction(s: Selector, b: Builder, root: Instr, leaves: Instr[]): Operand {
-  leaves.sort((x, y) => Number(x.isConst) - Number(y.isConst));
-  const [x, y = x, z = y] = leaves.map((leaf) => s.value(leaf));
-  const inst = b.ternary('bfn', 'ud', x, y, z);
-  inst.func = truthTable(root, leaves) & 0xff;
-  return inst.dst;
-}
-
-const logic: Rule = (s, b, instr) => {
-  if (s.target.hasBfn && instr.srcs.some((src) => src.op in LOGIC_OPS)) {
-    const leaves = logicLeaves(s, instr);
-    const absorbs = instr.srcs.some((src) => src.op in LOGIC_OPS && !leaves.includes(src));
-    if (absorbs) return booleanFunction(s, b, instr, leaves);
-  }
-  const [x, y] = instr.srcs.map((src) => (src.op === 'inot' ? logicSource(s, src) : integerSource(s, src, 'ud')));
-  return b.binary(LOGIC_OPS[instr.op], 'ud', x, y);
-};
 
 function binary(op: MachineOp, type: DataType, saturate = false): Rule {
   return (s, b, { srcs: [x, y] }) => {
@@ -206,18 +176,17 @@ export const INTEGER_RULES: Rules = {
   imax: extreme('ge', 'd'),
   umin: extreme('l', 'ud'),
   umax: extreme('ge', 'ud'),
-  iand: logic,
-  ior: logic,
-  ixor: logic,
+  iand: logic('and'),
+  ior: logic('or'),
+  ixor: logic('xor'),
   inot: unary('not'),
   bitfield_select(s, b, instr) {
-    if (s.target.hasBfn) return booleanFunction(s, b, instr, logicLeaves(s, instr));
     const [mask, insert, base] = instr.srcs.map((src) => s.value(src));
     return b.binary('xor', 'ud', b.binary('and', 'ud', b.binary('xor', 'ud', insert, base), mask), base);
   },
-  ishl: (s, b, { srcs: [x, y] }) => b.binary('shl', 'ud', integerSource(s, x, 'ud'), s.value(y)),
+  ishl: unsignedShift('shl'),
   ishr: binary('asr', 'd'),
-  ushr: binary('shr', 'ud'),
+  ushr: unsignedShift('shr'),
   urol: binary('rol', 'ud'),
   uror: binary('ror', 'ud'),
   bit_count: unary('cbit'),

@@ -4,7 +4,7 @@ import { GRF_BYTES, GRF_COUNT } from '../../isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { forEachInstr } from '../../nir/walk.ts';
 import { invariant } from '../../support/errors.ts';
-import { GRF_DWORDS, imm, type Operand, part, type Reg, view } from '../ir.ts';
+import { discard, GRF_DWORDS, imm, type Operand, part, type Reg, view } from '../ir.ts';
 import { newResult, send } from '../messages.ts';
 import { pushDwords } from '../prog-data.ts';
 import { dwordsOf } from '../thread-values.ts';
@@ -69,7 +69,8 @@ export function endThread(s: Selector): void {
   const payload = s.program.fixedGrf(GRF_COUNT - 1);
   const b = s.channels(GRF_DWORDS);
   b.mov(dwordsOf(payload), dwordsOf(s.program.threadHeader));
-  send(b, { kind: 'end' }, [part(payload)], null, b.width);
+  // Naming r0 keeps it intact for as long as the thread may be preempted.
+  send(b, { kind: 'end' }, [part(payload), discard(), s.thread.header(0)], null, b.width);
 }
 
 const pushed = (s: Selector, instr: Instr): Operand[] => pushDwordsRead(s, instr).map((dword) => s.pushData[dword]);

@@ -55,6 +55,20 @@ interface Scope {
   readonly breaks: Block[];
 }
 
+/** The first and last block of a list. */
+type Ends = readonly [first: Block, last: Block];
+
+const spanOf = ([first, last]: Ends): Span => [first.index, last.index + 1];
+
+/**
+ * Whether the else side only gives phis the value that they have when the other side's load is skipped. It then goes
+ * first, for otherwise its write would have to wait for the load.
+ */
+function defaultsLoad({ elseList: [block, ...rest] }: nir.If, { phis }: nir.Block): boolean {
+  const isEmpty = rest.length === 0 && (block as nir.Block).instrs.length === 0;
+  return isEmpty && phis.some(({ srcs }) => /^load_(global|shared|scratch)/.test(srcs[0].op));
+}
+
 class Walker {
   private readonly s: Selector;
   /** The phis that a block's end leads to, and which of their sources it supplies. */
@@ -84,7 +98,7 @@ class Walker {
     return isDivergent(node) || this.s.target.errata.runsDisabledBlocks;
   }
 
-  list(list: CfList, out: Node[], scope: Scope, pred: Block): Span {
+  list(list: CfList, out: Node[], scope: Scope, pred: Block): Ends {
     const { s } = this;
     const first = this.open(out, scope, [pred]);
     for (let i = 0; i < list.length; i += 2) {
@@ -108,7 +122,7 @@ class Walker {
   private branch(node: nir.If, after: nir.Block, out: Node[], outer: Scope): void {
     const { s } = this;
     const before = s.block;
-    const swaps = lastBlock(node.elseList).breaks;
+    const swaps = lastBlock(node.elseList).breaks || defaultsLoad(node, after);
     const flag = laneFlag(s, node.condition);
     predicated(s.lanes.emit('branch', discard(), []), swaps ? not(flag) : flag);
     this.declarePhis(after, [lastBlock(node.thenList), lastBlock(node.elseList)]);
@@ -116,16 +130,16 @@ class Walker {
     const scope = { ...outer, nested: true, convergent: outer.convergent && !isDivergent(node) };
     const [thenList, elseList]: Node[][] = [[], []];
     out.push({ kind: 'if', divergent: isDivergent(node), thenList, elseList });
-    const thenSpan = this.list(swaps ? node.elseList : node.thenList, thenList, scope, before);
-    const elseSpan = this.list(swaps ? node.thenList : node.elseList, elseList, scope, before);
+    const thenEnds = this.list(swaps ? node.elseList : node.thenList, thenList, scope, before);
+    const elseEnds = this.list(swaps ? node.thenList : node.elseList, elseList, scope, before);
     if (this.makesLanesWait(node)) {
-      elseSpan[0].runsBeforeStart = thenSpan;
-      if (!thenSpan[1].breaks) thenSpan[1].runsAfterEnd = elseSpan;
+      elseEnds[0].runsBeforeStart = spanOf(thenEnds);
+      if (!thenEnds[1].breaks) thenEnds[1].runsAfterEnd = spanOf(elseEnds);
     }
     this.open(
       out,
       outer,
-      [thenSpan[1], elseSpan[1]].filter((end) => !end.breaks),
+      [thenEnds[1], elseEnds[1]].filter((end) => !end.breaks),
     );
   }
 
@@ -137,11 +151,11 @@ class Walker {
     const body: Node[] = [];
     out.push({ kind: 'loop', divergent: isDivergent(node), body });
     if (outer.loopDepth === 0) s.preheader = s.block;
-    const span = this.list(node.body, body, scope, s.block);
+    const ends = this.list(node.body, body, scope, s.block);
     if (outer.loopDepth === 0) s.preheader = null;
-    span[0].preds.push(span[1]);
+    ends[0].preds.push(ends[1]);
     const exit = this.open(out, outer, scope.breaks);
-    if (this.makesLanesWait(node)) exit.runsBeforeStart = span;
+    if (this.makesLanesWait(node)) exit.runsBeforeStart = spanOf(ends);
   }
 }
 
