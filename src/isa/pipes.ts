@@ -3,7 +3,7 @@ import type { Target } from '../target/targets.ts';
 import { type Instruction, isOutOfOrder } from './instruction.ts';
 import { OPCODES } from './opcodes.ts';
 import { isFloatType, TYPE_BYTES } from './operand.ts';
-import type { Pipe } from './swsb.ts';
+import { NO_SWSB, type Pipe, type Swsb } from './swsb.ts';
 
 export type ExecutionPipe = 'float' | 'int' | 'long';
 
@@ -26,4 +26,9 @@ export function inferredPipe(inst: Instruction, target: Target): Exclude<Pipe, '
   const types = inst.opcode === 'sync' ? [] : inst.srcs.map(({ type }) => type);
   if (types.some((type) => TYPE_BYTES[type] === 8)) return 'long';
   return types.every(isFloatType) ? 'float' : 'int';
+}
+
+/** Waits for every earlier in-order instruction. */
+export function waitForPrevious({ hasSplitPipes }: Target): Swsb {
+  return { ...NO_SWSB, distance: 1, pipe: hasSplitPipes ? 'all' : 'inferred' };
 }

@@ -67,6 +67,9 @@ const sourceRegions: Rule = ({ opcode, srcs, execSize }) => {
   for (const src of srcs) {
     if (src.file === 'imm') continue;
     if (isNull(src)) return 'a source cannot be null';
+    if (src !== srcs[0] && src.file === 'arf' && !isAccumulator(src)) {
+      return 'only the first source can be an architecture register';
+    }
     if (isTernary && strideOf(src) === undefined) return 'a three-source region must be one-dimensional';
     const broken =
       (isTernary ? undefined : checkRegionShape(src, execSize)) ??
@@ -78,6 +81,10 @@ const sourceRegions: Rule = ({ opcode, srcs, execSize }) => {
 const destinationRegion: Rule = ({ opcode, dst, execSize }) => {
   if (dst.hstride === 0 && !isNull(dst)) return 'a destination cannot have stride 0';
   if (dst.file === 'arf' && (dst.reg === ARF.mask || dst.reg === ARF.state)) return 'the destination is read-only';
+  if (isNull(dst) && OPCODES[opcode].format === 'ternary') return 'a three-source instruction needs a destination';
+  // Wa_14014617373.
+  if (isAccumulator(dst) && dst.offsetBytes === 0 && dst.hstride !== 1)
+    return 'the accumulator is written with stride 1';
   if (!isDirect(dst)) return undefined;
   const stride = dst.hstride * TYPE_BYTES[dst.type];
   const inFirstRegister = Math.ceil((GRF_BYTES - dst.offsetBytes) / stride);

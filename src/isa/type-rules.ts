@@ -104,6 +104,14 @@ const logic: Rule = ({ srcs, condition, saturate }) => {
 
 const compare: Rule = ({ condition }) => (condition === 'none' ? 'a comparison needs a condition' : undefined);
 
+/** A condition sees the result before it is cut to 32 bits, and so would see the sign. */
+const conditionSources: Rule = ({ condition, srcs }) =>
+  condition !== 'none' && srcs.some(({ type, negate }) => negate && type === 'ud')
+    ? 'an instruction with a condition cannot negate an unsigned dword'
+    : undefined;
+
+const unmodified: Rule = ({ opcode, srcs }) => (srcs.some(hasModifier) ? `${opcode} takes no modifier` : undefined);
+
 const plainDwords: Rule = (inst) => {
   if (!allOfTypes(inst, 'ud', 'd')) return `${inst.opcode} works on dwords`;
   if (inst.saturate || inst.srcs.some(hasModifier)) return `${inst.opcode} takes no modifier`;
@@ -134,6 +142,7 @@ function optionalInteger(capability: 'hasAdd3' | 'hasBfn'): Rule {
 const math: Rule = (inst, target) => {
   const { func, srcs, execSize } = inst;
   const dividesIntegers = func >= MATH.intdiv;
+  if (inst.condition !== 'none') return 'math cannot set a flag';
   if (target.hasSplitPipes && func >= MATH.fdiv) return `${target.platform} has no math function of two sources`;
   if (dividesIntegers) {
     if (execSize > 8) return 'integer division is at most SIMD8';
@@ -142,6 +151,7 @@ const math: Rule = (inst, target) => {
       : 'division mixes signs';
   }
   if (!allOfTypes(inst, 'f', 'hf')) return 'this math function works on floats';
+  if (execSize > 8 && !allOfTypes(inst, 'f')) return 'math on halves is at most SIMD8';
   if (srcs.some(({ file }) => file === 'arf' || file === 'indirect')) return 'math reads only direct general registers';
   // Wa_22016140776, on the GPUs with split pipes.
   if (target.hasSplitPipes && execSize > 1 && srcs.some((src) => src.type === 'hf' && isScalar(src))) {
@@ -164,6 +174,12 @@ const OPCODE_RULES: Partial<Record<Opcode, Rule>> = {
   bfe: bitField,
   bfi2: bitField,
   bfrev: plainDwords,
+  bfi1: unmodified,
+  cbit: unmodified,
+  fbh: unmodified,
+  fbl: unmodified,
+  dp4a: unmodified,
+  add: ({ srcs }) => (srcs.every(isAccumulator) ? 'only one addend can be the accumulator' : undefined),
   rol: rotate,
   ror: rotate,
   add3: optionalInteger('hasAdd3'),
@@ -184,5 +200,6 @@ export const TYPE_RULES: Rule[] = [
   destinationLayout,
   mixedFloats,
   implicitAccumulator,
+  conditionSources,
   (inst, target) => OPCODE_RULES[inst.opcode]?.(inst, target),
 ];

@@ -51,10 +51,16 @@ const message: Rule = (inst, target) => {
   if (second > 0 && srcs[0].reg < srcs[1].reg + second && srcs[1].reg < srcs[0].reg + first) {
     return 'the two sources of a send cannot overlap';
   }
+  if (responseGrfs > 0 && dst.reg + responseGrfs === GRF_COUNT && srcs[0].reg + first > dst.reg) {
+    return 'a response that reaches the last register cannot overlap the payload';
+  }
   if (send.exBso && !target.hasLsc) return `${target.platform} has no ExBSO`;
   if (send.endOfThread !== (parsed.kind === 'end')) return 'EOT belongs on the message that ends the thread';
   if (send.endOfThread && srcs[0].reg < FIRST_EOT_GRF)
     return `the last message must come from g${FIRST_EOT_GRF} or above`;
+  if (send.endOfThread && target.errata.endWaitsForPrevious && inst.swsb.distance !== 1) {
+    return 'the last message must wait for the instruction before it';
+  }
 };
 
 const ALU_RULES = [control, ...TYPE_RULES, ...REGION_RULES];
@@ -82,6 +88,12 @@ function checkTargets(instructions: readonly Instruction[], index: number): stri
     return 'the JIP of if must follow its else';
 }
 
+/** Wa_14015360517, on every target. A thread always starts with lane 0. */
+function checkFirst({ noMask, channelOffset, predicate }: Instruction): string | undefined {
+  const isSureToRun = predicate === 'none' && (noMask || channelOffset === 0);
+  return isSureToRun ? undefined : 'the first instruction must have an enabled channel';
+}
+
 /** The first rule that the instruction at `index` breaks. */
 export function brokenRule(instructions: readonly Instruction[], index: number, target: Target): string | undefined {
   const inst = instructions[index];
@@ -95,7 +107,7 @@ export function brokenRule(instructions: readonly Instruction[], index: number, 
 /** Throws an `InternalError` that names the first illegal instruction and the rule. */
 export function validateInstructions(instructions: readonly Instruction[], target: Target): void {
   for (let i = 0; i < instructions.length; i++) {
-    const broken = brokenRule(instructions, i, target);
+    const broken = brokenRule(instructions, i, target) ?? (i === 0 ? checkFirst(instructions[0]) : undefined);
     if (broken)
       throw new InternalError(`illegal instruction ${i} (${formatInstruction(instructions[i], target)}): ${broken}`);
   }

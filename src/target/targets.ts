@@ -11,6 +11,8 @@ export interface Errata {
   readonly runsDisabledBlocks: boolean;
   /** Wa_14010017096. A thread that used the accumulator must clear it before it ends. */
   readonly clearAccumulatorBeforeEnd: boolean;
+  /** Wa_14013672992. The message that ends the thread must wait for the instruction before it. */
+  readonly endWaitsForPrevious: boolean;
   /** Wa_22013689345. Uncached stores, and atomics without a result, need a fence before the thread ends. */
   readonly fenceBeforeEnd: boolean;
   /** Wa_14012437816. A fence that flushes nothing is narrowed to the local scope. */
@@ -59,6 +61,7 @@ const GFX12: Omit<Target, 'platform'> = {
   errata: {
     runsDisabledBlocks: true,
     clearAccumulatorBeforeEnd: true,
+    endWaitsForPrevious: true,
     fenceBeforeEnd: false,
     emptyFlushNarrowsFence: false,
     drainBeforeSharedFence: false,
@@ -80,6 +83,7 @@ const DG2: Omit<Target, 'platform'> = {
   errata: {
     runsDisabledBlocks: false,
     clearAccumulatorBeforeEnd: false,
+    endWaitsForPrevious: true,
     fenceBeforeEnd: true,
     emptyFlushNarrowsFence: true,
     drainBeforeSharedFence: true,
@@ -94,9 +98,13 @@ const TARGETS: Record<Platform, Target> = {
   sg1: { ...GFX12, platform: 'sg1' },
   rpl: { ...GFX12, platform: 'rpl' },
   dg2: { ...DG2, platform: 'dg2' },
-  mtl: { ...DG2, platform: 'mtl', errata: { ...DG2.errata, fenceBeforeEnd: false, emptyFlushNarrowsFence: false } },
+  mtl: {
+    ...DG2,
+    platform: 'mtl',
+    errata: { ...DG2.errata, endWaitsForPrevious: false, fenceBeforeEnd: false, emptyFlushNarrowsFence: false },
+  },
   // The first steppings of Arrow Lake U have both of the fence faults that Meteor Lake lacks.
-  arl: { ...DG2, platform: 'arl' },
+  arl: { ...DG2, platform: 'arl', errata: { ...DG2.errata, endWaitsForPrevious: false } },
 };
 
 export function checkScratch(bytesPerThread: number, { platform, maxScratchBytes }: Target): void {

@@ -1,18 +1,45 @@
 // Runs NIR that is already in the back end's form. Every kernel has two arguments: an input and an output buffer.
 import { generateCode } from '../../src/backend/generate-code.ts';
+import { selectInstructions } from '../../src/backend/select/select-instructions.ts';
 import { dispatch } from '../../src/entries/sim.ts';
 import { lowerToLcssa } from '../../src/lower/lower-to-lcssa.ts';
 import { analyzeDivergence } from '../../src/opt/analyze-divergence.ts';
 import { targetFor } from '../../src/target/targets.ts';
+import { parseValid } from '../support/nir.ts';
 
 export const PLATFORMS = ['adl', 'dg2'];
 export const WIDTHS = [8, 16, 32];
+export const STRESSES = [{}, { spillAll: true }, { alwaysWait: true }, { noSchedule: true }];
 
-export function generate(shader, platform, simd, options = {}) {
+function prepare(shader) {
   shader.info.argsSize = 16;
   lowerToLcssa(shader.entry, shader);
   analyzeDivergence(shader.entry);
-  const machine = generateCode(shader, targetFor(platform), { simd, allowSpills: true, validate: true, ...options });
+  return shader;
+}
+
+/** NIR as text, which may use the divergent `%lane` and `%x`, and the uniform `%a` and `%b`. */
+export function shaderOf(text) {
+  return parseValid(`%lane = load_subgroup_invocation.32
+    %a = load_uniform.32 0 (base=32)
+    %b = load_uniform.32 0 (base=36)
+    %at = ishl.32 %lane, 2
+    %x = load_shared.32 %at (alignMul=4)
+    ${text}`);
+}
+
+/** The machine IR of `shaderOf(text)`, after `passes`. */
+export function programOf(text, passes = [], platform = 'dg2', simd = 16) {
+  const program = selectInstructions(prepare(shaderOf(text)), targetFor(platform), simd);
+  for (const pass of passes) pass(program);
+  return program;
+}
+
+export const instsOf = (program) => program.blocks.flatMap(({ insts }) => insts);
+
+export function generate(shader, platform, simd, options = {}) {
+  const defaults = { simd, allowSpills: true, validate: true };
+  const machine = generateCode(prepare(shader), targetFor(platform), { ...defaults, ...options });
   const args = [0, 8].map((offset) => ({ offset, size: 8 }));
   return machine && { ...machine, platform, argsSize: 16, args };
 }
@@ -24,8 +51,18 @@ export function run(kernel, items, input, outputDwords, seed = 1) {
   return output;
 }
 
-export const assemblyOf = (kernel) =>
-  kernel
-    .listing()
-    .map(({ text }) => text)
-    .join('\n');
+/** A line for each instruction of `shaderOf(text)`, with single spaces. */
+export function assemblyOf(text, platform = 'dg2', simd = 16, options = {}) {
+  const listing = generate(shaderOf(text), platform, simd, options).listing();
+  return listing.map((line) =>
+    line.text
+      .replace(/^\s*LABEL\d+:/, '')
+      .replace(/\s+/g, ' ')
+      .trim(),
+  );
+}
+
+export const countOf = (lines, pattern) => lines.filter((line) => pattern.test(line)).length;
+
+/** Stores a dword for each lane, so that the value is needed. */
+export const keep = (value) => `store_shared ${value}, %at (alignMul=4)`;

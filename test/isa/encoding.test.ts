@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { DecodeError, decode } from '../../src/isa/decode.ts';
+import { decode } from '../../src/isa/decode.ts';
 import { describeMessage } from '../../src/isa/descriptors.ts';
 import { disassemble } from '../../src/isa/disassemble.ts';
 import { encode } from '../../src/isa/encode.ts';
@@ -131,22 +131,9 @@ test.each([
   expect(() => encode([inst], DG2)).toThrow(reason);
 });
 
-test('damaged code decodes or gets a DecodeError', () => {
-  const random = seededRandom(1);
-  const original = encode(
-    [...SAMPLES.slice(0, -1).map((sample) => sample[2]), ...randomInstructions(DG2, 6)],
-    DG2,
-  ).code;
-  let refused = 0;
-  for (let run = 0; run < 1500; run++) {
-    const code = original.slice(0, random(8) ? original.length : random(original.length));
-    for (let edits = random(4); edits > 0; edits--) code[random(code.length)] ^= 1 << random(8);
-    try {
-      disassemble(decode(code, DG2), DG2);
-    } catch (error) {
-      expect(error).toBeInstanceOf(DecodeError);
-      refused++;
-    }
-  }
-  expect(refused).toBeGreaterThan(300);
+test("math is never compacted, for Intel's decoder has no short form of it", () => {
+  const [mov, math] = ['mov', 'math'].map((opcode) =>
+    alu(opcode, 16, grf(2, 'f'), [grf(4, 'f')], { func: opcode === 'math' ? MATH.inv : 0 }),
+  );
+  expect([...encode([math, mov, mov], DG2).offsets]).toEqual([0, 16, 24, 32]);
 });

@@ -46,10 +46,26 @@ test.each([
   ['payload of 8 registers', DG2, (bad) => send(STORE, [grf(10), grf(20)], { exDescriptor: (bad ? 2 : 4) << 6 })],
   ['inside the general registers', DG2, (bad) => send(STORE, [grf(10), grf(bad ? 125 : 124)])],
   ['no such SIMD16 message', DG2, (bad) => send(STORE, [grf(10), grf(20)], bad ? { sfid: 12 } : {})],
-  ['g112 or above', DG2, (bad) => send({ kind: 'end' }, [grf(bad ? 111 : 112), nullRegister()])],
+  ['reaches the last register', DG2, (bad) => ({ ...send({ ...STORE, kind: 'load' }, [grf(bad ? 121 : 120), nullRegister()]), dst: grf(124) })],
+  ['wait for the instruction before', DG2, (bad) => ({ ...send({ kind: 'end' }, [grf(127), nullRegister()]), swsb: wait(bad ? 2 : 1) })],
+  ['first source can be an architecture', ADL, (bad) => alu('and', 1, grf(2), [arf(ARF.flag, 'ud', 0, SCALAR), grf(4, 'ud', 0, SCALAR)][bad ? 'toReversed' : 'slice']())],
+  ['needs a destination', ADL, (bad) => alu('mad', 8, bad ? nullRegister('f') : grf(2, 'f'), [grf(4, 'f'), grf(5, 'f'), grf(6, 'f')])],
+  ['written with stride 1', ADL, (bad) => alu('mov', 4, arf(ARF.acc, 'ud', 0, [0, 1, bad ? 2 : 1]), [immediate('ud', 0)])],
+  ['only one addend', ADL, (bad) => alu('add', 8, grf(2), [arf(ARF.acc), bad ? arf(ARF.acc) : grf(4)])],
+  ['negate an unsigned dword', ADL, (bad) => alu('cmp', 8, nullRegister(), [negated(grf(4, bad ? 'ud' : 'd')), grf(6)], { condition: 'z' })],
+  ['cbit takes no modifier', ADL, (bad) => alu('cbit', 8, grf(2), [{ ...grf(4), negate: bad }])],
+  ['halves is at most SIMD8', ADL, (bad) => alu('math', bad ? 16 : 8, grf(2, 'hf'), [grf(4, 'hf')], { func: MATH.inv, swsb: token(1) })],
+  ['cannot set a flag', ADL, (bad) => alu('math', 8, grf(2, 'f'), [grf(4, 'f')], { func: MATH.inv, swsb: token(1), condition: bad ? 'z' : 'none' })],
+  ['g112 or above', DG2, (bad) => ({ ...send({ kind: 'end' }, [grf(bad ? 111 : 112), nullRegister()]), swsb: wait(1) })],
 ])('rule %#: %s', (rule, target, make) => {
   expect(brokenRule([make(true)], 0, target)).toContain(rule);
   expect(brokenRule([make(false)], 0, target)).toBeUndefined();
+});
+
+test('the first instruction must be sure to run', () => {
+  const upperHalf = (noMask) => [alu('mov', 16, grf(2), [grf(4)], { channelOffset: 16, noMask })];
+  expect(() => validateInstructions(upperHalf(false), ADL)).toThrow('must have an enabled channel');
+  expect(() => validateInstructions(upperHalf(true), ADL)).not.toThrow();
 });
 
 test('the error names the instruction and the rule', () => {

@@ -4,6 +4,7 @@ import type { Instruction } from '../../isa/instruction.ts';
 import { type Opcode, SYNC } from '../../isa/opcodes.ts';
 import * as isa from '../../isa/operand.ts';
 import { ARF, CR0, GRF_BYTES } from '../../isa/operand.ts';
+import { waitForPrevious } from '../../isa/pipes.ts';
 import { type Block, type Inst, imm, isUniform, type Operand, type Program, part, type Reg, retype } from '../ir.ts';
 import type { Emitter } from './emitter.ts';
 import { addressOf, destinationOf, maxLanes, sourceOf } from './regions.ts';
@@ -141,12 +142,7 @@ function expandSend(e: Emitter, { message, messageLanes, dst, srcs, flagOut }: I
 
 /** The scoreboard does not see `cr0`, so everything before and after a change waits for it. */
 export function changeFloatMode(e: Emitter, opcode: 'or' | 'xor', bits: number): void {
-  const swsb = {
-    distance: 1,
-    pipe: e.program.target.hasSplitPipes ? 'all' : 'inferred',
-    token: 0,
-    mode: 'none',
-  } as const;
+  const swsb = waitForPrevious(e.program.target);
   const srcs = [isa.arf(ARF.control, 'ud', 0, isa.SCALAR), isa.immediate('ud', bits)];
   e.emit(opcode, 1, { noMask: true, dst: isa.arf(ARF.control), srcs, swsb });
   e.emit('sync', 1, { noMask: true, func: SYNC.nop, swsb });

@@ -8,7 +8,7 @@
 import { type Instruction, instruction, isOutOfOrder } from '../../isa/instruction.ts';
 import { OPCODES, SYNC } from '../../isa/opcodes.ts';
 import { immediate } from '../../isa/operand.ts';
-import { executionPipe, inferredPipe } from '../../isa/pipes.ts';
+import { executionPipe, inferredPipe, waitForPrevious } from '../../isa/pipes.ts';
 import { MAX_DISTANCE, NO_SWSB, type Swsb, TOKEN_COUNT } from '../../isa/swsb.ts';
 import type { Target } from '../../target/targets.ts';
 import type { Emitted } from './emitter.ts';
@@ -89,9 +89,8 @@ class Scoreboard {
 
   private distanceFor(index: number, ownPipe: number): Swsb {
     const { swsb, send } = this.code[index].instruction;
-    const { hasSplitPipes } = this.target;
-    // Wa_14013672992: the last send waits for the instruction before it.
-    if (send?.endOfThread) return { ...NO_SWSB, distance: 1, pipe: hasSplitPipes ? 'all' : 'inferred' };
+    const { hasSplitPipes, errata } = this.target;
+    if (send?.endOfThread && errata.endWaitsForPrevious) return waitForPrevious(this.target);
     if (swsb.distance) return swsb;
     let found = NO_SWSB;
     for (let pipe = 0; pipe < PIPES.length; pipe++) {
@@ -180,7 +179,7 @@ class Scoreboard {
 
   /** The plainest schedule: nothing starts until everything before it has finished. */
   serialize(): void {
-    const swsb: Swsb = { ...NO_SWSB, distance: 1, pipe: this.target.hasSplitPipes ? 'all' : 'inferred' };
+    const swsb = waitForPrevious(this.target);
     this.code.forEach(({ instruction: inst }, index) => {
       const takesToken = isOutOfOrder(inst) && !inst.send?.endOfThread;
       this.annotations[index] = takesToken ? { ...NO_SWSB, mode: 'set' } : inst.send ? swsb : NO_SWSB;

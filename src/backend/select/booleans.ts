@@ -28,8 +28,8 @@ function compareToFlag(s: Selector, b: Builder, instr: Instr, condition = CONDIT
   const [left, right] = instr.srcs;
   const testsZero = (instr.op === 'ieq' || instr.op === 'ine') && right.isConst && right.low === 0;
   if (testsZero && (left.op === 'iand' || left.op === 'ior') && s.isFoldable(left)) {
-    const [x, y] = left.srcs.map((src) => logicSource(s, src));
-    return b.setsFlag(b.binaryTo(left.op === 'iand' ? 'and' : 'or', discard(), x, y), condition);
+    const [x, y] = left.srcs.map((src) => retype(logicSource(s, src), 'd'));
+    return b.setsFlag(b.binaryTo(left.op === 'iand' ? 'and' : 'or', discard('d'), x, y), condition);
   }
   const [x, y] = comparands(s, instr);
   return b.compare(condition, x, y);
