@@ -8,6 +8,8 @@ const ALWAYS = [
   '-ffp-contract=on',
   // Kernels pun types freely, and Mesa's compiler lets them.
   '-relaxed-aliasing',
+  // A variable that one lane sets and then broadcasts is unset in the others. LLVM would assume that there are none.
+  '-no-enable-noundef-analysis',
   // There is no C library to turn loops into calls to, and a table in memory costs more than a few selects.
   '-fno-builtin',
   '-fno-jump-tables',
