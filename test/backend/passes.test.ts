@@ -25,7 +25,7 @@ function opsOf(program) {
     .join(' ');
 }
 
-const after = (text, ...passes) => opsOf(programOf(text, [optDeadCode, ...passes]));
+const opsAfter = (text, ...passes) => opsOf(programOf(text, [optDeadCode, ...passes]));
 const times = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join('\n');
 
 function expectUnchanged(text, pass) {
@@ -34,11 +34,11 @@ function expectUnchanged(text, pass) {
 
 describe('optDeadCode', () => {
   test('removes a chain that nothing needs, loads included', () => {
-    expect(after(`%p = ixor.32 %x, 1\n%q = load_shared.32 %p (alignMul=4)\n${keep('%x')}`)).toBe('store');
+    expect(opsAfter(`%p = ixor.32 %x, 1\n%q = load_shared.32 %p (alignMul=4)\n${keep('%x')}`)).toBe('store');
   });
 
   test('keeps an atomic whose result is unused', () => {
-    expect(after('%p = shared_atomic.32 %at, %x (atomicOp=iadd)')).toBe('atomic');
+    expect(opsAfter('%p = shared_atomic.32 %at, %x (atomicOp=iadd)')).toBe('atomic');
   });
 });
 
@@ -50,13 +50,13 @@ describe('optPayloads', () => {
     ${rest}`;
 
   test('computes the parts of a payload in place', () => {
-    expect(after(pair())).toBe('xor or mov mov store');
-    expect(after(pair(), optPayloads)).toBe('xor or store');
+    expect(opsAfter(pair())).toBe('xor or mov mov store');
+    expect(opsAfter(pair(), optPayloads)).toBe('xor or store');
   });
 
   test('still copies a value that a later block needs', () => {
     const later = `%c = ult.1 %x, 3\nif %c {\n${keep('%q')}\n}`;
-    expect(after(pair(later), optPayloads)).toBe('xor or mov store cmp branch store');
+    expect(opsAfter(pair(later), optPayloads)).toBe('xor or mov store cmp branch store');
   });
 });
 
@@ -73,18 +73,18 @@ const counting = (tested, rest = '') => `%start = ixor.32 %x, 1
 
 describe('optCoalesce', () => {
   test('merges a phi with its sources', () => {
-    expect(after(counting('%next'))).toBe('xor mov add cmp branch mov');
-    expect(after(counting('%next'), optCoalesce)).toBe('xor add cmp branch');
+    expect(opsAfter(counting('%next'))).toBe('xor mov add cmp branch mov');
+    expect(opsAfter(counting('%next'), optCoalesce)).toBe('xor add cmp branch');
   });
 
   test('keeps the copy while a lane needs both values', () => {
-    expect(after(counting('%i'), optCoalesce)).toBe('xor add cmp branch mov');
+    expect(opsAfter(counting('%i'), optCoalesce)).toBe('xor add cmp branch mov');
   });
 });
 
 describe('optSinkUpdates', () => {
   test('lets the counter be updated in place', () => {
-    expect(after(counting('%i'), optSinkUpdates, optCoalesce)).toBe('xor cmp add branch');
+    expect(opsAfter(counting('%i'), optSinkUpdates, optCoalesce)).toBe('xor cmp add branch');
   });
 
   test('does not pass a use of the new value', () => expectUnchanged(counting('%i', keep('%next')), optSinkUpdates));
@@ -96,7 +96,7 @@ describe('optSchedule', () => {
     %y = load_shared.32 %at (alignMul=4)
     %q = ior.32 %y, %p
     ${keep('%q')}`;
-  const scheduled = (text) => after(text, optSchedule).replace(' mov', '');
+  const scheduled = (text) => opsAfter(text, optSchedule).replace(' mov', '');
 
   test('starts a load before the use of an earlier one', () => {
     expect(scheduled(loadAfter(''))).toMatch(/^load .*xor or/);
