@@ -1,8 +1,9 @@
 /** A clang that runs as a process of its own. It reads the disk itself, so what it looked for is worked out around it. */
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { badInput } from '../support/errors.ts';
 import { LIMITS } from '../support/limits.ts';
 import type { Clang, ClangJob, ClangOutput } from './clang.ts';
 import { commandLine, searchedFolders } from './command-line.ts';
@@ -84,11 +85,27 @@ async function runIn(folder: string, executable: string, job: ClangJob): Promise
   return output;
 }
 
+/** Older ones lack options that we pass, or types that tell an image from a pointer. */
+const OLDEST_VERSION = 19;
+const versions = new Map<string, number>();
+
+function majorVersion(executable: string): number {
+  if (!versions.has(executable)) {
+    const { stdout } = spawnSync(executable, ['--version'], { encoding: 'utf8', timeout: 60_000 });
+    const version = /clang version (\d+)/.exec(stdout ?? '')?.[1];
+    if (!version) throw badInput(`${executable} is not a clang: it does not answer --version as one`);
+    versions.set(executable, Number(version));
+  }
+  return versions.get(executable)!;
+}
+
 /** `name` is the `clang` option. */
 export function nativeClang(name: string): Clang {
   const executable = findNativeClang(name);
+  const version = majorVersion(executable);
+  if (version < OLDEST_VERSION) throw badInput(`${executable} is clang ${version}; the clang option needs ${OLDEST_VERSION} or later`);
   return {
-    canDisablePasses: false,
+    canDisablePasses: version >= 22,
     async run(job) {
       const folder = await mkdtemp(join(tmpdir(), 'unplugin-clc-'));
       try {

@@ -28,6 +28,7 @@ const ALWAYS = [
   '-disable-llvm-verifier',
   '-disable-free',
   '-fdebug-compilation-dir=.',
+  ...['-source-date-epoch', '0'],
 ];
 
 const LLVM_OPTIONS = [

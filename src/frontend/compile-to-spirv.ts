@@ -13,7 +13,7 @@ import { badInput, CompileError, type Diagnostic } from '../support/errors.ts';
 import { type LimitName, limitReached } from '../support/limits.ts';
 import { layoutsFromDebugInfo, layoutsFromTypeNames } from './argument-layouts.ts';
 import { DESCRIBING_OPTIONS, optimizingOptions, PREPROCESSING_OPTIONS } from './code-options.ts';
-import { builtinDeclarations, hiddenBuiltins, mayHideBuiltins } from './hidden-builtins.ts';
+import { builtinDeclarations, hiddenBuiltins, mayHideBuiltins, missingFeatureFunctions } from './builtin-declarations.ts';
 import { intelSubGroupDeclarations, languageOptions, prelude } from './language.ts';
 import { type Flags, parseFlags } from './parse-flags.ts';
 
@@ -100,13 +100,15 @@ class Frontend {
   }
 
   /** What the source needs beyond clang's own declarations. Declaring all that it might need is slow. */
-  private async neededDeclarations(): Promise<string> {
+  private async neededDeclarations(): Promise<{ declarations: string; overloadedBuiltins: Set<string> }> {
     const mayHide = mayHideBuiltins(this.source);
     const text = mayHide ? (await this.runClang(PREPROCESSING_OPTIONS, '')).text : this.source;
-    return [
-      mayHide ? builtinDeclarations(hiddenBuiltins(text)) : '',
+    const overloadedBuiltins = mayHide ? hiddenBuiltins(text) : new Set<string>();
+    const declarations = [
+      builtinDeclarations(new Set([...overloadedBuiltins, ...missingFeatureFunctions(text)])),
       text.includes('intel_sub_group') ? intelSubGroupDeclarations(this.fp64) : '',
     ].join('\n');
+    return { declarations, overloadedBuiltins };
   }
 
   private async run(codeOptions: string[], declarations: string): Promise<{ llvm: string; warnings: Diagnostic[] }> {
@@ -124,7 +126,7 @@ class Frontend {
   }
 
   async compile(library: boolean): Promise<FrontendResult> {
-    const declarations = await this.neededDeclarations();
+    const { declarations, overloadedBuiltins } = await this.neededDeclarations();
     const { llvm, warnings } = await this.run(optimizingOptions(this.clang.canDisablePasses, library), declarations);
     const ir = readLlvm(llvm);
     // Full debug information slows the optimiser, so it gets a run of its own, and only when a struct needs it.
@@ -133,7 +135,7 @@ class Frontend {
       layoutsFromDebugInfo(readLlvm((await this.run(DESCRIBING_OPTIONS, declarations)).llvm));
     const { allowsContraction, correctlyRoundedDivideSqrt } = this.flags;
     const fileName = (path: string) => this.sourceName(path);
-    const module = llvmToSpirv(ir, { fileName, argumentLayouts, allowsContraction, correctlyRoundedDivideSqrt });
+    const module = llvmToSpirv(ir, { fileName, argumentLayouts, overloadedBuiltins, allowsContraction, correctlyRoundedDivideSqrt });
     return { module: { ...module, file: this.job.inputs[0] }, llvm, warnings, ...this.job.files.trace };
   }
 }

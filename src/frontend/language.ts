@@ -34,13 +34,10 @@ const PARSED_ONLY = [
   '__opencl_c_pipes',
   '__opencl_c_device_enqueue',
   '__opencl_c_program_scope_global_variables',
-];
-
-/** The same, but clang declares their functions only while their macros are defined. */
-const PARSED_IMAGE_EXTENSIONS = [
   '__opencl_c_read_write_images',
   '__opencl_c_3d_image_writes',
   'cl_khr_3d_image_writes',
+  'cl_khr_depth_images',
 ];
 
 /** Clang knows these only by their macros. */
@@ -58,21 +55,21 @@ const FEATURE_MACROS = [
   '__opencl_c_atomic_scope_all_devices',
   '__opencl_c_work_group_collective_functions',
   'cl_ext_float_atomics',
-  ...['global', 'local'].flatMap((space) =>
-    ['add', 'min_max'].map((kind) => `__opencl_c_ext_fp32_${space}_atomic_${kind}`),
-  ),
 ];
+
+const floatAtomicMacros = (type: string): string[] =>
+  ['global', 'local'].flatMap((space) => ['add', 'min_max'].map((kind) => `__opencl_c_ext_${type}_${space}_atomic_${kind}`));
 
 export function languageOptions(version: number, fp64: boolean): string[] {
   const extensions = [
     ...EXTENSIONS,
     ...FEATURES,
     ...PARSED_ONLY,
-    ...PARSED_IMAGE_EXTENSIONS,
     ...(fp64 ? FP64_EXTENSIONS : []),
   ];
   // For 2.0, clang 20 leaves the features' macros to its header, while our header leaves them to clang.
-  const macros = [...EXTENSION_MACROS, ...(version >= 200 ? [...FEATURES, ...PARSED_ONLY, ...FEATURE_MACROS] : [])];
+  const features = [...FEATURES, ...PARSED_ONLY, ...FEATURE_MACROS, ...floatAtomicMacros('fp32'), ...(fp64 ? floatAtomicMacros('fp64') : [])];
+  const macros = [...EXTENSION_MACROS, ...(version >= 200 ? features : [])];
   return [
     `-cl-std=CL${(version / 100).toFixed(1)}`,
     `-cl-ext=-all,${extensions.map((extension) => `+${extension}`)}`,

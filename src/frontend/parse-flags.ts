@@ -27,7 +27,14 @@ const PASSED_ON = /^-(w$|W|f|pedantic|cl-)/;
 
 /** These permit what we do not do, or choose what is not the user's to choose: every kernel is optimised. */
 const IGNORED =
-  /^-(O[0-3sgz]?|g(line-tables-only|\d)?|cl-(opt-disable|denorms-are-zero|no-subgroup-ifp|strict-aliasing|kernel-arg-info|intel-.*))$/;
+  /^-(O[0-3sgz]?|g(line-tables-only|\d)?|cl-(opt-disable|denorms-are-zero|no-subgroup-ifp|strict-aliasing|kernel-arg-info|intel-.*)|(cl-|f)finite-math-only)$/;
+
+/**
+ * Kernels use INFINITY under these options, and it works with the compilers that they were written for. Today's LLVM
+ * would make it poison, so it is never told that all numbers are finite.
+ */
+const FAST_MATH = /^-(cl-fast-relaxed-math|ffast-math)$/;
+const FAST_MATH_OPTIONS = ['-cl-unsafe-math-optimizations', '-D__FAST_RELAXED_MATH__=1'];
 
 const CONTRACTING = /^-(cl-(mad-enable|unsafe-math-optimizations|fast-relaxed-math)|ffast-math|ffp-contract=fast)$/;
 
@@ -60,7 +67,7 @@ export function parseFlags(args: readonly string[], defaultStd: string): Flags {
       flags.version = parseVersion(arg.slice(arg.indexOf('=') + 1));
     } else if (!IGNORED.test(arg)) {
       if (!PASSED_ON.test(arg)) throw badInput(`unknown clang flag '${arg}'`);
-      flags.options.push(arg);
+      flags.options.push(...(FAST_MATH.test(arg) ? FAST_MATH_OPTIONS : [arg]));
       flags.allowsContraction ||= CONTRACTING.test(arg);
       flags.correctlyRoundedDivideSqrt ||= arg === '-cl-fp32-correctly-rounded-divide-sqrt';
     }

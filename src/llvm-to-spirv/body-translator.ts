@@ -30,6 +30,7 @@ export interface ModuleScope {
   readonly llvm: LlvmModule;
   readonly globals: Globals;
   readonly correctlyRoundedDivideSqrt: boolean;
+  readonly overloadedBuiltins: Set<string>;
   /** The id of a function, which is translated in its turn. */
   calleeId(callee: LlvmFunction): number;
   lineOperands(position: SourcePosition): number[];
@@ -230,7 +231,7 @@ export class BodyTranslator {
     if (!callee) throw unsupported('function pointers, blocks and device-side enqueue');
     const { name } = callee;
     if (isIgnoredIntrinsic(name)) return undefined;
-    const builtin = callee.readBody ? undefined : findBuiltin(name);
+    const builtin = callee.readBody ? undefined : findBuiltin(callee, this.scope.overloadedBuiltins);
     const args = call.operands.slice(0, -1).map((operand) => this.value(operand));
 
     if (builtin && this.scope.correctlyRoundedDivideSqrt && name.startsWith('_Z4sqrt')) {

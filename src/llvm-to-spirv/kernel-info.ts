@@ -53,11 +53,9 @@ export function declareEntryPoint(module: ModuleBuilder, metadata: Metadata, ent
   }
   // The first two are the convention of Khronos's LLVM translator.
   for (const kind of ['kernel_arg_type', 'kernel_arg_type_qual']) {
-    module.string(
-      `${kind}.${kernel.name}.${itemsOf(kind)
-        .map((item) => `${item},`)
-        .join('')}`,
-    );
+    // Clang names a struct without a tag by the absolute path of its file.
+    const items = itemsOf(kind).map((item) => `${item.replace(/ at .*:\d+:\d+\)/s, ')')},`);
+    module.string(`${kind}.${kernel.name}.${items.join('')}`);
   }
   if (entry.layouts) module.string(`kernel_arg_layout.${kernel.name}.${JSON.stringify(entry.layouts)}`);
 }

@@ -24,6 +24,8 @@ export interface TranslationOptions {
   fileName?(path: string): string;
   /** The layouts of each kernel's arguments, by kernel. */
   argumentLayouts?: Map<string, ValueLayout[]>;
+  /** The names of built-ins that the source declares itself. */
+  overloadedBuiltins?: Set<string>;
   /** Whether later stages may fuse multiplications and additions beyond those that clang fused. */
   allowsContraction?: boolean;
   correctlyRoundedDivideSqrt?: boolean;
@@ -50,6 +52,7 @@ class ModuleTranslator implements ModuleScope {
   readonly llvm: LlvmModule;
   readonly globals: Globals;
   readonly correctlyRoundedDivideSqrt: boolean;
+  readonly overloadedBuiltins: Set<string>;
 
   private readonly options: TranslationOptions;
   private readonly module = new ModuleBuilder();
@@ -63,6 +66,7 @@ class ModuleTranslator implements ModuleScope {
     this.options = options;
     this.globals = new Globals(this.module, llvm);
     this.correctlyRoundedDivideSqrt = options.correctlyRoundedDivideSqrt ?? false;
+    this.overloadedBuiltins = options.overloadedBuiltins ?? new Set();
   }
 
   translate(): SpirvModule {
@@ -169,6 +173,7 @@ class ModuleTranslator implements ModuleScope {
       name: unsupportedImportName(feature),
       isKernel: false,
       isExternal: true,
+      section: '',
       returnType: VOID,
       parameters: [],
       attachments: new Map(),

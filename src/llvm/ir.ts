@@ -59,6 +59,8 @@ export interface LlvmFunction {
   readonly isKernel: boolean;
   /** Whether other modules can refer to it. */
   readonly isExternal: boolean;
+  /** Empty when not stated. */
+  readonly section: string;
   readonly returnType: Type;
   readonly parameters: Parameter[];
   /** Metadata node numbers by kind, such as `dbg` or `kernel_arg_name`. */

@@ -1,8 +1,8 @@
-/** A reader for the textual IR that clang 17 and later print, which has one statement to a line. */
+/** A reader for the textual IR that clang 19 and later print, which has one statement to a line. */
 import type { Block, GlobalVariable, LlvmFunction, LlvmModule, Parameter } from './ir.ts';
 import { Metadata } from './metadata.ts';
 import { readInstruction } from './read-instruction.ts';
-import { malformed, nameOf, Tokens } from './tokens.ts';
+import { malformed, nameOf, stringBytes, Tokens } from './tokens.ts';
 import { ValueReader } from './value-reader.ts';
 
 /** `available_externally` is a C99 `inline` definition: ours to call, but not to export. */
@@ -54,9 +54,10 @@ function readFunction(header: string, body: string[] | null, reader: ValueReader
   const returnType = reader.type(tokens);
   const name = tokens.name('@');
   const parameters = readParameters(tokens, reader);
+  let section = '';
   while (!tokens.atEnd) {
     if (tokens.peek()[0] === '!') readAttachment();
-    else tokens.next();
+    else if (tokens.next() === 'section') section = stringBytes(tokens.next()).toString();
   }
   // An unnamed entry block takes the number after the unnamed parameters.
   const entryName = String(parameters.filter((parameter) => /^\d+$/.test(parameter.name)).length);
@@ -64,6 +65,7 @@ function readFunction(header: string, body: string[] | null, reader: ValueReader
     name,
     isKernel: words.includes('spir_kernel'),
     isExternal: !words.some((word) => LOCAL_LINKAGES.has(word)),
+    section,
     returnType,
     parameters,
     attachments,

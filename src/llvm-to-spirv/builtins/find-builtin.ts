@@ -1,4 +1,5 @@
 /** Recognises OpenCL C's built-in functions by their mangled names. */
+import type { LlvmFunction } from '../../llvm/ir.ts';
 import { floatType, intType, type Type, VOID, vectorType } from '../../llvm/types.ts';
 import { unsupported } from '../../support/errors.ts';
 import type { Emitter } from '../emitter.ts';
@@ -77,11 +78,20 @@ export const isBuiltinName = (name: string): boolean => builtinNamed(name) !== u
 
 export type BuiltinTranslation = (e: Emitter, args: Val[], type: Type) => Val | undefined;
 
-/** How to translate a call to the undefined function `symbol`, if it is a built-in. Throws for one that we lack. */
-export function findBuiltin(symbol: string): BuiltinTranslation | undefined {
+/** Marks the true built-ins among the declarations of a name that the user overloads. */
+export const BUILTIN_SECTION = 'builtin';
+
+/**
+ * How to translate a call to an undefined function, if it is a built-in. Throws for one that we lack. `overloaded` are
+ * the names that the user declares too: their own `min` of three values is for the linker to find.
+ */
+export function findBuiltin({ name: symbol, section }: LlvmFunction, overloaded: Set<string>): BuiltinTranslation | undefined {
   const missing = MISSING_FEATURES.find(([, pattern]) => pattern.test(symbol));
   if (missing) throw unsupported(missing[0]);
   const signature = demangle(symbol);
-  const builtin = signature && builtinNamed(signature.name);
+  if (!signature) return undefined;
+  const { name } = signature;
+  if (overloaded.has(name) && section !== BUILTIN_SECTION && Object.hasOwn(MATH_FUNCTIONS, name)) return undefined;
+  const builtin = builtinNamed(name);
   return builtin && ((e, args, type) => builtin({ ...signature, e, args, type }));
 }

@@ -1,10 +1,12 @@
 /**
- * Clang declares a built-in function only when it finds nothing else of that name, so a user's overload of `max` would
- * hide all the others, and `max(1.5f, x)` would convert its arguments to suit. Such names are declared in full, from
- * clang's `opencl-c.h`, which is too large to parse whole.
+ * Clang declares a built-in function when it meets a name that is otherwise unknown. That fails in two cases, for which
+ * the declarations come from its `opencl-c.h`, a header too large to parse whole:
+ *
+ * - A user's overload of `max` hides all the others, so that `max(1.5f, x)` would convert its arguments to suit.
+ * - The functions of a feature that we lack are unknown, which would fail the whole file and not the one kernel.
  */
 import { readClangHeader } from '../clang/yowasp-package.ts';
-import { isBuiltinName } from '../llvm-to-spirv/builtins/find-builtin.ts';
+import { BUILTIN_SECTION, isBuiltinName } from '../llvm-to-spirv/builtins/find-builtin.ts';
 
 const COMMENT = /\/\/.*|\/\*[\s\S]*?\*\//g;
 const TOKEN = new RegExp(`${COMMENT.source}|"(?:[^"\\\\\\n]|\\\\.)*"|'(?:[^'\\\\\\n]|\\\\.)*'|\\w+|[{}()]`, 'g');
@@ -35,6 +37,11 @@ export function hiddenBuiltins(preprocessed: string): Set<string> {
   return names;
 }
 
+const MISSING_FEATURE_FUNCTION =
+  /\b((read|write|get)_image\w*|ndrange_\dD|enqueue_marker|get_default_queue|is_valid_reserve_id|(retain|release|create_user|is_valid)_event|set_user_event_status|capture_event_profiling_info)\b/g;
+
+export const missingFeatureFunctions = (source: string): string[] => source.match(MISSING_FEATURE_FUNCTION) ?? [];
+
 /** The header's directives, whose `name` is empty, and its declarations. */
 let statements: { name: string; text: string }[] | undefined;
 
@@ -51,6 +58,6 @@ export function builtinDeclarations(names: Set<string>): string {
   statements ??= readStatements();
   return statements
     .filter(({ name }) => !name || names.has(name))
-    .map(({ text }) => text)
+    .map(({ name, text }) => (name ? `__attribute__((section("${BUILTIN_SECTION}"))) ${text}` : text))
     .join('\n');
 }
