@@ -103,7 +103,8 @@ function majorVersion(executable: string): number {
 export function nativeClang(name: string): Clang {
   const executable = findNativeClang(name);
   const version = majorVersion(executable);
-  if (version < OLDEST_VERSION) throw badInput(`${executable} is clang ${version}; the clang option needs ${OLDEST_VERSION} or later`);
+  if (version < OLDEST_VERSION)
+    throw badInput(`${executable} is clang ${version}; the clang option needs ${OLDEST_VERSION} or later`);
   return {
     canDisablePasses: version >= 22,
     async run(job) {

@@ -12,8 +12,13 @@ import type { SpirvModule } from '../spirv/module.ts';
 import { badInput, CompileError, type Diagnostic } from '../support/errors.ts';
 import { type LimitName, limitReached } from '../support/limits.ts';
 import { layoutsFromDebugInfo, layoutsFromTypeNames } from './argument-layouts.ts';
+import {
+  builtinDeclarations,
+  hiddenBuiltins,
+  mayHideBuiltins,
+  missingFeatureFunctions,
+} from './builtin-declarations.ts';
 import { DESCRIBING_OPTIONS, optimizingOptions, PREPROCESSING_OPTIONS } from './code-options.ts';
-import { builtinDeclarations, hiddenBuiltins, mayHideBuiltins, missingFeatureFunctions } from './builtin-declarations.ts';
 import { intelSubGroupDeclarations, languageOptions, prelude } from './language.ts';
 import { type Flags, parseFlags } from './parse-flags.ts';
 
@@ -135,7 +140,13 @@ class Frontend {
       layoutsFromDebugInfo(readLlvm((await this.run(DESCRIBING_OPTIONS, declarations)).llvm));
     const { allowsContraction, correctlyRoundedDivideSqrt } = this.flags;
     const fileName = (path: string) => this.sourceName(path);
-    const module = llvmToSpirv(ir, { fileName, argumentLayouts, overloadedBuiltins, allowsContraction, correctlyRoundedDivideSqrt });
+    const module = llvmToSpirv(ir, {
+      fileName,
+      argumentLayouts,
+      overloadedBuiltins,
+      allowsContraction,
+      correctlyRoundedDivideSqrt,
+    });
     return { module: { ...module, file: this.job.inputs[0] }, llvm, warnings, ...this.job.files.trace };
   }
 }

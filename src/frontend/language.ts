@@ -58,17 +58,20 @@ const FEATURE_MACROS = [
 ];
 
 const floatAtomicMacros = (type: string): string[] =>
-  ['global', 'local'].flatMap((space) => ['add', 'min_max'].map((kind) => `__opencl_c_ext_${type}_${space}_atomic_${kind}`));
+  ['global', 'local'].flatMap((space) =>
+    ['add', 'min_max'].map((kind) => `__opencl_c_ext_${type}_${space}_atomic_${kind}`),
+  );
 
 export function languageOptions(version: number, fp64: boolean): string[] {
-  const extensions = [
-    ...EXTENSIONS,
+  const extensions = [...EXTENSIONS, ...FEATURES, ...PARSED_ONLY, ...(fp64 ? FP64_EXTENSIONS : [])];
+  // For 2.0, clang 20 leaves the features' macros to its header, while our header leaves them to clang.
+  const features = [
     ...FEATURES,
     ...PARSED_ONLY,
-    ...(fp64 ? FP64_EXTENSIONS : []),
+    ...FEATURE_MACROS,
+    ...floatAtomicMacros('fp32'),
+    ...(fp64 ? floatAtomicMacros('fp64') : []),
   ];
-  // For 2.0, clang 20 leaves the features' macros to its header, while our header leaves them to clang.
-  const features = [...FEATURES, ...PARSED_ONLY, ...FEATURE_MACROS, ...floatAtomicMacros('fp32'), ...(fp64 ? floatAtomicMacros('fp64') : [])];
   const macros = [...EXTENSION_MACROS, ...(version >= 200 ? features : [])];
   return [
     `-cl-std=CL${(version / 100).toFixed(1)}`,
@@ -98,7 +101,7 @@ export function intelSubGroupDeclarations(fp64: boolean): string {
     `${type} intel_sub_group_shuffle_up(${type}, ${type}, uint)`,
   ]);
   const blocks = Object.entries({ '': 'uint', _ui: 'uint', _us: 'ushort' }).flatMap(([suffix, scalar]) =>
-    ['', 2, 4, 8].flatMap((length) => [
+    ['', 2, 4, 8, ...(scalar === 'ushort' ? [16] : [])].flatMap((length) => [
       `${scalar}${length} intel_sub_group_block_read${suffix}${length}(const global ${scalar} *)`,
       `${scalar}${length} intel_sub_group_block_read${suffix}${length}(read_only image2d_t, int2)`,
       `void intel_sub_group_block_write${suffix}${length}(global ${scalar} *, ${scalar}${length})`,

@@ -61,10 +61,12 @@ function readFunction(header: string, body: string[] | null, reader: ValueReader
   }
   // An unnamed entry block takes the number after the unnamed parameters.
   const entryName = String(parameters.filter((parameter) => /^\d+$/.test(parameter.name)).length);
+  // Clang makes a kernel of each block that is enqueued, but the host cannot launch it.
+  const isBlock = /^__.+_block_invoke(_\d+)?_kernel$/.test(name);
   return {
     name,
-    isKernel: words.includes('spir_kernel'),
-    isExternal: !words.some((word) => LOCAL_LINKAGES.has(word)),
+    isKernel: words.includes('spir_kernel') && !isBlock,
+    isExternal: !isBlock && !words.some((word) => LOCAL_LINKAGES.has(word)),
     section,
     returnType,
     parameters,

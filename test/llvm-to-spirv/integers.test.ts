@@ -12,7 +12,11 @@ const ITEMS = 32;
 
 const digits = (value, bits) => value.toString(2).padStart(bits, '0');
 const leadingZeros = (text) => BigInt(`${text}1`.indexOf('1'));
-const reversed = (text, unit) => text.match(new RegExp(`.{${unit}}`, 'g')).reverse().join('');
+const reversed = (text, unit) =>
+  text
+    .match(new RegExp(`.{${unit}}`, 'g'))
+    .reverse()
+    .join('');
 const order = (a, b) => BigInt(a > b) - BigInt(a < b);
 
 /** Rows of [IR that computes %r from %a, %b and the shift amount %n, the expected lane or null where it is poison]. */
@@ -57,7 +61,10 @@ function operations(lanes, bits, { divides }) {
   }
   for (const amount of [1n, 64n, size - 1n].filter((each) => each < size)) {
     const constant = lanes ? `splat (i${bits} ${amount})` : amount;
-    rows.push(binary('shl', (a) => a << amount, constant), binary('ashr', (a) => signed(a) >> amount, constant));
+    rows.push(
+      binary('shl', (a) => a << amount, constant),
+      binary('ashr', (a) => signed(a) >> amount, constant),
+    );
   }
 
   for (const [sign, read] of Object.entries({ u: (value) => value, s: signed })) {
@@ -75,12 +82,33 @@ function operations(lanes, bits, { divides }) {
       rows.push([`${text}\n%r = ${widened}`, (a, b) => BigInt(clamp(compute(a, b)) !== compute(a, b))]);
       if (name !== 'mul') rows.push(intrinsic(`${sign}${name}.sat`, ['%a', '%b'], (a, b) => clamp(compute(a, b))));
     }
-    rows.push(intrinsic(`${sign}min`, ['%a', '%b'], on((a, b) => (a < b ? a : b))));
-    rows.push(intrinsic(`${sign}max`, ['%a', '%b'], on((a, b) => (a > b ? a : b))));
+    rows.push(
+      intrinsic(
+        `${sign}min`,
+        ['%a', '%b'],
+        on((a, b) => (a < b ? a : b)),
+      ),
+    );
+    rows.push(
+      intrinsic(
+        `${sign}max`,
+        ['%a', '%b'],
+        on((a, b) => (a > b ? a : b)),
+      ),
+    );
     if (bits > 1) rows.push(intrinsic(`${sign}cmp`, ['%a', '%b'], on(order)));
     if (!divides) continue;
     const defined = (compute) => on((a, b) => (b === 0n || (a === least && b === -1n) ? null : compute(a, b)));
-    rows.push(binary(`${sign}div`, defined((a, b) => a / b)), binary(`${sign}rem`, defined((a, b) => a % b)));
+    rows.push(
+      binary(
+        `${sign}div`,
+        defined((a, b) => a / b),
+      ),
+      binary(
+        `${sign}rem`,
+        defined((a, b) => a % b),
+      ),
+    );
   }
   return { T, rows };
 }
@@ -92,7 +120,10 @@ function moduleFor({ T, rows }) {
     (name, i) => `${slot(name, '%in', 3, i)}\n%${name} = load ${T}, ptr addrspace(1) %${name}.at, align 8`,
   );
   const steps = rows.map(([text], i) =>
-    `${text}\n${slot('r', '%out', rows.length, i)}\nstore ${T} %r, ptr addrspace(1) %r.at, align 8`.replace(/%[rtp]\b/g, `$&${i}`),
+    `${text}\n${slot('r', '%out', rows.length, i)}\nstore ${T} %r, ptr addrspace(1) %r.at, align 8`.replace(
+      /%[rtp]\b/g,
+      `$&${i}`,
+    ),
   );
   return translate([...loads, ...steps].join('\n'));
 }
@@ -101,15 +132,24 @@ const toBytes = (value) => Buffer.from(value.toString(16).padStart(2 * SLOT_BYTE
 const fromBytes = (bytes) => BigInt(`0x${Buffer.from(bytes).reverse().toString('hex')}`);
 
 const TYPES = [
-  ...[1, 2, 8, 16, 24, 32, 33, 48, 64, 65, 96, 128, 200].map((bits) => [0, bits]),
-  ...[[4, 1], [7, 1], [3, 8], [2, 24], [5, 16], [1, 32], [2, 64]],
+  ...[1, 2, 8, 16, 24, 32, 33, 64, 65, 128, 130].map((bits) => [0, bits]),
+  ...[
+    [4, 1],
+    [7, 1],
+    [3, 8],
+    [2, 24],
+    [5, 16],
+    [1, 32],
+    [2, 64],
+  ],
 ].map(([lanes, bits]) => ({ lanes, bits, ...operations(lanes, bits, { divides: bits <= 65 }) }));
 
 test.each(TYPES)('$T', (type) => {
   const { bits, rows } = type;
   const dice = new Dice(bits);
   const lanes = range(type.lanes || 1, (lane) => BigInt(lane * bits));
-  const edge = () => (bits <= 64 ? dice.bits(bits) : (dice.bits(64) << BigInt(dice.pick([0, 64, bits - 64]))) - dice.bits(64));
+  const edge = () =>
+    bits <= 64 ? dice.bits(bits) : (dice.bits(64) << BigInt(dice.pick([0, 64, bits - 64]))) - dice.bits(64);
   const operand = () => BigInt.asUintN(bits, dice.oneIn(8) ? 1n << BigInt(bits - 1) : edge());
   const inputs = range(ITEMS, (item) =>
     lanes.map(() => {

@@ -85,7 +85,10 @@ export const BUILTIN_SECTION = 'builtin';
  * How to translate a call to an undefined function, if it is a built-in. Throws for one that we lack. `overloaded` are
  * the names that the user declares too: their own `min` of three values is for the linker to find.
  */
-export function findBuiltin({ name: symbol, section }: LlvmFunction, overloaded: Set<string>): BuiltinTranslation | undefined {
+export function findBuiltin(
+  { name: symbol, section }: LlvmFunction,
+  overloaded: Set<string>,
+): BuiltinTranslation | undefined {
   const missing = MISSING_FEATURES.find(([, pattern]) => pattern.test(symbol));
   if (missing) throw unsupported(missing[0]);
   const signature = demangle(symbol);

@@ -1,0 +1,196 @@
+import { expect, test } from 'vitest';
+import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
+import { Op } from '../../src/spirv/op.ts';
+import { kernelNames, spirvToNir } from '../../src/spirv-to-nir/spirv-to-nir.ts';
+import { targetFor } from '../../src/target/targets.ts';
+import { launch, moduleOf } from '../spirv-to-nir/kernels.ts';
+import { compileTree, errorsOf } from './sources.ts';
+
+const floatsFrom = async (source, values, options) =>
+  launch(await moduleOf(source, options), { out: Float32Array.from(values) });
+
+/** For each kernel, `ok` or its line and error. */
+const outcomesOf = (module) =>
+  kernelNames(module).map((name) => {
+    try {
+      return compileKernel(module, name, targetFor('adl')) && 'ok';
+    } catch ({ diagnostics: [{ line, message }] }) {
+      return `${line}: ${message}`;
+    }
+  });
+
+const USES_OVERLOADS = 'kernel void run(global float *p) { p[0] = max(p[0], 1.5f); p[1] = max(1, 7, (int)p[1]); }';
+const THREE_WAY_MAX = '(int a, int b, int c) { return max(max(a, b), c); }';
+
+test.each([
+  ['plainly', { 'main.cl': `int max${THREE_WAY_MAX}\n${USES_OVERLOADS}` }],
+  [
+    'in a header',
+    { 'main.cl': `#include "a.h"\n${USES_OVERLOADS}`, 'a.h': `__attribute__((overloadable)) int max${THREE_WAY_MAX}` },
+  ],
+  ['through macros', { 'main.cl': `#define JOIN(a, b) a##b\nint JOIN(m, ax)${THREE_WAY_MAX}\n${USES_OVERLOADS}` }],
+])("a user's overload, declared %s, leaves the built-in ones visible", async (_, tree) => {
+  expect(launch((await compileTree(tree)).module, { out: Float32Array.of(0.5, 3) })).toEqual([1.5, 7]);
+});
+
+test('an overload that is only declared is for the linker, unless it is an atomic of floats', async () => {
+  const module = await moduleOf(`
+    __attribute__((overloadable)) int max(int, int, int);
+    __attribute__((overloadable)) float atomic_min(volatile global float *, float);
+    ${USES_OVERLOADS}
+    kernel void least(global float *p, global int *q) { atomic_min(p, 1.0f); atomic_min(q, max(q[1], 2)); }`);
+  expect(outcomesOf(module)).toEqual([expect.stringMatching(/^4: undefined function '.*max/), 'ok']);
+});
+
+test.each(['CL2.0', 'CL3.0'])('in %s, each missing feature fails only its kernel', async (defaultStd) => {
+  const module = await moduleOf(
+    `kernel void a(write_only image3d_t image) { write_imagef(image, (int4)0, (float4)0); }
+     kernel void b(read_write image2d_t image, global int *p) { *p = read_imagei(image, (int2)0).x; }
+     kernel void c(read_only image2d_depth_t image, global int *p) { *p = get_image_width(image); }
+     kernel void d(read_only pipe int in, global int *p) { *p = is_valid_reserve_id(reserve_read_pipe(in, 1)); }
+     kernel void e() { enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{}); }
+     kernel void f(global float *p) { printf("%v2f %s", vload2(0, p), "text"); }
+     kernel void g(global half *p) { vstore_half(1.0f, 0, p); }`,
+    { defaultStd },
+  );
+  const features = ['images', 'images', 'images', 'pipes', 'device-side enqueue', 'printf'];
+  expect(outcomesOf(module)).toEqual([...features.map((name, i) => `${i + 1}: not supported: ${name}`), 'ok']);
+});
+
+const NEVER = [
+  '__IMAGE_SUPPORT__',
+  '__EMBEDDED_PROFILE__',
+  ...['images', 'read_write_images', '3d_image_writes', 'pipes', 'device_enqueue'].map((name) => `__opencl_c_${name}`),
+  '__opencl_c_program_scope_global_variables',
+  ...['3d_image_writes', 'depth_images', 'subgroup_ballot', 'integer_dot_product'].map((name) => `cl_khr_${name}`),
+];
+const ALWAYS = ['cl_khr_fp16', 'cl_khr_int64_base_atomics', '__ENDIAN_LITTLE__'];
+const FROM_2 = ['cl_khr_subgroups', '__opencl_c_generic_address_space', '__opencl_c_work_group_collective_functions'];
+
+test.each([
+  [100, false, ALWAYS, [...FROM_2, 'cl_khr_fp64']],
+  [120, true, [...ALWAYS, 'cl_khr_fp64', 'cl_intel_subgroups'], FROM_2],
+  [200, false, [...ALWAYS, ...FROM_2], ['cl_khr_fp64', '__opencl_c_fp64', '__opencl_c_ext_fp64_global_atomic_add']],
+  [
+    300,
+    true,
+    [...ALWAYS, ...FROM_2, '__opencl_c_fp64', '__opencl_c_int64', '__opencl_c_ext_fp64_global_atomic_add'],
+    [],
+  ],
+])('the macros of version %i, fp64 %s', async (version, fp64, defined, absent) => {
+  const source = [
+    ...defined.map((macro) => `#ifndef ${macro}\n#warning lacks ${macro}\n#endif`),
+    ...[...absent, ...NEVER].map((macro) => `#ifdef ${macro}\n#warning claims ${macro}\n#endif`),
+    `#if __OPENCL_C_VERSION__ != ${version} || __OPENCL_VERSION__ != 300\n#warning version\n#endif`,
+    '// Naming read_imagef declares it, and must define nothing.',
+  ].join('\n');
+  const flags = [`-cl-std=CL${(version / 100).toFixed(1)}`];
+  expect((await compileTree({ 'main.cl': source }, { flags, fp64 })).warnings).toEqual([]);
+});
+
+test('doubles are opt-in, and the error names the switch', async () => {
+  const sizes = 'kernel void run(global float *p) { *p = sizeof(0.5); }';
+  expect(await floatsFrom(sizes, [0])).toEqual([4]);
+  expect(await floatsFrom(sizes, [0], { fp64: true })).toEqual([8]);
+  expect(await floatsFrom(sizes, [0], { fp64: true, flags: ['-cl-single-precision-constant'] })).toEqual([4]);
+  const [error] = await errorsOf(moduleOf('kernel void run(global double *p) {}'));
+  expect(error.message).toMatch(/set the fp64 option/);
+});
+
+test.each(['-cl-fast-relaxed-math', '-cl-finite-math-only'])('infinity still works under %s', async (flag) => {
+  const source = `kernel void run(global float *p) {
+    p[0] = clamp(p[0], -INFINITY, 1.0f);
+    p[1] = isinf(p[1]);
+    #ifdef __FAST_RELAXED_MATH__
+    p[2] = 1;
+    #endif
+  }`;
+  expect(await floatsFrom(source, [-5, Infinity, 0], { flags: [flag] })).toEqual([-5, 1, Number(/fast/.test(flag))]);
+});
+
+test('a product is fused within its expression, and not across statements', async () => {
+  const source =
+    'kernel void run(global float *p) { float x = p[0], y = p[1], m = x * x; p[0] = m - y; p[1] = x * x - y; }';
+  expect(await floatsFrom(source, [1 + 2 ** -12, 1 + 2 ** -11])).toEqual([0, 2 ** -24]);
+});
+
+test('-cl-fp32-correctly-rounded-divide-sqrt', async () => {
+  const source = 'kernel void run(global float *p) { int i = get_global_id(0); p[i] = i % 2 ? sqrt(p[i]) : 3 / p[i]; }';
+  const out = Float32Array.from({ length: 128 }, (_, i) => 1.37 ** i + 6);
+  const expected = [...out].map((x, i) => Math.fround(i % 2 ? Math.sqrt(x) : 3 / x));
+  const module = await moduleOf(source, { flags: ['-cl-fp32-correctly-rounded-divide-sqrt'] });
+  expect(launch(module, { out, local: [128] })).toEqual(expected);
+});
+
+test.each([
+  [['-cl-std=CL2.1'], /unknown OpenCL C version 'CL2.1'/],
+  [['-cl-std=clc++'], /not supported: C\+\+ for OpenCL/],
+  [['-o', 'out.ll'], /unknown clang flag '-o'/],
+  [['-cl-nonsense'], /unknown argument:? '-cl-nonsense'/],
+  [['-I'], /-I needs a value/],
+])('the flags %j are refused', async (flags, message) => {
+  await expect(moduleOf('', { flags })).rejects.toThrow(message);
+});
+
+test('`restrict` does not carry a value across a barrier', async () => {
+  const module = await moduleOf(`kernel void run(global int *restrict p) {
+    int i = get_local_id(0), before = p[1 - i];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (i == 0) p[0] = 5;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (i == 1) p[1] = p[0] - before;
+  }`);
+  expect(launch(module, { out: Int32Array.of(1, 0), local: [2] })).toEqual([5, 4]);
+});
+
+test('the table that LLVM makes of a CRC loop is constant data', async () => {
+  const module = await moduleOf(`kernel void run(global uint *p) {
+    uint crc = *p;
+    #pragma nounroll
+    for (int i = 0; i < 32; i++) crc = crc & 1 ? crc >> 1 ^ 0xedb88320 : crc >> 1;
+    *p = ~crc;
+  }`);
+  // The CRC-32 of four zero bytes.
+  expect(launch(module, { out: Uint32Array.of(0xffff_ffff) })).toEqual([0x2144df1c]);
+});
+
+test.each(['static inline __attribute__((always_inline))', 'inline'])(
+  'a large function that is `%s` is optimised once, and still runs',
+  async (specifiers) => {
+    const module = await moduleOf(`
+      typedef struct { uint word[5]; } state;
+      ${specifiers} uint stir(state s) {
+        #pragma unroll
+        for (int i = 0; i < 500; i++) s.word[i % 5] += s.word[(i + 1) % 5] ^ i;
+        return s.word[0];
+      }
+      kernel void run(global state *p) { state s = *p; s.word[1] = stir(s); s.word[2] = stir(s); *p = s; }`);
+    expect(module.instructions.filter(({ opcode }) => opcode === Op.FunctionCall)).toHaveLength(2);
+    const stir = ([...word]) => {
+      for (let i = 0; i < 500; i++) word[i % 5] = (word[i % 5] + (word[(i + 1) % 5] ^ i)) | 0;
+      return word[0];
+    };
+    const second = stir([1, 2, 3, 4, 5]);
+    expect(launch(module, { out: Int32Array.of(1, 2, 3, 4, 5) })).toEqual([
+      1,
+      second,
+      stir([1, second, 3, 4, 5]),
+      4,
+      5,
+    ]);
+  },
+);
+
+test('arguments are described down to the fields of their structs', async () => {
+  const module = await moduleOf(`
+    typedef struct __attribute__((packed)) { char tag; union { short n; float2 v; }; uint grid[2][3]; } cell;
+    kernel void run(global const cell *cells, float3 origin) {}`);
+  const [cells, origin] = spirvToNir(module, 'run').args;
+  expect(origin.layout).toEqual({ kind: 'vector', scalar: 'float', length: 3, size: 16 });
+  expect(cells.layout.fields.map(({ name, offset, layout }) => `${name} ${offset} ${layout.size}`)).toEqual([
+    'tag 0 1',
+    'n 1 2',
+    'v 1 8',
+    'grid 9 24',
+  ]);
+});
