@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { rollup } from 'rollup';
 import rollupPlugin from 'unplugin-clc/rollup';
 import { dispatch } from 'unplugin-clc/sim';
 import vitePlugin from 'unplugin-clc/vite';
-import webpackPlugin from 'unplugin-clc/webpack';
 import { build } from 'vite';
 import webpack from 'webpack';
 
@@ -16,6 +16,8 @@ await build({ logLevel: 'warn', plugins: [vitePlugin()], build: { outDir: 'out/v
 const bundle = await rollup({ input: 'main.js', plugins: [rollupPlugin()] });
 await bundle.write({ file: 'out/rollup/main.mjs' });
 
+// Many a webpack config is CommonJS.
+const webpackPlugin = createRequire(import.meta.url)('unplugin-clc/webpack').default;
 const stats = await promisify(webpack)({
   mode: 'production',
   entry: './main.js',
