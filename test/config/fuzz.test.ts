@@ -1,7 +1,7 @@
 /** Whatever a config file, a command line or an options object holds, it is accepted or refused with a reason. */
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { getopt, UsageError } from '../../src/cli/getopt.ts';
 import { givenSettings, KERNEL_OPTIONS, RUN_OPTIONS, SOURCE_OPTIONS } from '../../src/cli/setting-options.ts';
 import { resolveConfig } from '../../src/config/config.ts';
