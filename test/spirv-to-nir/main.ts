@@ -1,39 +1,45 @@
-// npm run fuzz:spirv [-- --count 200 --seed 0 --only a,b] [FILE.spv...]
+// npm run fuzz:spirv [-- --count 200 --only a,b] [FILE.spv...]
 // Compiles mutants of each corpus kernel, or of each file. Every one must compile or get a CompileError, and soon.
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { runInNewContext } from 'node:vm';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
+import { Op } from '../../src/spirv/op.ts';
 import { readSpirv } from '../../src/spirv/read-spirv.ts';
+import { writeSpirv } from '../../src/spirv/write-spirv.ts';
+import { kernelNames } from '../../src/spirv-to-nir/spirv-to-nir.ts';
+import { targetFor } from '../../src/target/targets.ts';
+import { feedMutants } from '../spirv/mutate.ts';
 import { CORPUS } from '../support/corpus.ts';
-import { compileMutant } from './mutants.ts';
 
 const HANG_MS = 60_000;
 
 const { values: options, positionals: files } = parseArgs({
   allowPositionals: true,
-  options: {
-    count: { type: 'string', default: '200' },
-    seed: { type: 'string', default: '0' },
-    only: { type: 'string' },
-  },
+  options: { count: { type: 'string', default: '200' }, only: { type: 'string' } },
 });
 
-const chosen = CORPUS.filter(({ name }) => options.only?.split(',').includes(name) ?? true);
-const counts = { compiled: 0, refused: 0, failed: 0 };
-for (const file of files.length > 0 ? files : chosen.map((each) => each.file)) {
-  const module = file.endsWith('.spv')
-    ? readSpirv(readFileSync(file))
-    : (await compileToSpirv({ files: [file], fp64: true })).module;
-  for (let i = 0; i < Number(options.count); i++) {
-    const seed = Number(options.seed) + i;
-    try {
-      counts[runInNewContext('run()', { run: () => compileMutant(module, seed) }, { timeout: HANG_MS })]++;
-    } catch (error) {
-      counts.failed++;
-      console.log(`FAIL ${file}, seed ${seed}: ${error.stack.split('\n').slice(0, 8).join('\n')}`);
-    }
-  }
+async function bytesOf(file) {
+  if (file.endsWith('.spv')) return readFileSync(file);
+  const { module } = await compileToSpirv({ files: [file], fp64: true });
+  return writeSpirv({ ...module, instructions: module.instructions.filter(({ opcode }) => opcode !== Op.Line) });
 }
-console.log(`${counts.compiled} compiled, ${counts.refused} refused, ${counts.failed} failed`);
-process.exitCode = counts.failed > 0 ? 1 : 0;
+
+function compileAll(bytes, platform) {
+  const module = readSpirv(bytes);
+  for (const name of kernelNames(module)) compileKernel(module, name, targetFor(platform));
+}
+
+const chosen = CORPUS.filter(({ name }) => options.only?.split(',').includes(name) ?? true);
+const inputs = files.length > 0 ? files : chosen.map(({ file }) => file);
+let compiled = 0;
+for (const [i, file] of inputs.entries()) {
+  const compile = (bytes) =>
+    runInNewContext('run()', { run: () => compileAll(bytes, i % 2 ? 'dg2' : 'adl') }, { timeout: HANG_MS });
+  const { accepted, faults } = feedMutants(await bytesOf(file), compile, Number(options.count));
+  compiled += accepted;
+  for (const fault of faults) console.log(`FAIL ${file}: ${fault}`);
+  if (faults.length > 0) process.exitCode = 1;
+}
+console.log(`${inputs.length * Number(options.count)} mutants, of which ${compiled} compiled`);

@@ -1,3 +1,6 @@
+import { INSTRUCTIONS } from '../../src/spirv/grammar.ts';
+import { Op } from '../../src/spirv/op.ts';
+import { OpenCLStd } from '../../src/spirv/opencl-std.ts';
 import { readSpirv } from '../../src/spirv/read-spirv.ts';
 import { writeSpirv } from '../../src/spirv/write-spirv.ts';
 import { CompileError } from '../../src/support/errors.ts';
@@ -15,10 +18,26 @@ const EDITS = [
   ({ chosen, slot, other }) => (chosen.operands[slot] = other.operands[slot] ?? 0),
   ({ chosen, slot, dice }) => (chosen.operands[slot] = Number(dice.bits(32))),
   ({ chosen, slot }) => chosen.operands.splice(slot, 1),
+  // These often keep the types right, and so reach the later passes.
+  ({ list, at, chosen, slot, dice }) =>
+    (chosen.operands[slot] = dice.pick(list.slice(Math.max(at - 12, 0), at + 3)).id),
+  ({ list, chosen, dice }) => (chosen.opcode = dice.pick(list.filter(({ type }) => type === chosen.type)).opcode),
+  ({ chosen, dice }) => {
+    if (chosen.opcode === Op.ExtInst) chosen.operands[1] = dice.pick(Object.values(OpenCLStd));
+    else chosen.opcode = dice.pick(opcodesLike(chosen)) ?? Op.Nop;
+  },
 ];
 
+function opcodesLike({ type, id, operands }) {
+  const isAlike = (syntax) =>
+    syntax.hasType === type > 0 &&
+    syntax.hasResult === id > 0 &&
+    Math.abs(syntax.operands.length - operands.length) < 2;
+  return [...INSTRUCTIONS.keys()].filter((opcode) => isAlike(INSTRUCTIONS.get(opcode)));
+}
+
 function mutate(module, dice) {
-  const list = structuredClone(module.instructions);
+  const list = module.instructions.map((each) => ({ ...each, operands: [...each.operands] }));
   for (let edits = 1 + dice.below(3); edits > 0; edits--) {
     const at = dice.below(list.length);
     const [chosen, slot] = [list[at], dice.below(list[at].operands.length || 1)];

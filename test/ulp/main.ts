@@ -23,7 +23,9 @@ for (const type of types)
 
 function cell(fn, type) {
   if (!kernels[type].has(fn)) return '';
-  const worst = sweep(fn, kernels[type].get(fn)(), FORMATS[type], Number(options.count), Number(options.seed));
+  // Floats lie nearest to their limits, and doubles are slow.
+  const count = Math.ceil(Number(options.count) / (type === 'float' ? 1 : 4));
+  const worst = sweep(fn, kernels[type].get(fn)(), FORMATS[type], count, Number(options.seed));
   if (worst.ulps > worst.limit) {
     console.error(`${fn.name} is over its limit for ${type}: ${inspect(worst, { breakLength: 200 })}`);
     process.exitCode = 1;

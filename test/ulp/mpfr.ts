@@ -2,7 +2,7 @@
 import { init } from 'gmp-wasm';
 
 const { binding: gmp } = await init();
-const [NEAREST, AWAY] = [0, 4];
+const [NEAREST, TOWARD_ZERO, AWAY] = [0, 1, 4];
 
 const intOut = gmp.malloc(8);
 let live = [];
@@ -49,7 +49,10 @@ function distance(got, exact, { precision, minExponent, max }) {
   if (Math.abs(got) > max && exponent > 1 - minExponent) return 0;
   const value = Math.abs(got) > max ? mp('mul_2si', Math.sign(got), { mpfr: 2 - minExponent }) : got;
   const ulpExponent = Math.min(Math.max(exponent, minExponent), 1 - minExponent) + 1 - precision;
-  return Math.abs(gmp.mpfr_get_d(mp('div_2si', mp('sub', value, exact), { mpfr: ulpExponent }).mpfr, AWAY));
+  const { mpfr: error } = mp('div_2si', mp('sub', value, exact), { mpfr: ulpExponent });
+  const [atLeast, atMost] = [TOWARD_ZERO, AWAY].map((mode) => Math.abs(gmp.mpfr_get_d(error, mode)));
+  // Only a true tie gives one half.
+  return atMost === 0.5 ? atLeast : atMost;
 }
 
 /** How many units in the last place `got` is from `reference()`. A wrong sign or special value is infinitely far. */

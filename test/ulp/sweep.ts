@@ -42,7 +42,7 @@ export function sweep(fn, kernel, format, count, seed) {
 
   const limit = fn.limits[format.name];
   // Enough to hold any sum of doubles, where a tie must be told from a near miss.
-  const bits = limit <= 0.5 ? 4400 : 96;
+  const bits = limit <= 0.5 ? 4400 : 2 * format.precision + 32;
   let worst = { ulps: -1 };
   for (const [i, got] of format.unpack(out).entries()) {
     const sample = inputs[i];

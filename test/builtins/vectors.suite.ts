@@ -60,3 +60,23 @@ test('a wide vector of doubles costs one copy of a library function', async () =
     kernel void eight(global double8 *p) { p[get_global_id(0)] = erfc(p[get_global_id(0)]); }`);
   expect(kernelNamed('eight').code.length).toBeLessThan(2 * kernelNamed('one').code.length);
 });
+
+test.each(['half', 'double'])(
+  'vectors of %s mix with integers, scalars and pointers as their components do',
+  async (type) => {
+    const xs = [0.3, -7.5, 100, 0, -1, 2.25, 1e-5, 33, -0.125];
+    const inputs = (width) => ({
+      x: [type + width, xs],
+      y: [type + width, xs.toReversed()],
+      n: [`int${width}`, xs.map((_, i) => BigInt(i - 4))],
+    });
+    const cases = (width) => [
+      ...['ldexp(x, n)', `fmax(x, (${type})1)`, 'nextafter(x, y)', '(modf(x, &y), y)', 'frexp(x, &n)'].map((code) => [
+        type + width,
+        code,
+      ]),
+      ...['n', '(remquo(x, y, &n), n)', 'ilogb(x)'].map((code) => [`int${width}`, code]),
+    ];
+    expect(await evaluate(inputs(3), cases(3))).toEqual(await evaluate(inputs(''), cases('')));
+  },
+);

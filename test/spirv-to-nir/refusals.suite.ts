@@ -1,11 +1,8 @@
 import { expect, test } from 'vitest';
-import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 import { kernelNames } from '../../src/spirv-to-nir/spirv-to-nir.ts';
 import { targetFor } from '../../src/target/targets.ts';
-import { CORPUS } from '../support/corpus.ts';
-import { moduleOf, range } from './kernels.ts';
-import { compileMutant } from './mutants.ts';
+import { moduleOf } from './kernels.ts';
 
 const REFUSED = `
   global int counter;
@@ -52,13 +49,3 @@ test('a missing feature is refused by name and line, and fails only the kernel t
     'fine',
   ]);
 });
-
-const FUZZED = ['atomics64', 'generic_pointers', 'irreducible', 'subgroup_shuffle'];
-
-test.each(CORPUS.filter(({ name }) => FUZZED.includes(name)))(
-  'mutants of $name compile or get a CompileError',
-  async ({ file }) => {
-    const { module } = await compileToSpirv({ files: [file] });
-    expect(new Set(range(60, (seed) => compileMutant(module, seed)))).toEqual(new Set(['compiled', 'refused']));
-  },
-);

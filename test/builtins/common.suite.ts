@@ -105,7 +105,7 @@ describe.each(Object.values(FORMATS))('$name', (format) => {
   });
 });
 
-test('native_ and half_ functions have the ten bits that half_ ones promise', async () => {
+test('native_ functions are near, and half_ ones have the ten bits that they promise', async () => {
   const oracles = {
     ...{ 'sin(x)': Math.sin, 'cos(x)': Math.cos, 'tan(x)': Math.tan, 'sqrt(x)': Math.sqrt },
     ...{ 'exp(x)': Math.exp, 'exp2(x)': (x) => 2 ** x, 'exp10(x)': (x) => 10 ** x, 'powr(x, x)': (x) => x ** x },
@@ -117,5 +117,9 @@ test('native_ and half_ functions have the ten bits that half_ ones promise', as
     Object.entries(oracles).map(([code, f]) => ['float', prefix + code, f]),
   );
   const results = await evaluate({ x: ['float', xs] }, cases);
-  for (const [k, [, , f]] of cases.entries()) expectNear(results[k], xs.map(f), (value) => Math.abs(value) * 2 ** -10);
+  for (const [k, [, code, f]] of cases.entries()) {
+    // The hardware bounds only the absolute error of its sine and cosine.
+    const isAbsolute = /native_(sin|cos|tan)/.test(code);
+    expectNear(results[k], xs.map(f), (value) => (isAbsolute ? 1 + value ** 2 : Math.abs(value)) * 2 ** -10);
+  }
 });
