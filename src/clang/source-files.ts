@@ -49,6 +49,13 @@ export class SourceFiles {
     this.inputs = new Set(inputs.flatMap((input) => [input, dirname(input)]));
   }
 
+  /** One file that stands in for what is on the disk. */
+  static inMemory(path: string, bytes: Uint8Array): SourceFiles {
+    const files = new SourceFiles([path]);
+    files.found.set(path, { bytes, identity: 0xffff_fffe, isTranscoded: true });
+    return files;
+  }
+
   get trace(): FileTrace {
     return {
       dependencies: [...this.digests.keys()],

@@ -145,7 +145,7 @@ async function run(line: Line): Promise<void> {
   const source = sourceOptions(line);
   if (line.has('text')) writeOutput(line.last('text'), joinedText(source.files), source.files);
   const build = new Build(source);
-  const program = await build.program({ nir: line.has('nir') });
+  const program = await build.program({ nir: line.has('nir'), kernelsOnly: !line.has('nir') && !line.has('spv') });
   const { warnings, dependencies } = build.report();
   printDiagnostics(warnings, 'warning');
   if (line.has('spv')) writeOutput(line.last('spv'), program.spirv, dependencies);

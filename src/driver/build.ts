@@ -26,6 +26,8 @@ export interface ProgramOptions {
   createLibrary?: boolean;
   /** A lone module goes through the linker too. */
   alwaysLink?: boolean;
+  /** Only kernels will be made of it, so unused functions need not be exported. */
+  kernelsOnly?: boolean;
   keepLlvm?: boolean;
 }
 
@@ -61,15 +63,15 @@ export class Build {
     nir = false,
     createLibrary = nir,
     alwaysLink = false,
+    kernelsOnly = false,
     keepLlvm = false,
   }: ProgramOptions = {}): Promise<Program & { llvm?: string }> {
     const units = [this.#files, ...(this.#options.link ?? []).map((file) => [absolutePath(file)])];
-    const loaded = await settleAll(units.map((files) => this.#load(files, { library: nir, keepLlvm }))).catch(
-      (error) => {
-        // Units that finished after the one that failed have added their files since.
-        throw error instanceof CompileError ? new BuildError(error.diagnostics, this.report()) : error;
-      },
-    );
+    const mode = { library: nir, kernelsOnly: kernelsOnly && units.length === 1, keepLlvm };
+    const loaded = await settleAll(units.map((files) => this.#load(files, mode))).catch((error) => {
+      // Units that finished after the one that failed have added their files since.
+      throw error instanceof CompileError ? new BuildError(error.diagnostics, this.report()) : error;
+    });
     this.#warnings = loaded.flatMap(({ warnings }, i) => warnings.map((each) => placed(each, units[i][0])));
     if (loaded.length === 1 && !alwaysLink) return loaded[0];
     const modules = loaded.map(({ spirv }, i) => ({ spirv, file: portablePath(dirname(this.file), units[i][0]) }));
@@ -108,7 +110,10 @@ export class Build {
     );
   }
 
-  async #load(files: string[], mode: { library: boolean; keepLlvm: boolean }): Promise<LoadedProgram> {
+  async #load(
+    files: string[],
+    mode: { library: boolean; kernelsOnly: boolean; keepLlvm: boolean },
+  ): Promise<LoadedProgram> {
     const { flags = [], fp64 = false, clang, readableRoot } = this.#options;
     // Even a step that is stopped before it can say what it read depends on these.
     const digests = files.map(digestOfFile);

@@ -77,7 +77,7 @@ export function buildKernels(
 export async function compile(options: CompileOptions): Promise<CompileResult> {
   const checked = checkCompileOptions(options, '');
   const build = new Build(checked);
-  const program = await build.program();
+  const program = await build.program({ kernelsOnly: true });
   const built = await buildKernels(build, program, checked);
   return {
     kernels: Object.fromEntries(built.map(({ kernel }) => [kernel.name, kernel])),

@@ -42,7 +42,7 @@ export async function inspectKernels(
 export async function inspect(options: CompileOptions): Promise<Inspection> {
   const checked = checkCompileOptions(options, '');
   const build = new Build(checked);
-  const program = await build.program({ keepLlvm: true });
+  const program = await build.program({ kernelsOnly: true, keepLlvm: true });
   const kernels = await inspectKernels(build, program, checked);
   const { llvm = '', spirv } = program;
   return { llvm, spirv, spirvText: printSpirv(readSpirv(spirv)), kernels, ...build.report() };

@@ -7,15 +7,14 @@
  */
 import { readClangHeader } from '../clang/yowasp-package.ts';
 import { BUILTIN_SECTION, isBuiltinName } from '../llvm-to-spirv/builtins/find-builtin.ts';
-
-const COMMENT = /\/\/.*|\/\*[\s\S]*?\*\//g;
-const TOKEN = new RegExp(`${COMMENT.source}|"(?:[^"\\\\\\n]|\\\\.)*"|'(?:[^'\\\\\\n]|\\\\.)*'|\\w+|[{}()]`, 'g');
+import { intelSubGroupDeclarations } from './language.ts';
+import { COMMENT, sourceTokens } from './source-tokens.ts';
 
 /** Whether only the preprocessor can tell what `source` declares, or it may declare a built-in's name. */
 export function mayHideBuiltins(source: string): boolean {
   if (/include|imacros|##/.test(source)) return true;
   let depth = 0;
-  for (const [token] of source.matchAll(TOKEN)) {
+  for (const [token] of sourceTokens(source)) {
     if (token === '{') depth++;
     else if (token === '}') depth--;
     else if (depth <= 0 && isBuiltinName(token)) return true;
@@ -28,7 +27,7 @@ export function hiddenBuiltins(preprocessed: string): Set<string> {
   const names = new Set<string>();
   let depth = 0;
   let previous = '';
-  for (const [token] of preprocessed.matchAll(TOKEN)) {
+  for (const [token] of sourceTokens(preprocessed)) {
     if (token === '(' && depth === 0 && isBuiltinName(previous)) names.add(previous);
     if (token === '{' || token === '(') depth++;
     else if (token === '}' || token === ')') depth--;
@@ -39,8 +38,6 @@ export function hiddenBuiltins(preprocessed: string): Set<string> {
 
 const MISSING_FEATURE_FUNCTION =
   /\b((read|write|get)_image\w*|ndrange_\dD|enqueue_marker|get_default_queue|is_valid_reserve_id|(retain|release|create_user|is_valid)_event|set_user_event_status|capture_event_profiling_info)\b/g;
-
-export const missingFeatureFunctions = (source: string): string[] => source.match(MISSING_FEATURE_FUNCTION) ?? [];
 
 /** The header's directives, whose `name` is empty, and its declarations. */
 let statements: { name: string; text: string }[] | undefined;
@@ -53,11 +50,19 @@ function readStatements(): { name: string; text: string }[] {
 }
 
 /** Every overload of the built-ins with these names. */
-export function builtinDeclarations(names: Set<string>): string {
+function builtinDeclarations(names: Set<string>): string {
   if (names.size === 0) return '';
   statements ??= readStatements();
   return statements
     .filter(({ name }) => !name || names.has(name))
     .map(({ name, text }) => (name ? `__attribute__((section("${BUILTIN_SECTION}"))) ${text}` : text))
     .join('\n');
+}
+
+/** What `source` needs beyond clang's own declarations. Declaring all that it might need is slow. */
+export function neededDeclarations(source: string, hidden: Set<string>, fp64: boolean): string {
+  return [
+    builtinDeclarations(new Set([...hidden, ...(source.match(MISSING_FEATURE_FUNCTION) ?? [])])),
+    source.includes('intel_sub_group') ? intelSubGroupDeclarations(fp64) : '',
+  ].join('\n');
 }

@@ -77,4 +77,4 @@ export const DESCRIBING_OPTIONS: string[] = [
   '-disable-llvm-passes',
 ];
 
-export const PREPROCESSING_OPTIONS: string[] = [...ALWAYS, '-O2', '-E', '-P'];
+export const PREPROCESSING_OPTIONS: string[] = [...ALWAYS, '-O2', '-E', '-fuse-line-directives'];

@@ -233,6 +233,10 @@ export class BodyTranslator {
     if (isIgnoredIntrinsic(name)) return undefined;
     const builtin = callee.readBody ? undefined : findBuiltin(callee, this.scope.overloadedBuiltins);
     const args = call.operands.slice(0, -1).map((operand) => this.value(operand));
+    const keys = (result: Type, values: { type: Type }[]) =>
+      [result.key, ...values.map((value) => value.type.key)].join();
+    if (keys(call.type, args) !== keys(callee.returnType, callee.parameters))
+      throw unsupported(`a call to ${name} with other types than it declares`);
 
     if (builtin && this.scope.correctlyRoundedDivideSqrt && name.startsWith('_Z4sqrt')) {
       return correctlyRounded(e, args, ([value]) => builtin(e, [value], value.type)!);
@@ -242,10 +246,6 @@ export class BodyTranslator {
       return undefined;
     if (name.startsWith('llvm.')) return translateIntrinsic(e, name, args, call.type);
 
-    const keys = (result: Type, values: { type: Type }[]) =>
-      [result.key, ...values.map((value) => value.type.key)].join();
-    if (keys(call.type, args) !== keys(callee.returnType, callee.parameters))
-      throw unsupported(`a call to ${name} with other types than it declares`);
     // SPIR-V cannot call an entry point, so a kernel that is called is translated again as a function.
     const twin = callee.isKernel && callee.readBody && { name: `${name}.called`, isKernel: false, isExternal: false };
     return this.callFunction(twin ? { ...callee, ...twin } : callee, args);

@@ -18,6 +18,11 @@ type Syntax = (tokens: Tokens, instruction: Instruction, reader: ValueReader) =>
 
 const CALL_PREFIXES = new Set(['tail', 'musttail', 'notail']);
 
+const PREDICATES: Record<string, RegExp> = {
+  icmp: /^(eq|ne|[su][lg][te])$/,
+  fcmp: /^([ou](eq|ne|[lg][te])|ord|uno|true|false)$/,
+};
+
 function readPair(tokens: Tokens, instruction: Instruction, reader: ValueReader): void {
   reader.operands(tokens, instruction, 1);
   tokens.expect(',');
@@ -25,6 +30,7 @@ function readPair(tokens: Tokens, instruction: Instruction, reader: ValueReader)
 }
 
 function readComparison(tokens: Tokens, instruction: Instruction, reader: ValueReader): void {
+  if (!PREDICATES[instruction.opcode].test(tokens.peek())) throw tokens.error('a predicate');
   instruction.flags.push(tokens.next());
   readPair(tokens, instruction, reader);
   instruction.type = withScalar(instruction.type, I1);

@@ -4,8 +4,8 @@ import { basename, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Op } from '../../src/spirv/op.ts';
 import { writeSpirv } from '../../src/spirv/write-spirv.ts';
-import { kernelNames } from '../../src/spirv-to-nir/spirv-to-nir.ts';
-import { launch } from '../spirv-to-nir/kernels.ts';
+import { exportedFunctions, kernelNames } from '../../src/spirv-to-nir/spirv-to-nir.ts';
+import { launch, range } from '../spirv-to-nir/kernels.ts';
 import { oracleTest, tempFolder } from '../support/oracle.ts';
 import { writeTree } from '../support/write-tree.ts';
 import { compileTree, errorsOf } from './sources.ts';
@@ -97,6 +97,27 @@ describe.each([
   test('a header that includes itself meets the depth limit', async () => {
     const [error] = await errorsOf(build({ 'main.cl': '#include "a.h"', 'a.h': '#include "a.h"' }));
     expect(error.message).toMatch(/^include depth limit exceeded/);
+  });
+
+  test('a large unused library is left out, unless something may link to it', async () => {
+    const unused = (i) =>
+      `int unused${i}(int x)\n{\n#pragma unroll\nfor (;;) x = ${'x * '.repeat(300)}'}' + unused${i - 1}(x);\n}`;
+    const tree = {
+      'lib/big.h': [
+        'typedef struct __attribute__((packed)) { int n; } box;\nint unused0(int x) { return x; }',
+        ...range(100, (i) => unused(i + 1)),
+        'constant int table[] = {BASE, 2};\nint leaf(int i) { return table[i]; }',
+        '__attribute__((overloadable)) int open(box b) { return leaf(b.n); }',
+      ].join('\n'),
+      'main.cl': '#include <big.h>\n#warning one\nkernel void run(global box *p) {\n p->n == 0;\n p->n = open(*p);\n}',
+    };
+    const options = { flags: ['-I$/lib', '-DBASE=7'], folder: join(tempFolder(), 'é') };
+    const { module, warnings, dependencies } = await build(tree, { ...options, kernelsOnly: true });
+    expect(launch(module, { out: new Int32Array(1) })).toEqual([7]);
+    expect(exportedFunctions(module)).toHaveLength(2);
+    expect(warnings.map(({ file, line }) => [file, line])).toEqual([2, 4].map((line) => [dependencies[0], line]));
+    expect(namesOf(dependencies)).toEqual(['big.h', 'main.cl']);
+    expect(exportedFunctions((await build(tree, options)).module)).toHaveLength(103);
   });
 
   test('an empty file is an empty module', async () => {

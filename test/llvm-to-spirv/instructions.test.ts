@@ -201,6 +201,7 @@ describe('what cannot be translated is named', () => {
     ['atomics on 8-bit values', `%v = atomicrmw add ${G} %out, i8 1 monotonic, align 1`],
     ['vectors of addresses', `%v = getelementptr i8, ${G} %out, <2 x i64> zeroinitializer`],
     ['conversion between floats and integers wider than 64 bits', '%v = fptoui float 1.0 to i128'],
+    ['a call to _Z13get_global_idj with other types', 'call i64 @_Z13get_global_idj()'],
     ['the type fp128', `%v = load fp128, ${G} %in, align 16`],
   ])('%s', (feature, body) => {
     expect(() => run(translate(body), new Int32Array(1), 1)).toThrow(`not supported: ${feature}`);

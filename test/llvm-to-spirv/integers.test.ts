@@ -86,14 +86,14 @@ function operations(lanes, bits, { divides }) {
       intrinsic(
         `${sign}min`,
         ['%a', '%b'],
-        on((a, b) => (a < b ? a : b)),
+        on((a, b) => (order(a, b) < 0n ? a : b)),
       ),
     );
     rows.push(
       intrinsic(
         `${sign}max`,
         ['%a', '%b'],
-        on((a, b) => (a > b ? a : b)),
+        on((a, b) => (order(a, b) > 0n ? a : b)),
       ),
     );
     if (bits > 1) rows.push(intrinsic(`${sign}cmp`, ['%a', '%b'], on(order)));

@@ -84,6 +84,7 @@ test.each([
   [/expected less nesting/, () => globalOf('[1 x '.repeat(100_000))],
   [/cut short/, () => readLlvm('define void @f() {\nret void')],
   [/has no terminator/, () => blocksOf('%3 = add i32 1, 2')],
+  [/expected a predicate/, () => blocksOf('%3 = icmp oeq i32 1, 2\nret void')],
   [/unknown block 9/, () => blocksOf('br label %9')],
 ])('malformed text: %s', (message, read) => {
   expect(read).toThrow(message);

@@ -54,7 +54,7 @@ function chosenViews(given: string[]): string[] {
 
 async function sectionsOf(files: string[], settings: ResolvedSettings, chosen: string[]): Promise<Section[]> {
   const build = new Build(toSourceOptions(files, settings));
-  const program = await build.program({ keepLlvm: chosen.includes('llvm') });
+  const program = await build.program({ kernelsOnly: true, keepLlvm: chosen.includes('llvm') });
   printDiagnostics(build.report().warnings, 'warning');
   const module = readSpirv(program.spirv, build.file);
   const sourceViews: Record<string, () => Shown> = {

@@ -17,6 +17,7 @@ export interface LoadRequest {
     clang?: string;
     readableRoot?: string;
     library: boolean;
+    kernelsOnly: boolean;
     keepLlvm: boolean;
   };
 }
@@ -64,6 +65,7 @@ export async function loadStep({ files, source }: LoadRequest, context: StepCont
     fp64: source.fp64,
     defaultStd: 'CL3.0',
     library: source.library,
+    kernelsOnly: source.kernelsOnly,
     clang: source.clang,
     readableRoot: source.readableRoot && absolute(source.readableRoot),
   }).catch((error) => {

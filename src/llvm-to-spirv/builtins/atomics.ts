@@ -97,13 +97,13 @@ function atomicStore(e: Emitter, atomic: Atomic, value: Val): undefined {
 /** `operation` is named as in LLVM's `atomicrmw`. */
 function update(e: Emitter, operation: string, atomic: Atomic, value: Val): Val {
   const { type } = value;
-  if (operation in FLOAT_OPCODES) {
+  if (Object.hasOwn(FLOAT_OPCODES, operation)) {
     const operands = atomicOperands(e, atomic, type);
     requireFloatAtomic(e, FLOAT_OPCODES[operation], bitsOf(type));
     const operand = operation === 'fsub' ? e.op(Op.FNegate, type, value.ids[0]) : value.ids[0];
     return e.value(FLOAT_OPCODES[operation], type, ...operands, operand);
   }
-  if (!(operation in INTEGER_OPCODES)) throw unsupported(`the atomic operation ${operation}`);
+  if (!Object.hasOwn(INTEGER_OPCODES, operation)) throw unsupported(`the atomic operation ${operation}`);
   const bits = toBits(e, value);
   return fromBits(
     e,

@@ -78,6 +78,9 @@ export const isBuiltinName = (name: string): boolean => builtinNamed(name) !== u
 
 export type BuiltinTranslation = (e: Emitter, args: Val[], type: Type) => Val | undefined;
 
+/** Families in which we have more overloads than clang's header, and kernels declare those themselves. */
+const DECLARED_BY_KERNELS = /^atom|sub_group/;
+
 /** Marks the true built-ins among the declarations of a name that the user overloads. */
 export const BUILTIN_SECTION = 'builtin';
 
@@ -94,7 +97,7 @@ export function findBuiltin(
   const signature = demangle(symbol);
   if (!signature) return undefined;
   const { name } = signature;
-  if (overloaded.has(name) && section !== BUILTIN_SECTION && Object.hasOwn(MATH_FUNCTIONS, name)) return undefined;
+  if (overloaded.has(name) && section !== BUILTIN_SECTION && !DECLARED_BY_KERNELS.test(name)) return undefined;
   const builtin = builtinNamed(name);
   return builtin && ((e, args, type) => builtin({ ...signature, e, args, type }));
 }

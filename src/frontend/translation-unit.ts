@@ -1,0 +1,79 @@
+/** The runs of clang over one source. */
+import type { Clang, ClangJob, ClangOutput } from '../clang/clang.ts';
+import { parseLog } from '../clang/parse-log.ts';
+import { SourceFiles } from '../clang/source-files.ts';
+import { badInput, CompileError, type Diagnostic } from '../support/errors.ts';
+import { type LimitName, limitReached } from '../support/limits.ts';
+import { PREPROCESSING_OPTIONS } from './code-options.ts';
+import { languageOptions, prelude } from './language.ts';
+import type { Flags } from './parse-flags.ts';
+
+export interface TranslationUnit extends Pick<ClangJob, 'inputs' | 'files'> {
+  readonly clang: Clang;
+  readonly flags: Flags;
+  readonly fp64: boolean;
+  /** For the prelude. */
+  readonly declarations: string;
+}
+
+export interface ClangResult {
+  readonly text: string;
+  readonly warnings: Diagnostic[];
+}
+
+const NEEDS_FP64 = /'(?:__\w+ |const )*(?:(?:as_|convert_|atomic_)?double\w*)'|cl_khr_fp64|__opencl_c_fp64/;
+
+const LIMIT_MESSAGES: [string, LimitName][] = [
+  ['#include nested too deeply', 'includeDepth'],
+  ['bracket nesting level exceeded', 'nestingDepth'],
+];
+
+/** Puts clang's words in our terms where they leave the user guessing. */
+function explain(diagnostic: Diagnostic, fp64: boolean): Diagnostic {
+  const { message } = diagnostic;
+  const [, limit] = LIMIT_MESSAGES.find(([start]) => message.startsWith(start)) ?? [];
+  if (limit) return limitReached(limit, diagnostic).diagnostics[0];
+  if (fp64 || !NEEDS_FP64.test(message)) return diagnostic;
+  const hint = '; doubles are opt-in: set the fp64 option (?fp64 on an import, --fp64 on the command line)';
+  return { ...diagnostic, message: message.replace(/$/m, hint) };
+}
+
+function runClang(unit: TranslationUnit, codeOptions: string[]): Promise<ClangOutput> {
+  const { clang, inputs, files, flags } = unit;
+  const options = [...codeOptions, ...languageOptions(flags.version, unit.fp64), ...flags.options];
+  return clang.run({ inputs, files, options, pathOptions: flags.pathOptions, prelude: prelude(unit.declarations) });
+}
+
+export async function compileUnit(unit: TranslationUnit, codeOptions: string[]): Promise<ClangResult> {
+  const { succeeded, text, log } = await runClang(unit, codeOptions);
+  const { errors, warnings } = parseLog(log, unit.clang.hostPath);
+  if (errors.length > 0) throw new CompileError(errors.map((error) => explain(error, unit.fp64)));
+  if (!succeeded) throw badInput(`clang failed: ${log.trim()}`, { file: unit.inputs[0], line: 0, column: 0 });
+  return { text, warnings: warnings.map((warning) => explain(warning, unit.fp64)) };
+}
+
+/** The user's part of the preprocessed source, with `#line` directives. */
+export async function preprocess(unit: TranslationUnit): Promise<ClangResult> {
+  const { text, warnings } = await compileUnit(unit, PREPROCESSING_OPTIONS);
+  const isUsers = (part: string) => unit.clang.hostPath(/"(.*)"/.exec(part)?.[1] ?? '') !== '';
+  return {
+    text: text
+      .split(/^(?=#line )/m)
+      .filter(isUsers)
+      .join(''),
+    warnings,
+  };
+}
+
+/** The unit that compiles `text`, which comes from `preprocess`, in place of its inputs. */
+export function withPreprocessedSource(unit: TranslationUnit, text: string): TranslationUnit {
+  const [input] = unit.inputs;
+  const options = unit.flags.options.filter((option) => !/^-[DU]/.test(option));
+  return {
+    ...unit,
+    inputs: [input],
+    files: SourceFiles.inMemory(input, Buffer.from(text, 'latin1')),
+    // Clang forgives doubled parentheses only while it can see that they come from a macro.
+    flags: { ...unit.flags, options: [...options, '-Wno-parentheses-equality'], pathOptions: [] },
+  };
+}
