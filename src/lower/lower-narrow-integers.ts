@@ -101,10 +101,18 @@ function lowerInstr(b: Builder, instr: Instr): Instr | undefined {
 }
 
 export function lowerNarrowIntegers(fn: NirFunction, shader: Shader): boolean {
+  const intoPhis = new Set<Instr>();
   const splitAny = splitPhis(fn, {
     applies: isNarrow,
-    split: (b, value) => [b.u2u(value, 32)],
+    split(b, value) {
+      const wide = b.u2u(value, 32);
+      intoPhis.add(wide);
+      return [wide];
+    },
     join: (b, [wide], bitSize) => b.u2u(wide, bitSize),
   });
-  return rewriteSimplified(fn, shader, lowerInstr) || splitAny;
+  const lowered = rewriteSimplified(fn, shader, (b, instr) =>
+    intoPhis.has(instr) ? withAnyUpperBits(b, instr.srcs[0]) : lowerInstr(b, instr),
+  );
+  return lowered || splitAny;
 }
