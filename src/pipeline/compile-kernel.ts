@@ -4,9 +4,10 @@ import { type CodeOptions, generateCode, type MachineKernel } from '../backend/g
 import type { KernelArg } from '../kernel/kernel.ts';
 import { lowerFloatAtomics } from '../lower/lower-atomics.ts';
 import { lowerForTarget } from '../lower/lower-for-target.ts';
-import { lowerMemory } from '../memory/lower-memory.ts';
+import { lowerMemory, MEMORY_PASSES } from '../memory/lower-memory.ts';
+import { optUnrollIndexing } from '../memory/opt-unroll-indexing.ts';
 import { cloneShader } from '../nir/clone.ts';
-import type { PassHooks } from '../nir/pass.ts';
+import { type PassHooks, runPasses } from '../nir/pass.ts';
 import { listNir } from '../nir/print.ts';
 import type { Shader } from '../nir/shader.ts';
 import { serializeNir } from '../nir-blob/serialize-nir.ts';
@@ -36,6 +37,11 @@ export interface CompiledKernel extends MachineKernel {
   args: KernelArg[];
 }
 
+function unrollIndexing(shader: Shader, hooks: PassHooks): void {
+  const fn = shader.entry!;
+  while (runPasses(fn, shader, { optUnrollIndexing }, hooks)) optimize(fn, shader, hooks, MEMORY_PASSES);
+}
+
 /** Lowering depends on the width, so each attempt starts from a copy. */
 function generateAtBestWidth(shader: Shader, target: Target, options: KernelOptions): MachineKernel {
   const widths = simdWidths(shader.info, target, options.simd);
@@ -62,6 +68,7 @@ export function compileKernel(
   const { shader, args, argsSize, position } = spirvToNir(module, entry);
   return withPlace(position, () => {
     flattenShader(shader, options);
+    unrollIndexing(shader, options);
     lowerFloatAtomics(shader.entry!, target);
     lowerMemory(shader, options);
     optimize(shader.entry!, shader, options);
