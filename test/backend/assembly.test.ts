@@ -47,6 +47,11 @@ describe('control flow', () => {
     expect([jumpsOf(lines), countOf(lines, /^\(\+f\S+ xor/)]).toEqual([[], 1]);
   });
 
+  test('a uniform condition is compared in every lane, unless there are 32', () => {
+    const text = `%c = ult.1 %a, %b\n%r = bcsel.32 %c, %x, 1\n${keep('%r')}`;
+    expect([8, 16, 32].map((simd) => countOf(assemblyOf(text, 'dg2', simd), /^mov\(1\) f/))).toEqual([0, 0, 1]);
+  });
+
   test('a branch with a load is not, and the default is set before the load', () => {
     const lines = assemblyOf(choosing('%p = load_shared.32 %x (alignMul=4)').replace('%p, %x\n', '%p, 7\n'));
     expect(

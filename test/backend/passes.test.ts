@@ -158,6 +158,14 @@ describe('allocate', () => {
     expect(program.scratchBytes).toBe(program.spills * 64);
   });
 
+  test('starts a fill ahead of its use where there is room', () => {
+    const program = live(70);
+    allocate(program, true, false);
+    const insts = instsOf(program);
+    const fill = insts.findLastIndex(({ message }) => message?.kind === 'load');
+    expect(insts.findLastIndex(({ srcs }) => srcs[1]?.reg === insts[fill].dst.reg) - fill).toBeGreaterThan(5);
+  });
+
   test('splits only the results that live long', () => {
     const text = (distance) => `%v = load_shared.32x2 %at (alignMul=4)
       ${times(distance, () => keep('%x'))}

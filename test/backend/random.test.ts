@@ -1,4 +1,7 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { oracleTest, runTool, tempFolder } from '../support/oracle.ts';
 import { generate, PLATFORMS, run, STRESSES, WIDTHS } from './harness.ts';
 import { expectedOutput, OUTPUTS, randomInput, randomLanesKernel } from './random-lanes.ts';
 
@@ -16,5 +19,13 @@ test.each(cases)('random programs agree with the NIR interpreter: %s SIMD%i %j',
     const kernel = generate(shader, platform, simd, { stress });
     expect(run(kernel, items, input, items * OUTPUTS, seed), `seed ${seed}`).toEqual(expected);
     if (stress.spillAll) expect(kernel.stats.fills).toBeGreaterThan(0);
+  }
+});
+
+oracleTest('iga64', "Intel's decoder reads random programs without a warning", () => {
+  const file = join(tempFolder(), 'kernel.bin');
+  for (const [platform, simd, stress, seed] of cases.filter(([, , stress]) => !stress.noSchedule)) {
+    writeFileSync(file, generate(randomLanesKernel(seed, simd), platform, simd, { stress, validate: false }).code);
+    expect(runTool('iga64', ['-d', '-Wall', platform === 'adl' ? '-p=12p1' : '-p=12p71', file]).stderr).toBe('');
   }
 });

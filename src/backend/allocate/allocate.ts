@@ -34,7 +34,7 @@ export function allocate(program: Program, allowSpills: boolean, spillAll: boole
   if (grfs !== null || (!allowSpills && !spillAll)) return grfs;
 
   // Room for the operands and addresses of spill code. It doubles if gaps between registers use it up.
-  let marginDwords = 4 * program.simd + 4 * GRF_DWORDS;
+  let marginDwords = 3 * (program.simd + GRF_DWORDS);
   for (let round = 0; round < MAX_SPILL_ROUNDS; round++, marginDwords *= 2) {
     spill(program, liveness, spillAll ? 0 : FILE_DWORDS - marginDwords);
     liveness = analyzeLiveness(program);

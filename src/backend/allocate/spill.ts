@@ -1,7 +1,7 @@
 /**
- * Lowers register pressure to a limit, before registers are assigned. A sweep picks the values that will live in
- * scratch: those that are idle longest for the least traffic. Each is stored whenever it is written, and stays in a
- * register from one use to the next within a block where there is room. Constants are set up again instead.
+ * Lowers register pressure to a limit, before registers are assigned. A victim is stored whenever it is written. Where
+ * there is room, it stays in a register from one use to the next within a block, or else is loaded well ahead of its
+ * use. Constants are set up again instead.
  */
 import { type Liveness, measurePressure } from '../analyze-liveness.ts';
 import { type Builder, Cursor } from '../builder.ts';
@@ -9,82 +9,12 @@ import { type Block, type Inst, imm, type Operand, type Program, part, type Reg,
 import { addRange, type LiveRange, overlaps } from '../live-range.ts';
 import { accessScratch, scratchCountsDwords, scratchLaneOffsets } from '../messages.ts';
 import { ThreadValues } from '../thread-values.ts';
+import { analyzeUsage, chooseVictims, type Usage } from './choose-victims.ts';
 
-const LOOP_WEIGHT = 8;
-const MAX_WEIGHTED_DEPTH = 4;
-const CONSTANT_WEIGHT = 1 / 8;
 const MAX_KEPT_POSITIONS = 256;
+/** How many instructions before its use a fill may start. */
+const MAX_FILL_LEAD = 12;
 const SLOTS_TRIED = 16;
-
-interface Usage {
-  /** The positions where it is read or written, last first. */
-  readonly positions: number[];
-  weight: number;
-  writes: number;
-  /** The immediate that its only write moves. */
-  constant: Operand | null;
-}
-
-function analyzeUsage(program: Program): Usage[] {
-  const usage: Usage[] = program.regs.map(() => ({ positions: [], weight: 0, writes: 0, constant: null }));
-  let position = 0;
-  program.forEachInst(({ op, dst, srcs, saturate }, { loopDepth }) => {
-    for (const { reg } of [...srcs, dst]) {
-      if (!reg) continue;
-      usage[reg.id].positions.push(position + 1);
-      usage[reg.id].weight += LOOP_WEIGHT ** Math.min(loopDepth, MAX_WEIGHTED_DEPTH);
-    }
-    if (dst.reg) {
-      const isConstant = op === 'mov' && !saturate && !srcs[0].reg && dst.type === 'ud' && srcs[0].type === 'ud';
-      usage[dst.reg.id].constant = usage[dst.reg.id].writes++ === 0 && isConstant ? srcs[0] : null;
-    }
-    position += 2;
-  });
-  for (const { positions } of usage) positions.reverse();
-  return usage;
-}
-
-function chooseVictims(program: Program, { ranges }: Liveness, usage: Usage[], limitDwords: number): Set<Reg> {
-  const { regs, simd } = program;
-  // Ends come before starts at the same position.
-  const events: number[] = [];
-  ranges.forEach((range, id) => {
-    for (let i = 0; i < range.length; i++) events.push((range[i] * 2 + (1 - (i % 2))) * regs.length + id);
-  });
-
-  const victims = new Set<Reg>();
-  const candidates = new Set<Reg>();
-  const merit = (reg: Reg, position: number): number => {
-    const { positions, weight, constant } = usage[reg.id];
-    while (positions.length > 0 && positions.at(-1)! < position) positions.pop();
-    const idle = (positions.at(-1) ?? ranges[reg.id].at(-1)!) - position + 1;
-    return (sizeDwords(reg, simd) * idle) / (constant ? weight * CONSTANT_WEIGHT : weight);
-  };
-  let pressure = 0;
-  for (const event of Float64Array.from(events).sort()) {
-    const reg = regs[event % regs.length];
-    const time = Math.floor(event / regs.length);
-    if (victims.has(reg)) continue;
-    if (time % 2 === 0) {
-      pressure -= sizeDwords(reg, simd);
-      candidates.delete(reg);
-      continue;
-    }
-    pressure += sizeDwords(reg, simd);
-    if (reg.isSimple) candidates.add(reg);
-    while (pressure > limitDwords && candidates.size > 0) {
-      let [best, bestMerit] = [reg, -Infinity];
-      for (const candidate of candidates) {
-        const value = merit(candidate, time >> 1);
-        if (value > bestMerit) [best, bestMerit] = [candidate, value];
-      }
-      candidates.delete(best);
-      victims.add(best);
-      pressure -= sizeDwords(best, simd);
-    }
-  }
-  return victims;
-}
 
 /** Byte offsets in scratch. A slot is a row with a dword for each lane, and is reused when its last owner is dead. */
 function assignSlots(program: Program, ranges: LiveRange[], victims: Reg[]): Map<Reg, number> {
@@ -117,6 +47,9 @@ class Spiller extends Cursor {
   private readonly limitDwords: number;
   /** The register that last held each victim in this block, and the position of that use. */
   private readonly kept = new Map<Reg, { holder: Reg; since: number }>();
+  /** The code that comes before each instruction of this block, and the position of the first. */
+  private rewritten: Inst[][] = [];
+  private blockStart = 0;
 
   constructor(program: Program, liveness: Liveness, limitDwords: number) {
     super(program, []);
@@ -150,14 +83,26 @@ class Spiller extends Cursor {
     return true;
   }
 
+  /** Keeps a register's worth of room before `position` for as long as there is any, and returns where that starts. */
+  private reserveBefore(size: number, earliest: number, position: number): number {
+    let start = position;
+    while (start - 2 >= earliest && this.reserve(size, start - 2, start)) start -= 2;
+    return start;
+  }
+
   private fill(victim: Reg, position: number): Reg {
     const kept = this.kept.get(victim);
-    const b = this.builderFor(victim);
+    const size = sizeDwords(victim, this.program.simd);
     let holder = kept?.holder;
-    if (!kept || !this.reserve(sizeDwords(victim, this.program.simd), kept.since, position)) {
+    if (!kept || !this.reserve(size, kept.since, position)) {
       const { constant } = this.usage[victim.id];
+      const earliest = Math.max(this.blockStart, position - 2 * MAX_FILL_LEAD, kept ? kept.since + 1 : 0);
+      const start = constant || victim.kind === 'scalar' ? position : this.reserveBefore(size, earliest, position);
+      const here = this.insts;
+      if (start < position) this.insts = this.rewritten[(start - this.blockStart) / 2];
       const value = constant ?? this.access(victim, null);
-      holder = (value.reg?.isSimple ? value : b.copy(value)).reg!;
+      holder = (value.reg?.isSimple ? value : this.builderFor(victim).copy(value)).reg!;
+      this.insts = here;
     }
     this.kept.set(victim, { holder: holder!, since: position });
     return holder!;
@@ -180,13 +125,16 @@ class Spiller extends Cursor {
   }
 
   run(block: Block, firstInst: number): void {
-    const { insts } = block;
     this.kept.clear();
-    this.insts = block.insts = [];
-    insts.forEach((inst, i) => {
+    this.blockStart = 2 * firstInst;
+    this.rewritten = [[]];
+    block.insts.forEach((inst, i) => {
       this.position = inst.position;
-      this.rewrite(inst, 2 * (firstInst + i));
+      // The thread's values are added to the first block's list, and must come before what asks for them.
+      this.insts = block.insts = this.rewritten[i + 1] = [];
+      this.rewrite(inst, this.blockStart + 2 * i);
     });
+    block.insts = this.rewritten.flat();
   }
 }
 

@@ -1,0 +1,83 @@
+/** A sweep picks the values that will live in scratch: those that are idle longest for the least traffic. */
+import type { Liveness } from '../analyze-liveness.ts';
+import { type Operand, type Program, type Reg, sizeDwords } from '../ir.ts';
+
+const LOOP_WEIGHT = 8;
+const MAX_WEIGHTED_DEPTH = 4;
+const CONSTANT_WEIGHT = 1 / 8;
+/** Spilling a scalar frees little, so they may keep this much of the registers. */
+const SCALAR_SHARE = 1 / 16;
+
+export interface Usage {
+  /** The positions where it is read or written, last first. */
+  readonly positions: number[];
+  weight: number;
+  writes: number;
+  /** The immediate that its only write moves. */
+  constant: Operand | null;
+}
+
+export function analyzeUsage(program: Program): Usage[] {
+  const usage: Usage[] = program.regs.map(() => ({ positions: [], weight: 0, writes: 0, constant: null }));
+  let position = 0;
+  program.forEachInst(({ op, dst, srcs, saturate }, { loopDepth }) => {
+    for (const { reg } of [...srcs, dst]) {
+      if (!reg) continue;
+      usage[reg.id].positions.push(position + 1);
+      usage[reg.id].weight += LOOP_WEIGHT ** Math.min(loopDepth, MAX_WEIGHTED_DEPTH);
+    }
+    if (dst.reg) {
+      const isConstant = op === 'mov' && !saturate && !srcs[0].reg && dst.type === 'ud' && srcs[0].type === 'ud';
+      usage[dst.reg.id].constant = usage[dst.reg.id].writes++ === 0 && isConstant ? srcs[0] : null;
+    }
+    position += 2;
+  });
+  for (const { positions } of usage) positions.reverse();
+  return usage;
+}
+
+export function chooseVictims(program: Program, { ranges }: Liveness, usage: Usage[], limitDwords: number): Set<Reg> {
+  const { regs, simd } = program;
+  // Ends come before starts at the same position.
+  const events: number[] = [];
+  ranges.forEach((range, id) => {
+    for (let i = 0; i < range.length; i++) events.push((range[i] * 2 + (1 - (i % 2))) * regs.length + id);
+  });
+
+  const victims = new Set<Reg>();
+  const candidates = new Set<Reg>();
+  const merit = (reg: Reg, position: number): number => {
+    const { positions, weight, constant } = usage[reg.id];
+    while (positions.length > 0 && positions.at(-1)! < position) positions.pop();
+    const idle = (positions.at(-1) ?? ranges[reg.id].at(-1)!) - position + 1;
+    return (sizeDwords(reg, simd) * idle) / (constant ? weight * CONSTANT_WEIGHT : weight);
+  };
+  const pressure = { vector: 0, scalar: 0, block: 0, flag: 0 };
+  for (const event of Float64Array.from(events).sort()) {
+    const reg = regs[event % regs.length];
+    const time = Math.floor(event / regs.length);
+    if (victims.has(reg)) continue;
+    if (time % 2 === 0) {
+      pressure[reg.kind] -= sizeDwords(reg, simd);
+      candidates.delete(reg);
+      continue;
+    }
+    pressure[reg.kind] += sizeDwords(reg, simd);
+    if (reg.isSimple) candidates.add(reg);
+    while (pressure.vector + pressure.scalar + pressure.block > limitDwords) {
+      const sparesScalars = pressure.scalar <= limitDwords * SCALAR_SHARE;
+      let best: Reg | null = null;
+      let bestMerit = -Infinity;
+      for (const candidate of candidates) {
+        if (sparesScalars && candidate.kind === 'scalar' && !usage[candidate.id].constant) continue;
+        const value = merit(candidate, time >> 1);
+        if (value > bestMerit) [best, bestMerit] = [candidate, value];
+      }
+      if (!best) break;
+      candidates.delete(best);
+      victims.add(best);
+      pressure[best.kind] -= sizeDwords(best, simd);
+    }
+  }
+  return victims;
+}
