@@ -13,7 +13,10 @@ export async function listOverloads(flags) {
     .split(/^\s*(#.*)$/m)
     .filter((piece) => !/^#\s*(include|pragma)/.test(piece))
     .map((piece) => (piece.startsWith('#') ? piece : JSON.stringify(piece.replace(/\s+/g, ' '))));
-  const { llvm } = await compileSource(`constant char declarations[] =\n${pieces.join('\n')}\n;`, flags);
+  const { llvm } = await compileSource(
+    `#undef _OPENCL_H_\nconstant char declarations[] =\n${pieces.join('\n')}\n;`,
+    flags,
+  );
   return /@declarations = .* c"(.*);/
     .exec(llvm)[1]
     .replace(/\b__(ovld|conv|purefn|cnfn)\b/g, '')

@@ -29,7 +29,7 @@ describe.each([
   ['float', Float32Array, (i) => ((i * 37) % 23) - 9.5],
   ['double', Float64Array, (i) => ((i * 37) % 23) - 9.5],
 ])('C11 atomics on %s', (type, View, valueAt) => {
-  const arithmetic = { double: {}, float: UPDATES }[type] ?? { ...UPDATES, ...BITWISE };
+  const arithmetic = { double: UPDATES, float: UPDATES }[type] ?? { ...UPDATES, ...BITWISE };
   const updates = [
     ...Object.entries(arithmetic).map(([name, update]) => [`atomic_fetch_${name}_explicit(p, x, ORDER)`, update]),
     ['atomic_exchange(p, x)', (_, x) => x],

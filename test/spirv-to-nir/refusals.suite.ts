@@ -17,22 +17,20 @@ const REFUSED = `
   __attribute__((intel_reqd_sub_group_size(4))) kernel void narrow() {}
   __attribute__((reqd_work_group_size(64, 64, 1))) kernel void huge() {}
   kernel void pipes(read_only pipe int p, global int *out) { read_pipe(p, out); }
-  kernel void enqueues(queue_t q) { ndrange_t range; enqueue_kernel(q, 0, range, ^{}); }
+  kernel void enqueues() { enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{}); }
   kernel void assembles() { __asm__ volatile("nop"); }
   kernel void bytes(global char *out) { __sync_fetch_and_add(out, 1); }
   kernel void fine(global int *out) { *out = 1; }`;
 
 test('a missing feature is refused by name and line, and fails only the kernel that uses it', async () => {
   const module = await moduleOf(REFUSED, { flags: ['-cl-std=CL2.0'] });
-  const outcomes = kernelNames(module)
-    .filter((name) => !name.startsWith('__'))
-    .map((name) => {
-      try {
-        return compileKernel(module, name, targetFor('adl')).name;
-      } catch ({ diagnostics: [{ line, message }] }) {
-        return `${line}: ${message}`;
-      }
-    });
+  const outcomes = kernelNames(module).map((name) => {
+    try {
+      return compileKernel(module, name, targetFor('adl')).name;
+    } catch ({ diagnostics: [{ line, message }] }) {
+      return `${line}: ${message}`;
+    }
+  });
   expect(outcomes).toEqual([
     '5: not supported: printf',
     expect.stringMatching(/^6: not supported: images/),
