@@ -1,10 +1,12 @@
 /**
- * Loads clang's WebAssembly with a bound on its memory, and more exports than it ships with. Its only entry point, `_start`, runs LLVM's static
- * constructors, then clang, then the destructors; with the pieces exported, the constructors need to run only once.
+ * Loads clang's WebAssembly, with a bound on its memory, hints for V8, and more exports than it ships with. Its only
+ * entry point, `_start`, runs LLVM's static constructors, then clang, then the destructors; with the pieces exported,
+ * the constructors need to run only once.
  */
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { InternalError } from '../support/errors.ts';
 import { LIMITS } from '../support/limits.ts';
+import { STARTUP_FUNCTION_STEPS } from './startup-functions.ts';
 import { yowaspFile } from './yowasp-package.ts';
 
 /**
@@ -17,6 +19,8 @@ const BUILD = {
   /** Where the memory section holds the most pages, in three bytes. */
   maxPagesOffset: 143_107,
   exportSection: { start: 143_126, end: 143_147 },
+  importCount: 29,
+  functionCount: 134_405,
   functions: { initThread: 134_403, construct: 29, main: 134_401, malloc: 251, free: 67 },
   writableStart: 17_788_400,
 };
@@ -36,6 +40,7 @@ export interface ClangExports {
 }
 
 const PAGE_BYTES = 65_536;
+const CUSTOM_SECTION = 0;
 const EXPORT_SECTION = 7;
 const KIND = { function: 0, memory: 2, global: 3 };
 
@@ -58,20 +63,49 @@ function exportSection(): number[] {
   return [EXPORT_SECTION, ...leb128(content.length), ...content];
 }
 
-export function loadClangModule(): WebAssembly.Module {
-  const file = openSync(yowaspFile('gen/llvm.core.wasm'), 'r');
+/** A strategy in bits 1:0; then the first and the last tier to use, where 0 is the default and 1 the baseline. */
+const HINT = { lazy: 1, eagerBaseline: 2 | (1 << 2) | (1 << 4) };
+
+/**
+ * V8 compiles each function when it is first called, which is a third of a cold start. With the flags that our commands
+ * set, this section has it compile the usual ones in advance, on all cores. Otherwise it is ignored.
+ */
+function hintSection(): Buffer {
+  const hints = Buffer.alloc(BUILD.functionCount, HINT.lazy);
+  let index = -BUILD.importCount;
+  for (const step of STARTUP_FUNCTION_STEPS.split(/\s/)) {
+    index += Number.parseInt(step, 36);
+    hints[index] = HINT.eagerBaseline;
+  }
+  const name = Buffer.from('compilationHints');
+  const head = [name.length, ...name, ...leb128(hints.length)];
+  return Buffer.concat([Buffer.from([CUSTOM_SECTION, ...leb128(head.length + hints.length), ...head]), hints]);
+}
+
+async function patchedBytes(): Promise<Uint8Array<ArrayBuffer>> {
+  const file = await open(yowaspFile('gen/llvm.core.wasm'));
   try {
-    if (fstatSync(file).size !== BUILD.fileBytes)
+    if ((await file.stat()).size !== BUILD.fileBytes)
       throw new InternalError('@yowasp/clang is not the version that this package pins');
     const { start, end } = BUILD.exportSection;
-    const section = exportSection();
-    const bytes = Buffer.allocUnsafeSlow(BUILD.fileBytes - (end - start) + section.length);
-    readSync(file, bytes, 0, start, 0);
-    bytes.set(section, start);
+    const sections = Buffer.concat([Buffer.from(exportSection()), hintSection()]);
+    const bytes = Buffer.allocUnsafeSlow(BUILD.fileBytes - (end - start) + sections.length);
+    const middle = BUILD.fileBytes >> 1;
+    const moved = start + sections.length - end;
+    await Promise.all([
+      file.read(bytes, 0, start, 0),
+      file.read(bytes, end + moved, middle - end, end),
+      file.read(bytes, middle + moved, BUILD.fileBytes - middle, middle),
+    ]);
+    bytes.set(sections, start);
     bytes.set(leb128InThreeBytes(LIMITS.clangMemoryBytes.max / PAGE_BYTES), BUILD.maxPagesOffset);
-    readSync(file, bytes, start + section.length, BUILD.fileBytes - end, end);
-    return new WebAssembly.Module(bytes);
+    return bytes;
   } finally {
-    closeSync(file);
+    await file.close();
   }
+}
+
+/** Nearly all of the work is on other threads, so this one can load more of the compiler meanwhile. */
+export async function loadClangModule(): Promise<WebAssembly.Module> {
+  return WebAssembly.compile(await patchedBytes());
 }

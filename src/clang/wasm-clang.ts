@@ -81,13 +81,12 @@ function guestFiles({ prelude, files }: ClangJob): GuestFileSystem {
   return (path) => own.get(path.replace(/^\/(\.\/)+/, '/')) ?? files.find(toHostPath(path));
 }
 
-let compiledModule: WebAssembly.Module | undefined;
+let compiledModule: Promise<WebAssembly.Module> | undefined;
 let idleInstance: ClangInstance | undefined;
 
 /** Returns the exit status. A trap may have left any memory damaged, so the next run gets a new instance. */
-function execute(process: WasiProcess, input: string): number {
-  compiledModule ??= loadClangModule();
-  const instance = idleInstance ?? new ClangInstance(compiledModule);
+function execute(module: WebAssembly.Module, process: WasiProcess, input: string): number {
+  const instance = idleInstance ?? new ClangInstance(module);
   idleInstance = undefined;
   try {
     const status = instance.run(process);
@@ -108,7 +107,11 @@ export const wasmClang: Clang = {
 
   async run(job: ClangJob): Promise<ClangOutput> {
     const process = new WasiProcess(['clang', ...commandLine(job, PRELUDE_PATH, toGuestPath)], guestFiles(job));
-    const succeeded = execute(process, job.inputs[0]) === 0;
+    compiledModule ??= loadClangModule().catch((error) => {
+      compiledModule = undefined;
+      throw error;
+    });
+    const succeeded = execute(await compiledModule, process, job.inputs[0]) === 0;
     return {
       succeeded,
       text: Buffer.concat(process.stdout).toString('latin1'),

@@ -59,6 +59,8 @@ export async function loadStep({ files, source }: LoadRequest, context: StepCont
   };
   const { compileToSpirv } = await import('../../frontend/compile-to-spirv.ts');
   tuneOwnProcess();
+  // Clang loads on other threads, and the next step is likely to run on this one. If this fails, that step will say so.
+  import('./kernel-step.ts').catch(() => {});
   const result = await compileToSpirv({
     files: files.map(absolute),
     flags: mapFlagPaths(source.flags, absolute),
