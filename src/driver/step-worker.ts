@@ -2,6 +2,7 @@ import { Worker } from 'node:worker_threads';
 import { badInput, type CompileError } from '../support/errors.ts';
 import { LIMITS, limitReached } from '../support/limits.ts';
 import { packageFile } from '../support/package-file.ts';
+import type { WorkerMessage } from './serve-steps.ts';
 import type { Outcome, StepCall, StepName } from './steps/run-step.ts';
 import { isOwnProcess } from './v8-flags.ts';
 
@@ -19,6 +20,7 @@ export class StepWorker {
   readonly #thread: Worker;
   #settle: ((outcome: Outcome<StepName>) => void) | undefined;
   #alive = true;
+  #childId: number | undefined;
 
   constructor() {
     // Without execArgv the thread would run the host's loaders and hooks, ours among them.
@@ -27,7 +29,10 @@ export class StepWorker {
       resourceLimits: RESOURCE_LIMITS,
       workerData: { ownsProcess: isOwnProcess() },
     });
-    this.#thread.on('message', (outcome) => this.#settle?.(outcome));
+    this.#thread.on('message', (message: WorkerMessage) => {
+      if ('childId' in message) this.#childId = message.childId;
+      else this.#settle?.(message);
+    });
     this.#thread.on('error', (error: NodeJS.ErrnoException) => this.#died(error));
     this.#thread.on('exit', (status) => this.#died(new Error(`exit status ${status}`)));
     this.#thread.unref(); // While a step runs, its deadline keeps the process alive.
@@ -55,10 +60,16 @@ export class StepWorker {
   stop(): void {
     this.#alive = false;
     void this.#thread.terminate();
+    try {
+      if (this.#childId) process.kill(this.#childId, 'SIGKILL');
+    } catch {
+      // It has just ended by itself.
+    }
+    this.#childId = undefined;
   }
 
   #died({ code, message, stack }: NodeJS.ErrnoException): void {
-    this.#alive = false;
+    this.stop();
     if (code === 'ERR_WORKER_OUT_OF_MEMORY') this.#settle?.(refusal(limitReached('heapMegabytes')));
     else this.#settle?.({ fault: { message: `a compiler thread died: ${message}`, stack }, inputs: {} });
   }

@@ -15,7 +15,7 @@ import type { Job } from './plan-jobs.ts';
 
 /** Where the source names a file. A macro in place of the name matches with neither group set. */
 const INCLUDE =
-  /(?:(?:#|%:)\s*(?:include(?:_next)?|import|embed)\b|__has_(?:include(?:_next)?|embed)\s*\()\s*(?:"([^"\n]*)"|<([^>\n]*)>)?/g;
+  /(?:(?:#|%:|\?\?=)(?:\s|\/\*(?:[^*]|\*(?!\/))*\*\/)*(?:include(?:_next)?|import|embed)\b|__has_(?:include(?:_next)?|embed)\s*\()\s*(?:"([^"\n]*)"|<([^>\n]*)>)?/g;
 
 /** Every path that an `#include` could mean, under whatever condition; `undefined` if a macro names one. */
 function scanIncludes({ files, link = [], flags = [] }: SourceOptions): string[] | undefined {

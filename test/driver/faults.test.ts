@@ -50,6 +50,25 @@ test('a worker that dies fails only its own compile, at once', () => {
   expect([next, afterIdleDeath]).toEqual(['k', 'k']);
 });
 
+test('a timeout ends a native clang too', () => {
+  const clang = `#!/bin/sh
+    if [ "$1" = --version ]; then echo clang version 20; exit; fi
+    while [ -e k.cl ]; do echo >> beats; sleep 0.05; done`;
+  const cwd = writeTree(project(), { clang });
+  chmodSync(join(cwd, 'clang'), 0o755);
+  const [error, beats, later] = runScript(
+    `${PRELUDE}
+    const { existsSync, statSync } = await import('node:fs');
+    const beatsAfter = (ms) => new Promise((resolve) => setTimeout(() => resolve(statSync('beats').size), ms));
+    let error;
+    for (let timeout = 1; !existsSync('beats'); timeout *= 2) error = await attempt('k.cl', { clang: './clang', timeout });
+    return [error, await beatsAfter(100), await beatsAfter(300)];`,
+    { cwd },
+  );
+  expect(error).toContain('compile timeout');
+  expect(later).toBe(beats);
+});
+
 test('a hit starts no thread and loads no clang', () => {
   const cwd = project();
   const script = `let loads = 0;

@@ -17,7 +17,7 @@ const WORKSPACE = {
   'package.json': { name: 'workspace', private: true },
   'nx.json': { plugins: ['unplugin-clc/nx'], neverConnectToCloud: true },
   '.gitignore': 'node_modules\n.nx\ngenerated\nlocal.h\n',
-  'shared/outer.h': '#include "inner.h"\n',
+  'shared/outer.h': '# /* nested */ include "inner.h"\n',
   'shared/inner.h': '#define VALUE 1\n',
   'gpu/clc.config.json': { platform: 'adl', includeDirs: ['../shared'], kernels: ['a.cl', 'b.cl'] },
   'gpu/a.cl': `#include "outer.h"\n${storing('VALUE')}`,
