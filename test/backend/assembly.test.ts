@@ -84,7 +84,8 @@ describe('errata', () => {
       .join(' ');
   const under = (condition, body) => `%c = ult.1 ${condition}, 3\nif %c {\n${body}\n}`;
   const uniformStore = 'store_shared %a, %b (alignMul=4)';
-  const atomic = '%address = pack_64_2x32_split.64 %x, %a\n%old = global_atomic.32 %address, %x (atomicOp=iadd)';
+  const address = '%address = pack_64_2x32_split.64 %x, %a';
+  const atomic = `${address}\n%old = global_atomic.32 %address, %x (atomicOp=iadd)`;
   const sharedFence = 'barrier (memoryScope=4, memoryModes=mem_shared, memorySemantics=2)';
 
   // biome-ignore format: a table
@@ -96,7 +97,8 @@ describe('errata', () => {
     ['a used accumulator is cleared', `%r = imul.32 %x, %a\n${keep('%r')}`, /mov\(16\) acc0<1>F.*\n.*EOT/, 'tgl adl'],
     ['an unused one is not', keep('%x'), /acc0/, ''],
     ['an atomic without a result is fenced before the end', atomic, /fence, global/, 'dg2 arl'],
-    ['one with a result is not', `${atomic}\n${keep('%old')}`, /fence/, ''],
+    ['so is a volatile store, which passes the L1 cache', `${address}\nstore_global %x, %address (alignMul=4, access=4)`, /fence, global/, 'dg2 arl'],
+    ['an atomic with a result is not', `${atomic}\n${keep('%old')}`, /fence/, ''],
     ['loads return before a fence of shared memory', `${keep('%x')}\n${sharedFence}`, /sync allwr\S+ null.*\n(.*\n)?.*fence, shared/, 'dg2 mtl arl'],
   ])('%s', (_, text, pattern, platforms) => expect(platformsWith(text, pattern)).toBe(platforms));
 });

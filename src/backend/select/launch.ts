@@ -62,7 +62,7 @@ export function startThread(s: Selector): void {
 export function endThread(s: Selector): void {
   const { errata } = s.target;
   s.position = null;
-  if (errata.fenceBeforeEnd && s.hasPostedAtomic) {
+  if (errata.fenceBeforeEnd && s.hasUncachedWrite) {
     const flush = errata.emptyFlushNarrowsFence ? 'none6' : 'none';
     awaitFence(s, sendFence(s, { kind: 'fence', space: 'global', scope: 'tile', flush }));
   }

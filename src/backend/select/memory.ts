@@ -42,7 +42,8 @@ function accessOf(s: Selector, b: Builder, space: Space, data: Instr, instr: Ins
   invariant(bitSize <= 32 && (isAligned || components === 1), `no message has ${components} × ${bitSize} bits`);
   const elementBytes = (bitSize / 8) as 1 | 2 | 4;
   const form = !isAligned ? 'scalar' : b.isScalar && s.target.hasLsc ? 'block' : 'vector';
-  return { kind: data === instr ? 'load' : 'store', space, form, elementBytes, count: components };
+  const uncached = space === 'global' && isVolatile(instr);
+  return { kind: data === instr ? 'load' : 'store', space, form, elementBytes, count: components, uncached };
 }
 
 function addressPayload(s: Selector, b: Builder, address: Instr): Operand {
@@ -52,7 +53,6 @@ function addressPayload(s: Selector, b: Builder, address: Instr): Operand {
 function load(space: Space): Rule {
   return (s, b, instr) => {
     const message = accessOf(s, b, space, instr, instr);
-    message.uncached = space === 'global' && isVolatile(instr);
     const result = newResult(b, message);
     const inst = guard(s, send(b, message, [addressPayload(s, b, instr.srcs[0])], result));
     inst.ordering = isVolatile(instr) ? 'volatile' : instr.op === 'load_global_constant' ? 'constant' : 'normal';
@@ -65,6 +65,7 @@ function store(space: Space): Rule {
     const [data, address] = instr.srcs;
     const b = s.isPerLane(data) || s.isPerLane(address) ? s.lanes : s.scalar;
     const message = accessOf(s, b, space, data, instr);
+    s.hasUncachedWrite ||= message.uncached!;
     const { components } = data;
     const shape: RegShape =
       message.form === 'block' ? { kind: 'block', components } : laneShape(messageLanes(b), components);
@@ -120,7 +121,7 @@ function atomic(space: Space): Rule {
     if (values.length > 0) payload.push(gather(b, values, laneShape(lanes, values.length, paired)));
     const result = message.returns ? program.newReg(laneShape(program.simd, paired ? 2 : 1, paired)) : null;
     send(b, message, payload, result, lanes);
-    s.hasPostedAtomic ||= space === 'global' && !result;
+    s.hasUncachedWrite ||= space === 'global' && !result;
     return result && partsOf(result);
   };
 }
