@@ -105,7 +105,8 @@ export function lowerNarrowIntegers(fn: NirFunction, shader: Shader): boolean {
   const splitAny = splitPhis(fn, {
     applies: isNarrow,
     split(b, value) {
-      const wide = b.u2u(value, 32);
+      // It stands in for any upper bits. Range analysis meets it first, through back edges, and must learn nothing.
+      const wide = b.i2i(value, 32);
       intoPhis.add(wide);
       return [wide];
     },
