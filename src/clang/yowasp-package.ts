@@ -8,8 +8,11 @@ export function yowaspFile(name: string): string {
   return join(createRequire(import.meta.url).resolve('@yowasp/clang'), '..', '..', name);
 }
 
+let version: string | undefined;
+
 export function yowaspVersion(): string {
-  return JSON.parse(readFileSync(yowaspFile('package.json'), 'utf8')).version;
+  version ??= JSON.parse(readFileSync(yowaspFile('package.json'), 'utf8')).version as string;
+  return version;
 }
 
 const TAR = { blockBytes: 512, nameEnd: 100, sizeStart: 124, sizeEnd: 136 };

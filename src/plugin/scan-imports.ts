@@ -2,7 +2,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
-import { createPathsMatcher, parseTsconfig } from 'get-tsconfig';
 import { type ImportRequest, parseRequest } from './request.ts';
 
 export const SCRIPT_FILE: RegExp = /(?<!\.d)\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/;
@@ -38,18 +37,27 @@ export function kernelSpecifiers(script: string): string[] {
 
 export type SpecifierResolver = (specifier: string, importer: string) => ImportRequest | undefined;
 
-/** Resolves relative paths, paths from the root, the `paths` of the root's tsconfig files, and packages. */
-export function specifierResolver(root: string): SpecifierResolver {
-  const matchers = (ifReadable(() => readdirSync(root)) ?? [])
+/** The parser is loaded only here, as most projects import their kernels by relative paths. */
+function pathsMatchers(root: string): ((specifier: string) => string[])[] {
+  const { createPathsMatcher, parseTsconfig }: typeof import('get-tsconfig') = createRequire(import.meta.url)(
+    'get-tsconfig',
+  );
+  return (ifReadable(() => readdirSync(root)) ?? [])
     .filter((name) => /^[jt]sconfig.*\.json$/.test(name))
     .map((name) => join(root, name))
-    .map((path) => ifReadable(() => createPathsMatcher({ path, config: parseTsconfig(path) })));
+    .flatMap((path) => ifReadable(() => createPathsMatcher({ path, config: parseTsconfig(path) })) ?? []);
+}
+
+/** Resolves relative paths, paths from the root, the `paths` of the root's tsconfig files, and packages. */
+export function specifierResolver(root: string): SpecifierResolver {
+  let matchers: ReturnType<typeof pathsMatchers> | undefined;
 
   function candidates(path: string, importer: string): string[] {
     if (path.startsWith('.')) return [resolve(dirname(importer), path)];
     if (path.startsWith('/')) return [join(root, path), path];
     const inPackage = ifReadable(() => [createRequire(importer).resolve(path)]) ?? [];
-    return [...matchers.flatMap((matcher) => matcher?.(path) ?? []), ...inPackage];
+    matchers ??= pathsMatchers(root);
+    return [...matchers.flatMap((matcher) => matcher(path)), ...inPackage];
   }
 
   return (specifier, importer) => {
