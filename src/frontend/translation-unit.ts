@@ -23,6 +23,9 @@ export interface ClangResult {
 
 const NEEDS_FP64 = /'(?:__\w+ |const )*(?:(?:as_|convert_|atomic_)?double\w*)'|cl_khr_fp64|__opencl_c_fp64/;
 
+/** Portable source defines these keywords away, as our prelude already has. */
+const REDEFINES_RESTRICT = /^'_*restrict_*' macro redefined/;
+
 const LIMIT_MESSAGES: [string, LimitName][] = [
   ['#include nested too deeply', 'includeDepth'],
   ['bracket nesting level exceeded', 'nestingDepth'],
@@ -49,7 +52,8 @@ export async function compileUnit(unit: TranslationUnit, codeOptions: string[]):
   const { errors, warnings } = parseLog(log, unit.clang.hostPath);
   if (errors.length > 0) throw new CompileError(errors.map((error) => explain(error, unit.fp64)));
   if (!succeeded) throw badInput(`clang failed: ${log.trim()}`, { file: unit.inputs[0], line: 0, column: 0 });
-  return { text, warnings: warnings.map((warning) => explain(warning, unit.fp64)) };
+  const usersOwn = warnings.filter(({ message }) => !REDEFINES_RESTRICT.test(message));
+  return { text, warnings: usersOwn.map((warning) => explain(warning, unit.fp64)) };
 }
 
 /** The user's part of the preprocessed source, with `#line` directives. */

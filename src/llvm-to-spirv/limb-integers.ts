@@ -1,5 +1,5 @@
 /**
- * Scalar integers of the widths that SPIR-V lacks, such as the optimiser's i2, i33 and i96 or a user's `__int128`.
+ * Scalar integers of the widths that SPIR-V lacks, such as the optimiser's i2, i33 and i96 or a user's `_BitInt(128)`.
  * Operands arrive with the unused bits of their top limb clear, and results leave the same way.
  */
 import { I1, I32, I64, type IntType, intType } from '../llvm/types.ts';

@@ -132,6 +132,11 @@ test.each([
   await expect(moduleOf('', { flags })).rejects.toThrow(message);
 });
 
+test('source may define `restrict` itself', async () => {
+  const source = '#define restrict __restrict\nkernel void run(global int *restrict p) {}';
+  expect((await compileTree({ 'main.cl': source })).warnings).toEqual([]);
+});
+
 test('`restrict` does not carry a value across a barrier', async () => {
   const module = await moduleOf(`kernel void run(global int *restrict p) {
     int i = get_local_id(0), before = p[1 - i];
