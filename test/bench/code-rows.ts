@@ -12,14 +12,17 @@ async function compareWithMesa(folder) {
     for (const each of CORPUS) {
       const header = join(folder, platform, `${each.name}.h`);
       if (!existsSync(header)) continue;
-      const { kernels } = await compile({ ...optionsFor(each, platform), cache: false });
-      const [ours, peer] = [kernels[each.kernel], readCHeader(readFileSync(header, 'utf8'), platform)].map(
-        (kernel) => ({
-          slots: runCase(dispatch, kernel, each),
-          spills: kernel.progData.progSpilled !== 0,
-        }),
-      );
-      pairs.push({ name: `${each.name} on ${platform}`, ours, peer });
+      const measure = (kernel) => ({
+        slots: runCase(dispatch, kernel, each),
+        spills: kernel.progData.progSpilled !== 0,
+      });
+      const name = `${each.name} on ${platform}`;
+      const ours = measure((await compile({ ...optionsFor(each, platform), cache: false })).kernels[each.kernel]);
+      try {
+        pairs.push({ name, ours, peer: measure(readCHeader(readFileSync(header, 'utf8'), platform)) });
+      } catch {
+        console.error(`left out ${name}: Mesa's binary does not give the expected values`);
+      }
     }
   }
   return pairs;

@@ -25,21 +25,25 @@ async function warm() {
 }
 
 async function corpus() {
-  const { ms } = await scenario('allAtOnce', { jobs: SHARED.map((each) => optionsFor(each)) }, { CLC_WORKERS: '2' });
+  const env = { CLC_WORKERS: '2' };
+  const kernels = SHARED.map(({ name, file, options }) => ({ name, files: file, flags: options }));
+  const config = JSON.stringify({ platform: 'dg2', outputs: ['module'], kernels });
+  const generate = () => {
+    const cwd = writeTree(emptyFolder(), { 'clc.config.json': config });
+    return run(process.execPath, [packageFile('dist/clc.js'), 'generate'], { cwd, env });
+  };
+  const command = await medianMs(generate);
+  const api = await medianMs(() => scenario('allAtOnce', { jobs: SHARED.map((each) => optionsFor(each)) }, env));
   const queue = [...SHARED];
   const drain = async () => {
     while (queue.length > 0) await ocloc(queue.shift());
   };
   const start = performance.now();
   await Promise.all([drain(), drain()]);
+  const against = { peer: performance.now() - start, unit: 'ms', max: 0.5 };
   return [
-    {
-      what: 'Whole corpus, cold, two workers / ocloc two at a time',
-      ours: ms,
-      peer: performance.now() - start,
-      unit: 'ms',
-      max: 0.5,
-    },
+    { what: 'Whole corpus, cold `clc generate` / ocloc two at a time', ours: command, ...against },
+    { what: 'Whole corpus, cold, through the API / ocloc two at a time', ours: api, ...against },
   ];
 }
 
