@@ -41,6 +41,7 @@ export const describeOverload = ({ name, parameters }) => `${name}(${parameters.
 
 function argument(type, i) {
   if (type === 'event_t') return '0';
+  if (type === 'event_t *') return '(event_t *)own';
   if (!type.endsWith('*')) return `((global ${type.replace('const', '')} *)in)[id + ${i}]`;
   const space = /global|local|private|constant/.exec(type)?.[0];
   // Only at run time is it known where a generic pointer points.

@@ -49,6 +49,12 @@ const EXCEPTIONS = [
   wrongSpecial(/float-tgamma-/, /./, 3, 6, 'inf'),
   wrongSpecial(/fdiv-modifiers-f/, /^fdiv 4.0, y$/, 10, 12, 'inf'),
   {
+    path: /float-exp10-/,
+    failure: /is 1385\.456\d+, not 1385\.4556\d+$/,
+    reason: 'it expects exp10 of pi, which is 2.6 ULP from that of the float that it passes',
+    repair: { expected: { at: 2, of: 6, value: String(10 ** Math.fround(Math.PI)) } },
+  },
+  {
     path: /amdgcn-f32-inline-immediates/,
     name: /^add integer 64$/,
     failure: /element 0 of argument 0 is 8\.9\d+e-44, not 0/,
