@@ -1,5 +1,5 @@
 /** Rows on the time and memory that compiling takes. */
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../../src/support/package-file.ts';
 import { CORPUS } from '../support/corpus.ts';
@@ -88,10 +88,12 @@ async function build() {
     'kernels.js': main,
     'vite.config.mjs': plugin,
   });
-  const plugin = `import clc from '${packageFile('dist/vite.js')}';\nexport default { plugins: [clc()] };`;
+  const plugin = "import clc from 'unplugin-clc/vite';\nexport default { plugins: [clc()] };";
   const folders = [app(plugin, imports.join('')), app('export default {};', 'export const k0 = 0;')].map((files) =>
     writeTree(emptyFolder(), files),
   );
+  mkdirSync(join(folders[0], 'node_modules'));
+  symlinkSync(packageFile('.'), join(folders[0], 'node_modules/unplugin-clc'));
   const env = { CLC_CACHE_DIR: emptyFolder() };
   const vite = (cwd) => run(process.execPath, [packageFile('node_modules/vite/bin/vite.js'), 'build'], { cwd, env });
   const times = [[], []];
