@@ -2,16 +2,16 @@
  * The machine IR: Intel's instructions on virtual registers, at the kernel's whole SIMD width, in structured control
  * flow. Selection writes each register once, except for phis, which become copies, and registers built in parts.
  */
+
 import type { Condition, Predicate } from '../isa/instruction.ts';
 import type { Message } from '../isa/message.ts';
 import type { Opcode } from '../isa/opcodes.ts';
-import { type DataType, GRF_BYTES, isFloatType, TYPE_BYTES } from '../isa/operand.ts';
+import { type DataType, GRF_BYTES, GRF_DWORDS, isFloatType, TYPE_BYTES } from '../isa/operand.ts';
+import { alignUp } from '../support/align-up.ts';
 import type { SourcePosition } from '../support/errors.ts';
 import type { Target } from '../target/targets.ts';
 
 export type SimdWidth = 8 | 16 | 32;
-
-export const GRF_DWORDS = 8;
 
 /**
  * - `vector`: a dword per lane and component. Narrower values sit in its low bytes, with junk above.
@@ -61,7 +61,7 @@ export class Reg implements RegShape {
 
 export function sizeDwords({ kind, components, laneGroup }: Reg, simd: number): number {
   if (kind === 'vector') return components * simd;
-  if (kind === 'block') return Math.ceil((components * laneGroup) / GRF_DWORDS) * GRF_DWORDS;
+  if (kind === 'block') return alignUp(components * laneGroup, GRF_DWORDS);
   return kind === 'scalar' ? 1 : 0;
 }
 

@@ -1,7 +1,9 @@
 /** Lays operands out as messages need them, and sends them. */
+
 import { type Access, type Message, messageSizes } from '../isa/message.ts';
+import { GRF_DWORDS } from '../isa/operand.ts';
 import type { Builder } from './builder.ts';
-import { discard, GRF_DWORDS, type Inst, type Operand, part, type Reg, type RegShape, retype, whole } from './ir.ts';
+import { discard, type Inst, type Operand, part, type Reg, type RegShape, retype, whole } from './ir.ts';
 import type { ThreadValues } from './thread-values.ts';
 
 const MAX_MESSAGE_LANES = 16;

@@ -3,9 +3,9 @@
  * been placed, while the results of those that did so fit in the registers that the original order leaves free. The
  * order is never worse for allocation than that bound, and the time is linear.
  */
-import { GRF_COUNT } from '../isa/operand.ts';
+import { GRF_COUNT, GRF_DWORDS } from '../isa/operand.ts';
 import { analyzeLiveness, measurePressure } from './analyze-liveness.ts';
-import { GRF_DWORDS, type Inst, type Program, type Reg, sizeDwords } from './ir.ts';
+import { type Inst, type Program, type Reg, sizeDwords } from './ir.ts';
 
 const WINDOW = 64;
 /** Leaves room for the gaps between registers of different sizes. */

@@ -1,11 +1,12 @@
-import { GRF_BYTES } from '../isa/operand.ts';
+import { GRF_BYTES, GRF_DWORDS } from '../isa/operand.ts';
 import { PUSH } from '../kernel/abi.ts';
 import type { ProgData, PushBlock } from '../kernel/kernel.ts';
 import { isVolatile } from '../nir/instr.ts';
 import type { Shader } from '../nir/shader.ts';
 import { forEachInstr } from '../nir/walk.ts';
+import { alignUp } from '../support/align-up.ts';
 import { checkScratch } from '../target/targets.ts';
-import { GRF_DWORDS, type Program } from './ir.ts';
+import type { Program } from './ir.ts';
 
 const CONSTANT_ALIGN_BYTES = 32;
 const MIN_SCRATCH_BYTES = 1024;
@@ -33,7 +34,7 @@ export function describeProgram(shader: Shader, program: Program, instructionByt
   const nrParams = shared + Number(target.pushesRegisters);
   const crossThread = target.pushesRegisters ? shared - (shared % GRF_DWORDS) : shared;
   const constDataSize = shader.constantData.length;
-  const constDataOffset = constDataSize && Math.ceil(instructionBytes / CONSTANT_ALIGN_BYTES) * CONSTANT_ALIGN_BYTES;
+  const constDataOffset = constDataSize && alignUp(instructionBytes, CONSTANT_ALIGN_BYTES);
   const progMask = simd / 8;
 
   let usesBarrier = false;

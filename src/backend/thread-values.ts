@@ -1,5 +1,6 @@
+import { GRF_DWORDS } from '../isa/operand.ts';
 import { Cursor } from './builder.ts';
-import { GRF_DWORDS, imm, type Operand, type Program, part, type Reg, view } from './ir.ts';
+import { imm, type Operand, type Program, part, type Reg, view } from './ir.ts';
 
 /** Values that belong to the thread. Each is computed in the first block, when it is first asked for. */
 export class ThreadValues {

@@ -1,7 +1,9 @@
 /** The files of `@yowasp/clang`. Its JavaScript is not used: we run its WebAssembly ourselves. */
+
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { alignUp } from '../support/align-up.ts';
 import { InternalError } from '../support/errors.ts';
 
 export function yowaspFile(name: string): string {
@@ -30,7 +32,7 @@ export function readClangHeader(name: string): string {
         readSync(archive, content, 0, size, position);
         return content.toString();
       }
-      position += Math.ceil(size / TAR.blockBytes) * TAR.blockBytes;
+      position += alignUp(size, TAR.blockBytes);
     }
     throw new InternalError(`@yowasp/clang has no header ${name}`);
   } finally {

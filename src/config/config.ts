@@ -63,9 +63,7 @@ export function defineConfig(config: Config): Config {
   return config;
 }
 
-export const checkOutputs: Check<OutputKind[]> = namesOf(
-  oneOf(['module', 'types', 'header', 'code', 'nir', 'spirv', 'asm']),
-);
+const checkOutputs: Check<OutputKind[]> = namesOf(oneOf(['module', 'types', 'header', 'code', 'nir', 'spirv', 'asm']));
 const checkName = matching('a file name without a folder', /^(?!\.)[^/\\\0]+$/);
 const platforms = namesOf(checkPlatform);
 const gfxVersions = listOf(checkGfxVersion);

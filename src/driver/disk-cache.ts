@@ -2,11 +2,13 @@
  * Plain data on disk, by key. Any number of processes can share a folder: an entry appears whole or not at all, and
  * carries a checksum. The cache only saves time, so a damaged entry is a miss and a failed write is no error.
  */
+
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { Deserializer, Serializer } from 'node:v8';
+import { alignUp } from '../support/align-up.ts';
 import { writeFileAtomic } from '../support/write-file.ts';
 
 const DEFAULT_MEGABYTES = 256;
@@ -32,7 +34,7 @@ export function defaultCacheFolder(): string {
 }
 
 const checksum = (key: string, body: Uint8Array): Buffer => createHash('sha256').update(key).update(body).digest();
-const onDisk = (bytes: number): number => Math.ceil(bytes / DISK_BLOCK_BYTES) * DISK_BLOCK_BYTES;
+const onDisk = (bytes: number): number => alignUp(bytes, DISK_BLOCK_BYTES);
 
 /** Deletes the least recently used entries if there are too many, and returns the size of the rest. */
 function evict(shard: string, maxBytes: number): number {

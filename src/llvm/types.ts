@@ -1,4 +1,5 @@
 /** LLVM's types, and their layout on the spir64 target. Two types are the same when their `key`s are. */
+import { alignUp } from '../support/align-up.ts';
 
 export interface IntType {
   readonly kind: 'int';
@@ -67,12 +68,12 @@ export function structType(fields: Type[], packed = false, name?: string): Struc
   let alignment = 1;
   for (const field of fields) {
     const fieldAlignment = packed ? 1 : alignmentOf(field);
-    offsets.push(roundUp(end, fieldAlignment));
+    offsets.push(alignUp(end, fieldAlignment));
     end = offsets.at(-1)! + sizeOf(field);
     alignment = Math.max(alignment, fieldAlignment);
   }
   const key = name ?? `${packed ? 'packed' : ''}{${fields.map((field) => field.key)}}`;
-  return { kind: 'struct', key, fields, packed, offsets, size: roundUp(end, alignment), alignment };
+  return { kind: 'struct', key, fields, packed, offsets, size: alignUp(end, alignment), alignment };
 }
 
 export const VOID: OpaqueType = opaqueType('void');
@@ -82,7 +83,6 @@ export const I8: IntType = intType(8);
 export const I32: IntType = intType(32);
 export const I64: IntType = intType(64);
 
-const roundUp = (value: number, multiple: number): number => Math.ceil(value / multiple) * multiple;
 const nextPowerOfTwo = (value: number): number => 2 ** Math.ceil(Math.log2(Math.max(value, 1)));
 
 export const scalarOf = (type: Type): Type => (type.kind === 'vector' ? type.element : type);
@@ -112,7 +112,7 @@ export function alignmentOf(type: Type): number {
 export function sizeOf(type: Type): number {
   if (type.kind === 'struct') return type.size;
   if (type.kind === 'array') return type.length * sizeOf(type.element);
-  return roundUp(Math.ceil(bitsOf(type) / 8), alignmentOf(type));
+  return alignUp(Math.ceil(bitsOf(type) / 8), alignmentOf(type));
 }
 
 export const isComposite = (type: Type): type is StructType | SequenceType => 'fields' in type || 'element' in type;

@@ -29,7 +29,7 @@ const SPACES: Partial<Record<string, string>> = {
   store_scratch: 'scratch',
 };
 
-export const isPlainAccess = (instr: Instr): boolean => instr.op in SPACES;
+const isPlainAccess = (instr: Instr): boolean => instr.op in SPACES;
 export const isStore = (instr: Instr): boolean => instr.bitSize === 0;
 
 function describe(instr: Instr, index: number): Access {

@@ -1,9 +1,11 @@
 /** Builds the atomic operations that the hardware lacks from those that it has. */
+
 import type { AluOp } from '../nir/alu-ops.ts';
 import { Builder } from '../nir/builder.ts';
 import { ACCESS, type Attrs, type Instr, SCOPE, SEMANTICS } from '../nir/instr.ts';
 import { rewrite } from '../nir/rewrite.ts';
 import { Block, firstBlock, type NirFunction, type Shader } from '../nir/shader.ts';
+import { alignUp } from '../support/align-up.ts';
 import type { Target } from '../target/targets.ts';
 
 const FENCE: Attrs = {
@@ -74,7 +76,7 @@ function underLock(b: Builder, lock: Instr, instr: Instr): Instr {
 
 /** No message does 64-bit atomics on shared memory, so they take one lock, which the kernel clears as it starts. */
 export function lowerWideSharedAtomics(fn: NirFunction, { info }: Shader): boolean {
-  const lockOffset = Math.ceil(info.sharedSize / 4) * 4;
+  const lockOffset = alignUp(info.sharedSize, 4);
   const changed = rewrite(fn, (b, instr) =>
     instr.bitSize === 64 && instr.op.startsWith('shared_atomic') ? underLock(b, b.int(lockOffset), instr) : undefined,
   );

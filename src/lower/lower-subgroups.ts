@@ -2,14 +2,13 @@
  * Reduces sub-group operations to the 32-bit ones that the back end has. OpenCL demands that all work-items of a
  * sub-group take part, so the only lanes missing are the last ones, past the end of the work-group.
  */
+import { MAX_SIMD } from '../kernel/abi.ts';
 import type { Builder } from '../nir/builder.ts';
 import { identityOf } from '../nir/identity.ts';
 import type { Instr } from '../nir/instr.ts';
 import type { IntrinsicOp } from '../nir/intrinsics.ts';
 import { rewrite } from '../nir/rewrite.ts';
 import type { NirFunction } from '../nir/shader.ts';
-
-const MAX_SIMD = 32;
 
 const lane = (b: Builder): Instr => b.intrinsic('load_subgroup_invocation', [], undefined, 32);
 

@@ -1,9 +1,11 @@
 /** Derives ids, sizes and arguments from what the launch ABI supplies: push data, the group id and the thread's index. */
+
 import { PUSH, RELOC } from '../kernel/abi.ts';
 import { Builder } from '../nir/builder.ts';
 import type { Instr } from '../nir/instr.ts';
 import { Block, firstBlock, type NirFunction, type Shader, type ShaderInfo } from '../nir/shader.ts';
 import { rewriteSimplified } from '../opt/simplifier.ts';
+import { alignUp } from '../support/align-up.ts';
 import { type Piece, readPieces } from './byte-pieces.ts';
 import { divideSmall } from './lower-division.ts';
 
@@ -158,11 +160,11 @@ function lowerSystemValue(b: Builder, { op, bitSize, components }: Instr, info: 
 /** Push data lives in registers, which cannot be indexed; returns the scratch offset of a copy of the arguments. */
 function copyArgsToScratch(fn: NirFunction, info: ShaderInfo, prologue: Block): number {
   const b = new Builder(fn, [prologue]);
-  const start = Math.ceil(info.scratchSize / 128) * 128;
+  const start = alignUp(info.scratchSize, 128);
   for (let at = 0; at < info.argsSize; at += 4) {
     b.intrinsic('store_scratch', [loadPush(b, PUSH.args + at), b.int(start + at)], { alignMul: 4 });
   }
-  info.scratchSize = start + Math.ceil(info.argsSize / 4) * 4;
+  info.scratchSize = start + alignUp(info.argsSize, 4);
   return start;
 }
 

@@ -1,7 +1,9 @@
 /** Gives each variable that is still used its place in scratch, shared memory or the constant data. */
+
 import type { Instr, Variable, VariableMode } from '../nir/instr.ts';
 import type { NirFunction, Shader } from '../nir/shader.ts';
 import { forEachInstr } from '../nir/walk.ts';
+import { alignUp } from '../support/align-up.ts';
 import { checkLimit, type LimitName } from '../support/limits.ts';
 
 /** The start of each region is at least this well aligned. */
@@ -9,8 +11,6 @@ export const REGION_ALIGN = 64;
 
 /** Messages move dwords, and up to four at once, so alignment beyond the declared one makes accesses cheaper. */
 const preferredAlign = ({ sizeBytes, alignBytes }: Variable): number => Math.max(alignBytes, sizeBytes >= 4 ? 4 : 1);
-
-const alignUp = (offset: number, align: number): number => Math.ceil(offset / align) * align;
 
 /** The first use of each variable of a mode. */
 function usesIn(functions: NirFunction[], mode: VariableMode): Map<Variable, Instr> {

@@ -88,7 +88,7 @@ export const LONG_ARRAY = 0x1fff;
 
 /** Vector lengths by their three-bit code, in a value and in a type. */
 export const VALUE_LENGTHS: readonly number[] = [0, 1, 2, 3, 4, 8, 16];
-export const TYPE_LENGTHS: readonly number[] = [0, 1, 2, 3, 4, 5, 8, 16];
+const TYPE_LENGTHS: readonly number[] = [0, 1, 2, 3, 4, 5, 8, 16];
 
 export function packBitSize(bitSize: number): number {
   return 32 - Math.clz32(bitSize);

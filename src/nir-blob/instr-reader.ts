@@ -26,7 +26,7 @@ const INTRINSIC_NAMES = new Map(Object.entries(INTRINSIC_CODES).map(([name, [cod
 
 const field = (word: number, low: number, bits: number): number => (word >>> low) & ((1 << bits) - 1);
 
-export function unpackBitSize(code: number): number {
+function unpackBitSize(code: number): number {
   if (code < 4 && code !== 1) throw invalidBlob('a value has a width that NIR lacks');
   return 1 << (code - 1);
 }

@@ -2,6 +2,7 @@
  * What is known about integers of up to 32 bits: an unsigned upper bound, and which bits may be set. Facts are found on
  * demand and kept. They rest on no overflow flag, so they hold for every input.
  */
+import { MAX_SIMD } from '../kernel/abi.ts';
 import type { Instr } from '../nir/instr.ts';
 import type { NirFunction, ShaderInfo } from '../nir/shader.ts';
 import { counterBound, findRepeats, type Repeat, stepOf } from './induction.ts';
@@ -10,7 +11,6 @@ const MAX_DEPTH = 24;
 const UNKNOWN = Number.POSITIVE_INFINITY;
 /** More than any GPU of ours has, in a group. */
 const MAX_THREADS = 128;
-const MAX_SIMD = 32;
 
 /** All bits up to the highest one of `max`. */
 const fillDown = (max: number): number => (max === 0 ? 0 : -1 >>> Math.clz32(max));

@@ -4,8 +4,8 @@ import { type CompiledImport, compileImport, failedImport } from './compile-impo
 import { type HeaderFiles, headerFiles } from './header-files.ts';
 import { ImportTypes, type TypesReport } from './import-types.ts';
 import { checkOptions, configCandidates, loadProjectSettings, type Options, type ProjectSettings } from './options.ts';
+import { withProgressLine } from './progress-line.ts';
 import { type ImportRequest, requestKey } from './request.ts';
-import { withProgress } from './with-progress.ts';
 
 const MAX_ATTEMPTS = 3;
 
@@ -109,7 +109,7 @@ export class Project {
   async #compileOnce(request: ImportRequest): Promise<CompiledImport> {
     const run = async (): Promise<CompiledImport> =>
       compileImport(request, (await this.#currentSettings()).defaults, this.#emitsHeaders);
-    const running = this.#options.progress === false ? run() : withProgress(run);
+    const running = this.#options.progress === false ? run() : withProgressLine(run);
     const compiled = await running.catch((error) => failedImport(request, error));
 
     const files = [...compiled.dependencies, ...this.#configFiles()];

@@ -1,4 +1,5 @@
 /** Performs loads, stores and atomics, from a copy of their payload into the registers of their response. */
+
 import type { Instruction } from '../isa/instruction.ts';
 import {
   type Access,
@@ -9,13 +10,13 @@ import {
   type MessageSizes,
   payloadLanes,
 } from '../isa/message.ts';
+import { GRF_DWORDS } from '../isa/operand.ts';
 import { atomicResult } from './atomics.ts';
 import { SimulationError } from './errors.ts';
 import { AddressMap, type Region } from './memory.ts';
 import { I32 } from './registers.ts';
 import type { Thread } from './thread.ts';
 
-const GRF_DWORDS = 8;
 /** A data-port load of a byte or a word leaves the rest of the dword undefined. */
 const UNDEFINED_BYTES = 0x5ac3a500;
 

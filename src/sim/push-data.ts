@@ -1,6 +1,8 @@
 /** Builds the push data of a launch: system values, then arguments. docs/abi.md describes it. */
+
 import { POINTER_TAG, PUSH } from '../kernel/abi.ts';
 import type { Kernel, KernelArg } from '../kernel/kernel.ts';
+import { alignUp } from '../support/align-up.ts';
 import type { Target } from '../target/targets.ts';
 import { LaunchError } from './errors.ts';
 import type { Geometry } from './geometry.ts';
@@ -92,7 +94,7 @@ class PushDataBuilder implements PushData {
     const alignment = layout?.size
       ? Math.min(Math.max(layout.size & -layout.size, 16), BUFFER_ALIGNMENT)
       : BUFFER_ALIGNMENT;
-    const start = Math.ceil(this.sharedBytes / alignment) * alignment;
+    const start = alignUp(this.sharedBytes, alignment);
     this.sharedBytes = start + size;
     this.view.setBigUint64(PUSH.args + offset, (BigInt(POINTER_TAG.local) << 62n) | BigInt(start), true);
   }

@@ -1,6 +1,8 @@
 /** Runs the work-groups of a launch one after another, and the threads of each by turns. */
+
 import { GRF_BYTES } from '../isa/operand.ts';
 import type { ProgData } from '../kernel/kernel.ts';
+import { alignUp } from '../support/align-up.ts';
 import { SimulationError } from './errors.ts';
 import { lowBits } from './flags.ts';
 import type { Geometry } from './geometry.ts';
@@ -57,7 +59,7 @@ export class Scheduler {
     const { simd, groupSize } = geometry;
     const threadCount = Math.ceil(groupSize / simd);
     // Indirect data is allocated in 64-byte units.
-    const state = new Uint8Array(Math.ceil(push.bytes.length / 64) * 64);
+    const state = new Uint8Array(alignUp(push.bytes.length, 64));
     state.set(push.bytes);
     this.program = program;
     this.progData = progData;

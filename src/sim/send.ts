@@ -2,14 +2,13 @@ import { parseMessage, responseLength, src0Length, src1Length } from '../isa/des
 import { footprintsOf } from '../isa/footprint.ts';
 import type { SendFields } from '../isa/instruction.ts';
 import { type Message, messageSizes } from '../isa/message.ts';
-import { GRF_BYTES, type Operand } from '../isa/operand.ts';
+import { GRF_BYTES, GRF_DWORDS, type Operand } from '../isa/operand.ts';
 import { hex, SimulationError } from './errors.ts';
 import { MemoryMessage } from './memory-message.ts';
 import { I32, PLACE, placeOf } from './registers.ts';
 import type { RegisterAccess } from './scoreboard.ts';
 import { Step, type Thread } from './thread.ts';
 
-const GRF_DWORDS = GRF_BYTES / 4;
 /** Both sources of the running send, joined. */
 const PAYLOAD = new Int32Array((15 + 31) * GRF_DWORDS);
 

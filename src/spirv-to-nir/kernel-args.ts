@@ -1,17 +1,19 @@
 /** A kernel's arguments: where they lie in the push data, how they are described to users, and loading them. */
+
 import { isLayout } from '../kernel/is-layout.ts';
 import type { AddressSpace, KernelArg, ScalarName, ValueLayout } from '../kernel/kernel.ts';
 import type { Instr } from '../nir/instr.ts';
 import { FunctionParameterAttribute, StorageClass } from '../spirv/enums.ts';
 import type { SpirvInstruction } from '../spirv/module.ts';
 import { ADDRESS_SPACES, typeName } from '../spirv/type-name.ts';
+import { alignUp } from '../support/align-up.ts';
 import { checkLimit } from '../support/limits.ts';
 import type { FunctionContext } from './function-context.ts';
 import { modeOf, pointerInto } from './instructions/pointers.ts';
 import { declaredAlignment } from './instructions/variables.ts';
 import type { ModuleIndex } from './module-index.ts';
 import { featureOfTypeName } from './refusals.ts';
-import { alignUp, forEachLeaf, type SpirvType } from './types.ts';
+import { forEachLeaf, type SpirvType } from './types.ts';
 
 const INTEGERS: Record<number, ScalarName> = { 1: 'uchar', 8: 'uchar', 16: 'ushort', 32: 'uint', 64: 'ulong' };
 const FLOATS: Record<number, ScalarName> = { 16: 'half', 32: 'float', 64: 'double' };

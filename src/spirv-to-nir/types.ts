@@ -1,9 +1,11 @@
 /** SPIR-V's types with their OpenCL C layout. A value of any type is held as its scalars, in order. */
+
 import type { Instr } from '../nir/instr.ts';
 import { Decoration } from '../spirv/enums.ts';
 import { opName } from '../spirv/grammar.ts';
 import type { SpirvInstruction } from '../spirv/module.ts';
 import { Op } from '../spirv/op.ts';
+import { alignUp } from '../support/align-up.ts';
 import type { CompileError } from '../support/errors.ts';
 import { featureOfOpcode } from './refusals.ts';
 
@@ -47,8 +49,6 @@ interface Declarations {
 /** The specification's universal limit, which also bounds every recursion over a type. */
 const MAX_NESTING = 255;
 const MAX_TYPE_BYTES = 2 ** 48;
-
-export const alignUp = (offset: number, align: number): number => Math.ceil(offset / align) * align;
 
 export const isScalar = ({ kind, scalarCount }: SpirvType): boolean =>
   scalarCount === 1 && kind !== 'array' && kind !== 'struct';

@@ -12,7 +12,7 @@ export interface EntryPoint {
   interfaceIds: number[];
 }
 
-export function lowerFirst(name: string): string {
+function lowerFirst(name: string): string {
   return name.replace(/^./, (letter) => letter.toLowerCase());
 }
 

@@ -13,7 +13,7 @@ export function printSpirv(module: SpirvModule): string {
   return `; SPIR-V ${formatVersion(module.version)}, id bound ${module.bound}\n${lines.join('\n')}\n`;
 }
 
-export function printInstruction(instruction: SpirvInstruction, walker: OperandWalker): string {
+function printInstruction(instruction: SpirvInstruction, walker: OperandWalker): string {
   const { opcode, type, id, operands } = instruction;
   const parts = [(id ? `%${id} =` : '').padStart(RESULT_COLUMN), opName(opcode)];
   if (type) parts.push(`%${type}`);

@@ -3,7 +3,7 @@ import { opName } from './grammar.ts';
 import { HEADER_WORDS, SPIRV_MAGIC, type SpirvInstruction, type SpirvModule } from './module.ts';
 
 /** The word count shares an instruction's first word with the opcode. */
-export const MAX_INSTRUCTION_WORDS = 0xffff;
+const MAX_INSTRUCTION_WORDS = 0xffff;
 
 function wordCount({ type, id, operands }: SpirvInstruction): number {
   return 1 + (type ? 1 : 0) + (id ? 1 : 0) + operands.length;

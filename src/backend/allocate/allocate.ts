@@ -1,7 +1,7 @@
-import { GRF_COUNT } from '../../isa/operand.ts';
+import { GRF_COUNT, GRF_DWORDS } from '../../isa/operand.ts';
 import { InternalError } from '../../support/errors.ts';
 import { analyzeLiveness, type Liveness, measurePressure } from '../analyze-liveness.ts';
-import { GRF_DWORDS, type Program } from '../ir.ts';
+import type { Program } from '../ir.ts';
 import { assignRegisters } from './assign-registers.ts';
 import { spill } from './spill.ts';
 import { splitAggregates } from './split-aggregates.ts';

@@ -1,6 +1,7 @@
-import { GRF_BYTES, GRF_COUNT } from '../../isa/operand.ts';
+import { GRF_BYTES, GRF_COUNT, GRF_DWORDS } from '../../isa/operand.ts';
+import { alignUp } from '../../support/align-up.ts';
 import type { Liveness } from '../analyze-liveness.ts';
-import { GRF_DWORDS, type Program, type Reg, sizeDwords } from '../ir.ts';
+import { type Program, type Reg, sizeDwords } from '../ir.ts';
 import { addRange, type LiveRange, overlaps } from '../live-range.ts';
 
 /**
@@ -54,7 +55,7 @@ class RegisterFile {
     }
     // Vectors are aligned, so two of them overlap either lane for lane or not at all.
     const align = reg.kind === 'vector' ? this.simd / GRF_DWORDS : 1;
-    const start = Math.ceil(this.next / align) * align;
+    const start = alignUp(this.next, align);
     for (let step = 0; step < GRF_COUNT; step += align) {
       let grf = (start + step) % GRF_COUNT;
       if (placement === 'pack') grf = reg.kind === 'vector' ? GRF_COUNT - align - step : step;

@@ -2,12 +2,11 @@
  * Runs allocated instructions on names in place of numbers. An original instruction must find the names of its sources
  * where it now reads, and leaves the name of its result. What the allocator added only moves names about.
  */
-import { GRF_COUNT } from '../../isa/operand.ts';
+import { GRF_COUNT, GRF_DWORDS } from '../../isa/operand.ts';
 import { InternalError } from '../../support/errors.ts';
 import { isMasked } from '../emit/expand.ts';
 import {
   type Block,
-  GRF_DWORDS,
   type Inst,
   laneOffsetBytes,
   type Operand,

@@ -1,8 +1,16 @@
 /** Which instructions may still be using which registers, at one point of the program. */
+
 import { responseLength, src0Length, src1Length } from '../../isa/descriptors.ts';
-import { ARF, GRF_BYTES, GRF_COUNT, type Operand, sourceChannelBytes, TYPE_BYTES } from '../../isa/operand.ts';
+import {
+  ARF,
+  GRF_BYTES,
+  GRF_COUNT,
+  GRF_DWORDS,
+  type Operand,
+  sourceChannelBytes,
+  TYPE_BYTES,
+} from '../../isa/operand.ts';
 import { PIPE_DEPTH } from '../../isa/pipes.ts';
-import { GRF_DWORDS } from '../ir.ts';
 import type { Emitted } from './emitter.ts';
 
 /** `a0` is tracked after the GRFs. Flags are interlocked, and the accumulator never leaves the integer pipe. */

@@ -62,7 +62,7 @@ export function laneFlag(s: Selector, instr: Instr): Flag {
 }
 
 /** A flag that is right in every channel that `b` runs. */
-export function flagFor(s: Selector, b: Builder, instr: Instr): Flag {
+function flagFor(s: Selector, b: Builder, instr: Instr): Flag {
   if (instr.op === 'inot') return not(flagFor(s, b, instr.srcs[0]));
   if (!b.isScalar || !isComparison(instr)) return laneFlag(s, instr);
   return s.reuse(`bit ${instr.id}`, () => flagOf(compareToFlag(s, b, instr)));

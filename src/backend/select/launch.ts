@@ -1,10 +1,11 @@
 /** How a thread starts and ends: the launch ABI of docs/abi.md. */
+
 import type { Access } from '../../isa/message.ts';
-import { GRF_BYTES, GRF_COUNT } from '../../isa/operand.ts';
+import { GRF_BYTES, GRF_COUNT, GRF_DWORDS } from '../../isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { forEachInstr } from '../../nir/walk.ts';
 import { invariant } from '../../support/errors.ts';
-import { discard, GRF_DWORDS, imm, type Operand, part, type Reg, view } from '../ir.ts';
+import { discard, imm, type Operand, part, type Reg, view } from '../ir.ts';
 import { newResult, send } from '../messages.ts';
 import { pushDwords } from '../prog-data.ts';
 import { dwordsOf } from '../thread-values.ts';

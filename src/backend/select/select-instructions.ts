@@ -6,10 +6,12 @@
  * Uniform branches use the same structured instructions as divergent ones. Two fused EUs share an instruction
  * pointer, so a plain jump is safe only if both threads agree on it, which uniformity within a thread does not promise.
  */
+
 import type { Instr } from '../../nir/instr.ts';
 import type * as nir from '../../nir/shader.ts';
 import { type CfList, firstBlock, lastBlock, type Shader } from '../../nir/shader.ts';
 import { breaksOf, forEachInstr } from '../../nir/walk.ts';
+import { alignUp } from '../../support/align-up.ts';
 import { InternalError } from '../../support/errors.ts';
 import type { Target } from '../../target/targets.ts';
 import { not, predicated } from '../builder.ts';
@@ -164,7 +166,7 @@ export function selectInstructions(shader: Shader, target: Target, simd: SimdWid
   const prologue = new Block(0, 0, false, true);
   program.blocks.push(prologue);
   program.body.push(prologue);
-  program.scratchBytes = Math.ceil(shader.info.scratchSize / 4) * 4 * simd;
+  program.scratchBytes = alignUp(shader.info.scratchSize, 4) * simd;
 
   const s = new Selector(shader, program);
   const { body } = shader.entry!;

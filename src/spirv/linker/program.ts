@@ -109,7 +109,7 @@ export function usedIds({ type, operands, idSlots }: Item): number[] {
   return type ? [type, ...ids] : ids;
 }
 
-export function isDeclaration(body: Item[]): boolean {
+function isDeclaration(body: Item[]): boolean {
   return !body.some(({ opcode }) => opcode === Op.Label);
 }
 
@@ -145,7 +145,7 @@ export function replaceIds(program: Program, replacements: ReadonlyMap<number, n
   for (const item of itemsOf(program)) renumber(item, (id) => replacements.get(id) ?? id);
 }
 
-export function dropOrphanAnnotations(program: Program): void {
+function dropOrphanAnnotations(program: Program): void {
   const defined = definitionsIn(program);
   program.names = program.names.filter(({ operands }) => defined.has(operands[0]));
   program.decorations = program.decorations.filter(({ operands }) => defined.has(operands[0]));
