@@ -2,5 +2,6 @@
 import './common.suite.ts';
 import './convert.suite.ts';
 import './integer.suite.ts';
+import './library.suite.ts';
 import './overloads.suite.ts';
 import './vectors.suite.ts';

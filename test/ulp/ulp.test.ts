@@ -27,7 +27,9 @@ describe.each([
   ['float', 'adl'],
   ['double', 'dg2'],
 ])('%s on %s', (type, platform) => {
-  const functions = functionsOf(type);
+  // `npm run ulp` takes them all. Halves mostly share the floats' code, and doubles are slow to compile.
+  const isSampled = ({ limits }, i) => type === 'float' || limits[type] === 0.5 || i % 4 === (type === 'half' ? 0 : 2);
+  const functions = functionsOf(type).filter(isSampled);
   let kernels = new Map();
   beforeAll(async () => {
     kernels = await compileFunctions(functions, type, platform);
