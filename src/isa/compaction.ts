@@ -90,11 +90,14 @@ function shrink(long: Int32Array, mappings: Mapping[], short: Int32Array): boole
   return true;
 }
 
-function grow(short: Int32Array, mappings: Mapping[], long: Int32Array): void {
+function grow(short: Int32Array, mappings: Mapping[], long: Int32Array): boolean {
   long.fill(0);
   for (const { short: from, long: to, table } of mappings) {
-    writeBits(long, to, table ? table[readBits(short, from)] : readBits(short, from));
+    const value = table ? table.at(readBits(short, from)) : readBits(short, from);
+    if (value === undefined) return false;
+    writeBits(long, to, value);
   }
+  return true;
 }
 
 const withoutImmediate = new Int32Array(4);
@@ -113,9 +116,11 @@ export function compactWords(long: Int32Array, isTernary: boolean, target: Targe
   return true;
 }
 
-export function expandWords(short: Int32Array, isTernary: boolean, target: Target, long: Int32Array): void {
+/** Fills `long` and returns true, unless the instruction names an entry that a table lacks. */
+export function expandWords(short: Int32Array, isTernary: boolean, target: Target, long: Int32Array): boolean {
   const { twoRegisters, ternary } = FORMS[target.verx10];
-  grow(short, isTernary ? ternary : twoRegisters, long);
+  if (!grow(short, isTernary ? ternary : twoRegisters, long)) return false;
   const type = isTernary ? -1 : immediateType(long);
   if (type >= 0) long[3] = expandImmediate(type, readBits(short, SHORT_IMMEDIATE));
+  return true;
 }

@@ -41,7 +41,9 @@ function decodeOne(raw: Int32Array, offset: number, target: Target): Instruction
   const compact = readBits(raw, COMPACT_BIT) === 1;
   const inst = instruction(opcode, 1, { compact });
   if (compact && format === 'nop') return inst;
-  if (compact) expandWords(raw, format === 'ternary', target, expanded);
+  if (compact && !expandWords(raw, format === 'ternary', target, expanded)) {
+    throw new DecodeError(offset, 'a compacted field has no table entry');
+  }
   const words = compact ? expanded : raw;
 
   if (format === 'send') {

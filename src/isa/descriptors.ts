@@ -124,7 +124,9 @@ function portFunction(message: Access | Atomic | Fence, lanes: number): SharedFu
   if (message.kind === 'fence')
     return [SFID.dataPort0, HAS_HEADER | (7 << 14) | (1 << 13) | (isShared ? BTI.shared : 0)];
   const found = message.kind === 'atomic' ? portAtomic(message, lanes) : portAccess(message, lanes);
-  if (!found || lanes > 16 || message.space === 'state') return undefined;
+  // A block has no lanes, and Mesa spills four registers with a SIMD32 send.
+  const isTooWide = lanes > 16 && (message.kind === 'atomic' || !isBlock(message));
+  if (!found || isTooWide || message.space === 'state') return undefined;
   const [sfid, type, control] = found;
   const header = messageSizes(message, lanes, false).headerGrfs ? HAS_HEADER : 0;
   return [sfid, header | (type << 14) | (control << 8) | (isShared ? BTI.shared : BTI.stateless)];

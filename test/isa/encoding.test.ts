@@ -106,6 +106,20 @@ describe.each([ADL, DG2])('compaction on $platform', (target) => {
   });
 });
 
+oracleTest('iga64', 'each control index of the short form means to iga64 what it means to us', () => {
+  const add = alu('add', 16, grf(2, 'd'), [grf(4, 'd'), grf(6, 'd')]);
+  const short = encode([add, add], ADL).code.subarray(0, 8);
+  const code = new Uint8Array(32 * 8).map((_, at) => (at % 8 === 3 ? (short[3] & 0xe0) | (at >> 3) : short[at % 8]));
+  const listing = (bytes) => String(iga(ADL, '-d', bytes)).replace(/,?Compacted,?|[{} ]/g, '');
+  expect(listing(encode(decode(code, ADL).instructions.map(long), ADL).code)).toBe(listing(code));
+});
+
+test('a short form with an entry that the tables lack is refused', () => {
+  // A `mad`, with the compaction bit and control index 31.
+  const code = new Uint8Array(Uint32Array.of(0x3f00005b, 0).buffer);
+  expect(() => decode(code, DG2)).toThrow('no table entry');
+});
+
 test('branch targets follow compaction', () => {
   const mov = alu('mov', 16, grf(2, 'f'), [grf(4, 'f')]);
   const program = [instruction('if', 16, { jip: 3, uip: 3 }), mov, mov, instruction('endif', 16, { jip: 4 }), mov];

@@ -84,6 +84,7 @@ test.each([
   [ADL, 8, { kind: 'atomic', space: 'global', op: 'imin', elementBytes: 8, returns: true }],
   [ADL, 16, { kind: 'atomic', space: 'shared', op: 'fmax', elementBytes: 4, returns: false }],
   [ADL, 8, { kind: 'load', space: 'scratch', form: 'owords', elementBytes: 4, count: 16 }],
+  [ADL, 32, { kind: 'load', space: 'scratch', form: 'owords', elementBytes: 4, count: 32 }],
   [DG2, 16, { kind: 'load', space: 'shared', form: 'scalar', elementBytes: 2, count: 1 }],
   [DG2, 1, { kind: 'fence', space: 'global', scope: 'gpu', flush: 'evict' }],
 ])('message %# parses back', (target, execSize, message) => {
