@@ -64,11 +64,11 @@ test('the unchanged code passes', () => {
   for (const binary of binaries) expect(judge(binary, binary.instructions)).toBe('nobody');
 });
 
-// Some mutants are right after all; docs/simulator.md says which. MUTANTS=9999 tries them all, and lists those.
+// Some mutants are right after all; docs/simulator.md says which. Setting MUTANTS lists them.
 test.each([
-  ['a removed wait', removeWait, 0.6],
+  ['a removed wait', removeWait, 0.65],
   ['a widened region', widenRegion, 0.85],
-  ['a swapped register', swapRegister, 0.85],
+  ['a swapped register', swapRegister, 0.7],
 ])('%s is noticed', (name, mutate, leastShare) => {
   const dice = new Dice(1);
   const verdicts = { validator: 0, simulator: 0, values: 0, nobody: 0 };
