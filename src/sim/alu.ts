@@ -179,6 +179,8 @@ export class AluStep extends Step {
       if (!negate) continue;
       if (this.isFloat) for (let i = 0; i < count; i++) lanes[i] = -lanes[i];
       else for (let i = 0, from = LOGIC.has(opcode) ? -1 : 0; i < count; i++) lanes[i] = from - lanes[i];
+      // A dword is negated in 32 bits, so the most negative one stays as it is. The accumulator has a bit to spare.
+      if (type === 'd' && !isAccumulator(srcs[source])) for (let i = 0; i < count; i++) lanes[i] |= 0;
     }
   }
 

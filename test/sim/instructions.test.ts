@@ -112,6 +112,11 @@ test('a source may overlap its destination', () => {
   expect(evaluate(body, [ints(1, 2, 3, 4, 5)])).toEqual([1, 1, 2, 3, 4]);
 });
 
+test('the most negative dword is its own negation', () => {
+  const shift = alu('asr', 8, grf(13, 'd'), [negated(grf(10, 'd')), grf(11)]);
+  expect(evaluate([shift], [ints(-(2 ** 31)), ints(1)]).map((bits) => bits | 0)).toEqual([-(2 ** 30)]);
+});
+
 test('negation in a logic instruction inverts', () => {
   expect(evaluate([alu('and', 8, grf(13), [negated(grf(10)), grf(11)])], [ints(6), ints(15)])).toEqual([9]);
 });
