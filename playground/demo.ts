@@ -1,4 +1,5 @@
 /** Bundles `blit.cl?platform=adl` with Vite, runs the bundle's kernel on the simulator, and shows the result. */
+
 import { fileURLToPath } from 'node:url';
 import { dispatch } from 'unplugin-clc/sim';
 import clc from 'unplugin-clc/vite';

@@ -1,4 +1,5 @@
 /** What the page and its server say to each other. */
+
 import type { Diagnostic, Kernel } from 'unplugin-clc';
 
 export const COMPILE_PATH = '/compile';

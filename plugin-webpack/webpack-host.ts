@@ -1,4 +1,5 @@
 /** Webpack, and Rspack, which has the same interface. */
+
 import type { Compiler, LoaderContext, RuleSetRule } from 'webpack';
 import { plainMessage } from '../src/plugin/bundler-message.ts';
 import { finishTypes, type Host, type LoadContext, PLUGIN_NAME } from '../src/plugin/factory.ts';

@@ -1,4 +1,5 @@
 /** A transparent textarea over a coloured copy of its text. */
+
 import { byId } from './dom.ts';
 import { renderLines, selectSourceLine } from './listing.ts';
 

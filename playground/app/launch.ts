@@ -1,4 +1,5 @@
 /** How the page launches a kernel that it has never seen: one work-item for each pixel. */
+
 import type { Kernel, KernelArg } from 'unplugin-clc';
 
 export const WIDTH = 256;

@@ -1,4 +1,5 @@
 /** Shows lines of code in colour, each tied to the source line that it comes from. */
+
 import type { Line, Stage } from '../protocol.ts';
 import { element } from './dom.ts';
 

@@ -3,6 +3,7 @@
  * and whatever it writes to a reused register may hit any lane. So a value also occupies its register while its lanes
  * wait. Only masked writes of the same register are sure to leave those lanes alone.
  */
+
 import { type Block, type Inst, type Node, type Operand, type Program, type Reg, sizeDwords } from './ir.ts';
 import { addInterval, type LiveRange } from './live-range.ts';
 

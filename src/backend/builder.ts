@@ -1,5 +1,5 @@
-import type { Condition } from '../isa/instruction.ts';
-import { type DataType, TYPE_BYTES } from '../isa/operand.ts';
+import type { Condition } from '../hardware/isa/instruction.ts';
+import { type DataType, TYPE_BYTES } from '../hardware/isa/operand.ts';
 import type { SourcePosition } from '../support/errors.ts';
 import { discard, Inst, imm, type MachineOp, type Operand, type Program, part, type Reg, retype, view } from './ir.ts';
 

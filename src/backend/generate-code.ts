@@ -1,10 +1,10 @@
-import { disassemble } from '../isa/disassemble.ts';
-import { encode } from '../isa/encode.ts';
-import { validateInstructions } from '../isa/validate.ts';
+import { disassemble } from '../hardware/isa/disassemble.ts';
+import { encode } from '../hardware/isa/encode.ts';
+import { validateInstructions } from '../hardware/isa/validate.ts';
+import type { Target } from '../hardware/targets.ts';
 import type { ProgData, Reloc } from '../kernel/kernel.ts';
 import type { Shader } from '../nir/shader.ts';
 import type { SourcePosition } from '../support/errors.ts';
-import type { Target } from '../target/targets.ts';
 import { allocate } from './allocate/allocate.ts';
 import { assignFlags } from './allocate/assign-flags.ts';
 import { checkAllocation } from './check/check-allocation.ts';

@@ -3,13 +3,13 @@
  * flow. Selection writes each register once, except for phis, which become copies, and registers built in parts.
  */
 
-import type { Condition, Predicate } from '../isa/instruction.ts';
-import type { Message } from '../isa/message.ts';
-import type { Opcode } from '../isa/opcodes.ts';
-import { type DataType, GRF_BYTES, GRF_DWORDS, isFloatType, TYPE_BYTES } from '../isa/operand.ts';
+import type { Condition, Predicate } from '../hardware/isa/instruction.ts';
+import type { Message } from '../hardware/isa/message.ts';
+import type { Opcode } from '../hardware/isa/opcodes.ts';
+import { type DataType, GRF_BYTES, GRF_DWORDS, isFloatType, TYPE_BYTES } from '../hardware/isa/operand.ts';
+import type { Target } from '../hardware/targets.ts';
 import { alignUp } from '../support/align-up.ts';
 import type { SourcePosition } from '../support/errors.ts';
-import type { Target } from '../target/targets.ts';
 
 export type SimdWidth = 8 | 16 | 32;
 

@@ -2,7 +2,8 @@
  * Builds payloads in place: a value that is computed shortly before it is copied into one, and not needed much
  * longer, is computed there instead.
  */
-import { isFloatType, TYPE_BYTES } from '../isa/operand.ts';
+
+import { isFloatType, TYPE_BYTES } from '../hardware/isa/operand.ts';
 import { type Inst, isUniform, type MachineOp, type Operand, type Program, view } from './ir.ts';
 
 /** The whole payload is live from its first part on, so a distant part would waste registers. */

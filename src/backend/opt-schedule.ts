@@ -3,7 +3,8 @@
  * been placed, while the results of those that did so fit in the registers that the original order leaves free. The
  * order is never worse for allocation than that bound, and the time is linear.
  */
-import { GRF_COUNT, GRF_DWORDS } from '../isa/operand.ts';
+
+import { GRF_COUNT, GRF_DWORDS } from '../hardware/isa/operand.ts';
 import { analyzeLiveness, measurePressure } from './analyze-liveness.ts';
 import { type Inst, type Program, type Reg, sizeDwords } from './ir.ts';
 

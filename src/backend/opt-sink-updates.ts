@@ -2,6 +2,7 @@
  * Moves the computation of a phi's next value below the last use of its present one, as in `i + 1` before `i < n`. The
  * two can then share a register, which saves the copy, and in a loop often a jump.
  */
+
 import type { Inst, Program, Reg } from './ir.ts';
 
 const reads = ({ srcs }: Inst, reg: Reg | null): boolean => srcs.some((src) => src.reg === reg);

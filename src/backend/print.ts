@@ -1,4 +1,4 @@
-import { TYPE_BYTES } from '../isa/operand.ts';
+import { TYPE_BYTES } from '../hardware/isa/operand.ts';
 import type { Inst, Node, Operand, Program, Reg } from './ir.ts';
 
 const printReg = ({ kind, id, address }: Reg): string => `${kind[0]}${id}${address < 0 ? '' : `@${address}`}`;

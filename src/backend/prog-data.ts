@@ -1,11 +1,11 @@
-import { GRF_BYTES, GRF_DWORDS } from '../isa/operand.ts';
+import { GRF_BYTES, GRF_DWORDS } from '../hardware/isa/operand.ts';
+import { checkScratch } from '../hardware/targets.ts';
 import { PUSH } from '../kernel/abi.ts';
 import type { ProgData, PushBlock } from '../kernel/kernel.ts';
 import { isVolatile } from '../nir/instr.ts';
 import type { Shader } from '../nir/shader.ts';
 import { forEachInstr } from '../nir/walk.ts';
 import { alignUp } from '../support/align-up.ts';
-import { checkScratch } from '../target/targets.ts';
 import type { Program } from './ir.ts';
 
 const CONSTANT_ALIGN_BYTES = 32;

@@ -1,4 +1,4 @@
-import { GRF_DWORDS } from '../isa/operand.ts';
+import { GRF_DWORDS } from '../hardware/isa/operand.ts';
 import { Cursor } from './builder.ts';
 import { imm, type Operand, type Program, part, type Reg, view } from './ir.ts';
 

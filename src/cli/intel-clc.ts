@@ -1,16 +1,17 @@
 /** The drop-in for Mesa 24.1's `intel_clc`. Scripts match on its messages, so they and their order are Mesa's. */
+
 import { accessSync, constants, readFileSync } from 'node:fs';
-import { LLVM_VERSION } from '../clang/clang-identity.ts';
 import { Build } from '../driver/build.ts';
 import { buildKernels, describeEntryPoints } from '../driver/compile.ts';
 import { finishLibrary } from '../driver/compile-library.ts';
 import { checkCompileOptions, checkLibraryOptions, checkSourceOptions, type SourceOptions } from '../driver/options.ts';
 import { absolutePath } from '../driver/paths.ts';
 import type { Program } from '../driver/steps/program.ts';
+import { LLVM_VERSION } from '../frontend/clang/clang-identity.ts';
 import { depfile } from '../generate/depfile.ts';
+import { PLATFORMS } from '../hardware/targets.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import { decodeText } from '../support/decode-text.ts';
-import { PLATFORMS } from '../target/targets.ts';
 import { type CommandLine, describeOptions, getopt, type OptionTable, UsageError } from './getopt.ts';
 import { printDiagnostics, writeOutput } from './terminal.ts';
 

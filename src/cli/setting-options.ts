@@ -1,9 +1,10 @@
 /** The options of `clc` that stand for settings. The config file supplies their defaults. */
+
 import { loadConfig } from '../config/load-config.ts';
 import { mergeSettings, type ResolvedSettings, resolveSettings } from '../config/settings.ts';
 import { absolutePath } from '../driver/paths.ts';
+import { PLATFORMS } from '../hardware/targets.ts';
 import { CompileError } from '../support/errors.ts';
-import { PLATFORMS } from '../target/targets.ts';
 import { type CommandLine, type OptionTable, UsageError } from './getopt.ts';
 
 type RunOption = 'config' | 'cache' | 'no-cache' | 'clang' | 'timeout';

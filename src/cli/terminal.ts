@@ -1,4 +1,5 @@
 /** What both commands do with their process: its output, its errors and its exit. */
+
 import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, relative } from 'node:path';
 import { claimProcess } from '../driver/v8-flags.ts';

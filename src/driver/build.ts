@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { clangIdentity } from '../clang/clang-identity.ts';
+import { clangIdentity } from '../frontend/clang/clang-identity.ts';
 import { CompileError, type Diagnostic, diagnosticAt, InternalError } from '../support/errors.ts';
 import { settleAll } from '../support/settle-all.ts';
 import { BuildError, type BuildInputs } from './build-error.ts';

@@ -1,6 +1,6 @@
 import { parse } from 'node:path';
-import type { Library } from '../library/build-library.ts';
 import { identifierPart } from '../output/c-header.ts';
+import type { Library } from '../pipeline/library/build-library.ts';
 import { Build, type BuildReport } from './build.ts';
 import { checkLibraryOptions, type LibraryOptions } from './options.ts';
 import type { Program } from './steps/program.ts';

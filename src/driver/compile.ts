@@ -1,7 +1,7 @@
+import { targetFor } from '../hardware/targets.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import { cHeader, identifierPart } from '../output/c-header.ts';
 import { settleAll } from '../support/settle-all.ts';
-import { targetFor } from '../target/targets.ts';
 import { Build, type BuildReport } from './build.ts';
 import { type CompileOptions, checkCompileOptions, checkEmit } from './options.ts';
 import type { KernelDetails } from './steps/kernel-step.ts';

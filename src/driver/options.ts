@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
+import { type Platform, targetFor } from '../hardware/targets.ts';
 import { LIMITS } from '../support/limits.ts';
-import { type Platform, targetFor } from '../target/targets.ts';
 import { absolutePath } from './paths.ts';
 import {
   type Check,

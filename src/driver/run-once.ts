@@ -4,6 +4,7 @@
  * Which headers a source reads is known only after compiling it. So the cache has two entries for such a step: under
  * the request's key, the paths that it looked at; and under that key and those files' digests, its outcome.
  */
+
 import { resolve } from 'node:path';
 import { currentDigest, digestOfData, type FileDigests } from './digest.ts';
 import type { DiskCache } from './disk-cache.ts';

@@ -1,4 +1,5 @@
 /** Checks for options that arrive from outside the type system: JavaScript callers, queries and config files. */
+
 import { inspect } from 'node:util';
 import { badInput, type CompileError } from '../support/errors.ts';
 

@@ -1,4 +1,5 @@
 /** The worker's side of `StepWorker`. */
+
 import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import { parentPort, workerData } from 'node:worker_threads';

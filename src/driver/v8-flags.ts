@@ -1,4 +1,5 @@
 /** V8's flags hold for the whole process, so only our own commands set them: a bundler's process is not ours to tune. */
+
 import { setFlagsFromString } from 'node:v8';
 
 const V8_VERSION = Number.parseInt(process.versions.v8, 10);

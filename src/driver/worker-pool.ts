@@ -2,6 +2,7 @@
  * Runs steps in worker threads, which keep clang warm between steps. It is not a pool library's, because a timeout
  * must count only the time that a step runs, and a thread that exits without an error must fail its step.
  */
+
 import { availableParallelism, totalmem } from 'node:os';
 import { RUNS_FROM_SOURCE } from './installation.ts';
 import { StepWorker } from './step-worker.ts';

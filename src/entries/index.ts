@@ -7,7 +7,7 @@ export type { CompileOptions, Emit, LibraryOptions } from '../driver/options.ts'
 export { onProgress, type Progress } from '../driver/progress.ts';
 export type { Kernel, KernelArg, ProgData, Reloc, ValueLayout } from '../kernel/kernel.ts';
 export type { ArgsOf, PackedArgsOf, TypedKernel } from '../kernel/typed-kernel.ts';
-export type { Library } from '../library/build-library.ts';
+export type { Library } from '../pipeline/library/build-library.ts';
 export { type LinkOptions, link } from '../spirv/link.ts';
 export { type InterfaceVariable, type ReflectedEntryPoint, type Reflection, reflect } from '../spirv/reflect.ts';
 export { CompileError, type Diagnostic } from '../support/errors.ts';

@@ -1,7 +1,8 @@
 /** The layouts of kernel arguments: from the names of their types, or for structs from debug information. */
+
 import type { ScalarName, ValueLayout } from '../kernel/kernel.ts';
-import type { LlvmFunction, LlvmModule } from '../llvm/ir.ts';
-import type { Metadata, MetadataNode } from '../llvm/metadata.ts';
+import type { LlvmFunction, LlvmModule } from './llvm/ir.ts';
+import type { Metadata, MetadataNode } from './llvm/metadata.ts';
 
 const SCALAR_SIZES: Record<ScalarName, number> = {
   char: 1,

@@ -5,9 +5,10 @@
  * - A user's overload of `max` hides all the others, so that `max(1.5f, x)` would convert its arguments to suit.
  * - The functions of a feature that we lack are unknown, which would fail the whole file and not the one kernel.
  */
-import { readClangHeader } from '../clang/yowasp-package.ts';
-import { BUILTIN_SECTION, isBuiltinName } from '../llvm-to-spirv/builtins/find-builtin.ts';
+
+import { readClangHeader } from './clang/yowasp-package.ts';
 import { intelSubGroupDeclarations } from './language.ts';
+import { BUILTIN_SECTION, isBuiltinName } from './llvm-to-spirv/builtins/find-builtin.ts';
 import { COMMENT, sourceTokens } from './source-tokens.ts';
 
 /** Whether only the preprocessor can tell what `source` declares, or it may declare a built-in's name. */

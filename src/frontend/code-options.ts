@@ -1,4 +1,5 @@
 /** How clang generates and optimises IR for us. LLVM knows nothing of the GPU, so it is kept to what suits one. */
+
 import { LIMITS } from '../support/limits.ts';
 
 const ALWAYS = [

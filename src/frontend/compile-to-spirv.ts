@@ -1,18 +1,19 @@
 /** OpenCL C to SPIR-V. The result is the same for every platform and holds every kernel, so one run serves them all. */
+
 import { realpathSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-import type { Clang, ClangJob } from '../clang/clang.ts';
-import { nativeClang } from '../clang/native-clang.ts';
-import { type FileTrace, SourceFiles } from '../clang/source-files.ts';
-import { wasmClang } from '../clang/wasm-clang.ts';
-import { readLlvm } from '../llvm/read-llvm.ts';
-import { llvmToSpirv } from '../llvm-to-spirv/llvm-to-spirv.ts';
 import type { SpirvModule } from '../spirv/module.ts';
 import { badInput, CompileError, type Diagnostic } from '../support/errors.ts';
 import { layoutsFromDebugInfo, layoutsFromTypeNames } from './argument-layouts.ts';
 import { hiddenBuiltins, mayHideBuiltins, neededDeclarations } from './builtin-declarations.ts';
+import type { Clang, ClangJob } from './clang/clang.ts';
+import { nativeClang } from './clang/native-clang.ts';
+import { type FileTrace, SourceFiles } from './clang/source-files.ts';
+import { wasmClang } from './clang/wasm-clang.ts';
 import { DESCRIBING_OPTIONS, optimizingOptions } from './code-options.ts';
 import { dropUnusedFunctions } from './drop-unused-functions.ts';
+import { readLlvm } from './llvm/read-llvm.ts';
+import { llvmToSpirv } from './llvm-to-spirv/llvm-to-spirv.ts';
 import { parseFlags } from './parse-flags.ts';
 import {
   type ClangResult,

@@ -2,6 +2,7 @@
  * Clang compiles every function that is not `static`, and some programs include megabytes of them to call a few. This
  * finds the unused ones by name, in preprocessed source. A mistake would show as an undefined function.
  */
+
 import { sourceTokens } from './source-tokens.ts';
 
 /** A pair of braces at file scope. */

@@ -1,5 +1,6 @@
 /** The OpenCL C that we offer: its extensions, its features, and the declarations that clang does not have built in. */
-import { readClangHeader } from '../clang/yowasp-package.ts';
+
+import { readClangHeader } from './clang/yowasp-package.ts';
 
 const EXTENSIONS = [
   'cl_khr_byte_addressable_store',

@@ -1,9 +1,10 @@
 /** The runs of clang over one source. */
-import type { Clang, ClangJob, ClangOutput } from '../clang/clang.ts';
-import { parseLog } from '../clang/parse-log.ts';
-import { SourceFiles } from '../clang/source-files.ts';
+
 import { badInput, CompileError, type Diagnostic } from '../support/errors.ts';
 import { type LimitName, limitReached } from '../support/limits.ts';
+import type { Clang, ClangJob, ClangOutput } from './clang/clang.ts';
+import { parseLog } from './clang/parse-log.ts';
+import { SourceFiles } from './clang/source-files.ts';
 import { PREPROCESSING_OPTIONS } from './code-options.ts';
 import { languageOptions, prelude } from './language.ts';
 import type { Flags } from './parse-flags.ts';

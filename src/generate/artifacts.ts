@@ -1,4 +1,5 @@
 /** The files that one source gives on one target, for `clc compile` and `clc generate` alike. */
+
 import type { OutputKind } from '../config/config.ts';
 import { type ResolvedSettings, toCompileOptions, toLibraryOptions } from '../config/settings.ts';
 import type { BuildReport } from '../driver/build.ts';

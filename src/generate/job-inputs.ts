@@ -1,7 +1,7 @@
 /** What a job may depend on, found without compiling it: task runners need to know before they decide to run it. */
+
 import { readFileSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { clangIdentity } from '../clang/clang-identity.ts';
 import { toSourceOptions } from '../config/settings.ts';
 import { Build } from '../driver/build.ts';
 import { digestOfData, digestOfFile } from '../driver/digest.ts';
@@ -9,6 +9,7 @@ import { compilerIdentity } from '../driver/installation.ts';
 import { isSpirvFile } from '../driver/is-spirv-file.ts';
 import type { SourceOptions } from '../driver/options.ts';
 import { absolutePath, mapFlagPaths, pathsInFlags, portablePath } from '../driver/paths.ts';
+import { clangIdentity } from '../frontend/clang/clang-identity.ts';
 import { decodeText } from '../support/decode-text.ts';
 import { CompileError } from '../support/errors.ts';
 import type { Job } from './plan-jobs.ts';

@@ -1,4 +1,5 @@
 /** What each ALU opcode computes, for constant folding. Where NIR leaves a result open, this gives the hardware's. */
+
 import { halfToNumber, numberToHalf } from '../support/float16.ts';
 import { ALU_OPS, type AluOp } from './alu-ops.ts';
 

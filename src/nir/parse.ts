@@ -1,4 +1,5 @@
 /** Reads what print.ts writes, so that tests can state NIR as text. Values may have any `%name`. */
+
 import { badInput } from '../support/errors.ts';
 import { Builder } from './builder.ts';
 import { type Attrs, FLAG, type Instr, isOp, type Variable, type VariableMode } from './instr.ts';

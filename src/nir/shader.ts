@@ -7,6 +7,7 @@
  * - A phi's sources are positional: [then, else] after an if (there are no phis if a branch breaks); [entry, back
  *   edge] at the top of a loop; one per break, in program order, after a loop.
  */
+
 import { type Attrs, Instr, NO_ATTRS, type Op, type Variable } from './instr.ts';
 
 export class Block {

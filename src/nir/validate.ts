@@ -1,4 +1,5 @@
 /** Checks the normal form of shader.ts, operand widths, and that each definition dominates its uses. */
+
 import { InternalError } from '../support/errors.ts';
 import type { Instr } from './instr.ts';
 import { printInstr } from './print.ts';

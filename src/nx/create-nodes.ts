@@ -2,6 +2,7 @@
  * The Nx plugin. Each entry of a config file becomes a cacheable target, so that Nx can skip it, fetch it or hand it
  * to another machine on its own; one more target depends on them all.
  */
+
 import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import type { ResolvedConfig } from '../config/config.ts';

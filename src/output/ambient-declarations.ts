@@ -1,4 +1,5 @@
 /** The one `.d.ts` file that types every kernel import of a project. */
+
 import { declareExports, type ExportTypes } from './declarations.ts';
 import { GENERATED_NOTICE, stringLiteral } from './js-syntax.ts';
 

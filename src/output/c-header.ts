@@ -1,4 +1,5 @@
 /** A kernel as a C header, line for line in the layout of Mesa 24.1's `intel_clc`. */
+
 import type { Reloc } from '../kernel/kernel.ts';
 import { invariant } from '../support/errors.ts';
 import { SELF_CONTAINED_TYPES } from './c-header-types.ts';

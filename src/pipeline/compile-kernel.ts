@@ -1,21 +1,22 @@
 /** One kernel of a SPIR-V module, down to machine code. */
+
 import { estimatePressure } from '../backend/estimate-pressure.ts';
 import { type CodeOptions, generateCode, type MachineKernel } from '../backend/generate-code.ts';
+import type { Target } from '../hardware/targets.ts';
 import type { KernelArg } from '../kernel/kernel.ts';
-import { lowerFloatAtomics } from '../lower/lower-atomics.ts';
-import { lowerForTarget } from '../lower/lower-for-target.ts';
-import { lowerMemory, MEMORY_PASSES } from '../memory/lower-memory.ts';
-import { optUnrollIndexing } from '../memory/opt-unroll-indexing.ts';
+import { lowerFloatAtomics } from '../middle/lower/lower-atomics.ts';
+import { lowerForTarget } from '../middle/lower/lower-for-target.ts';
+import { lowerMemory, MEMORY_PASSES } from '../middle/memory/lower-memory.ts';
+import { optUnrollIndexing } from '../middle/memory/opt-unroll-indexing.ts';
+import { optimize } from '../middle/opt/optimize.ts';
+import { spirvToNir } from '../middle/spirv-to-nir/spirv-to-nir.ts';
+import { serializeNir } from '../nir/blob/serialize-nir.ts';
 import { cloneShader } from '../nir/clone.ts';
 import { type PassHooks, runPasses } from '../nir/pass.ts';
 import { listNir } from '../nir/print.ts';
 import type { Shader } from '../nir/shader.ts';
-import { serializeNir } from '../nir-blob/serialize-nir.ts';
-import { optimize } from '../opt/optimize.ts';
 import type { SpirvModule } from '../spirv/module.ts';
-import { spirvToNir } from '../spirv-to-nir/spirv-to-nir.ts';
 import { InternalError, withPlace } from '../support/errors.ts';
-import type { Target } from '../target/targets.ts';
 import { flattenShader } from './flatten-shader.ts';
 import { fitsInRegisters, type SimdWidth, simdWidths } from './simd-widths.ts';
 

@@ -1,11 +1,11 @@
-import { linkBuiltins } from '../builtins/link-builtins.ts';
-import { lowerDoubles } from '../builtins/lower-doubles.ts';
-import { lowerSubgroups } from '../lower/lower-subgroups.ts';
-import { MEMORY_PASSES } from '../memory/lower-memory.ts';
+import { linkBuiltins } from '../middle/builtins/link-builtins.ts';
+import { lowerDoubles } from '../middle/builtins/lower-doubles.ts';
+import { lowerSubgroups } from '../middle/lower/lower-subgroups.ts';
+import { MEMORY_PASSES } from '../middle/memory/lower-memory.ts';
+import { inlineFunctions } from '../middle/opt/inline-functions.ts';
+import { optimize } from '../middle/opt/optimize.ts';
 import { type PassHooks, runPasses } from '../nir/pass.ts';
 import type { NirFunction, Shader } from '../nir/shader.ts';
-import { inlineFunctions } from '../opt/inline-functions.ts';
-import { optimize } from '../opt/optimize.ts';
 
 /** Leaves optimised functions without calls or doubles, whose variables are SSA values wherever they can be. */
 export function flattenShader(shader: Shader, hooks: PassHooks = {}): void {

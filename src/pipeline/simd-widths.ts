@@ -1,7 +1,7 @@
+import { checkScratch, type Target } from '../hardware/targets.ts';
 import { MAX_VARIABLE_GROUP_SIZE } from '../kernel/abi.ts';
 import type { ShaderInfo } from '../nir/shader.ts';
 import { badInput } from '../support/errors.ts';
-import { checkScratch, type Target } from '../target/targets.ts';
 
 export type SimdWidth = 8 | 16 | 32;
 

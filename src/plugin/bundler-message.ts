@@ -1,4 +1,5 @@
 /** Diagnostics in the shapes that bundlers show. */
+
 import { readFileSync } from 'node:fs';
 import { decodeText } from '../support/decode-text.ts';
 import { type Diagnostic, formatDiagnostic, type SourcePosition } from '../support/errors.ts';

@@ -3,6 +3,7 @@
  * path (`link=../../math.cl`), choose plugins by its ending (`D=FILE=a.json`), and decode it once more in a URL
  * (`D=N=7%2510`). So a query that is not plain travels in base64.
  */
+
 import { posix } from 'node:path';
 import { type ImportRequest, parseRequest } from './request.ts';
 

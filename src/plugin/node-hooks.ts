@@ -1,4 +1,5 @@
 /** Node's module hooks, which `unplugin-clc/register` installs. They run on a thread of their own. */
+
 import { writeSync } from 'node:fs';
 import type { LoadHook } from 'node:module';
 import { fileURLToPath } from 'node:url';

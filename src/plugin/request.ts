@@ -1,4 +1,5 @@
 /** An import of a kernel file, and what its query means. */
+
 import { dirname } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { type ResolvedSettings, resolveSettings } from '../config/settings.ts';

@@ -1,4 +1,5 @@
 /** Rollup and Rolldown. Vite's builds use the same hooks. */
+
 import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -1,4 +1,5 @@
 /** Finds the kernel imports of a project without a bundler. */
+
 import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';

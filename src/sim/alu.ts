@@ -1,6 +1,13 @@
 /** Runs an arithmetic instruction: read the sources, operate, convert to the destination's type, set flags, write. */
-import { addBytes, type Footprints, footprintsOf, readsAccumulator, writesAccumulator } from '../isa/footprint.ts';
-import { type Instruction, instruction } from '../isa/instruction.ts';
+
+import {
+  addBytes,
+  type Footprints,
+  footprintsOf,
+  readsAccumulator,
+  writesAccumulator,
+} from '../hardware/isa/footprint.ts';
+import { type Instruction, instruction } from '../hardware/isa/instruction.ts';
 import {
   ARF,
   arf,
@@ -13,7 +20,7 @@ import {
   type Operand,
   retyped,
   TYPE_BYTES,
-} from '../isa/operand.ts';
+} from '../hardware/isa/operand.ts';
 import { SimulationError } from './errors.ts';
 import { compareLanes, predicateMask, writeFlags } from './flags.ts';
 import { addMathErrors, mathUnit } from './math-unit.ts';

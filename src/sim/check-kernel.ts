@@ -1,7 +1,8 @@
 /** A kernel is plain data that anything may have made, so a launch checks each field that it goes on to read. */
-import { GRF_COUNT } from '../isa/operand.ts';
+
+import { GRF_COUNT } from '../hardware/isa/operand.ts';
+import { PLATFORMS, type Target, targetFor } from '../hardware/targets.ts';
 import { isLayout } from '../kernel/is-layout.ts';
-import { PLATFORMS, type Target, targetFor } from '../target/targets.ts';
 import { LaunchError } from './errors.ts';
 import type { LaunchableKernel } from './push-data.ts';
 import { classOf } from './values.ts';

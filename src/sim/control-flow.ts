@@ -2,7 +2,8 @@
  * Branches and `sync`. As in the hardware, a lane that leaves the thread's path waits at the instruction that it
  * branched to, and the thread itself jumps only when no lane is left on its path.
  */
-import { SYNC } from '../isa/opcodes.ts';
+
+import { SYNC } from '../hardware/isa/opcodes.ts';
 import { SimulationError } from './errors.ts';
 import { predicateMask } from './flags.ts';
 import { Step, type Thread } from './thread.ts';

@@ -2,9 +2,10 @@
  * A short cut for most of what kernels run: integer instructions that wrap to a dword and set no flag. They work on
  * the registers in place, without the trip through doubles that `AluStep` makes.
  */
-import type { Instruction } from '../isa/instruction.ts';
-import type { Opcode } from '../isa/opcodes.ts';
-import { GRF_BYTES, isScalar, type Operand, strideOf, TYPE_BYTES } from '../isa/operand.ts';
+
+import type { Instruction } from '../hardware/isa/instruction.ts';
+import type { Opcode } from '../hardware/isa/opcodes.ts';
+import { GRF_BYTES, isScalar, type Operand, strideOf, TYPE_BYTES } from '../hardware/isa/operand.ts';
 import { asBitCopy } from './alu.ts';
 import { type Channels, channelsOf } from './operands.ts';
 import { I16, I32, PLACE, U16 } from './registers.ts';

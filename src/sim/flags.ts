@@ -1,5 +1,6 @@
 /** Predicates and conditions. A mask has one bit for each channel of the instruction, from bit 0. */
-import type { Condition, Instruction } from '../isa/instruction.ts';
+
+import type { Condition, Instruction } from '../hardware/isa/instruction.ts';
 import type { Lanes } from './operands.ts';
 import { FLAGS_DWORD, I32 } from './registers.ts';
 

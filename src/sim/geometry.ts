@@ -1,7 +1,8 @@
 /** Checks the sizes of a launch, and chooses those that it leaves open. */
+
+import type { Target } from '../hardware/targets.ts';
 import { MAX_VARIABLE_GROUP_SIZE } from '../kernel/abi.ts';
 import type { ProgData } from '../kernel/kernel.ts';
-import type { Target } from '../target/targets.ts';
 import { LaunchError } from './errors.ts';
 
 export interface Sizes {

@@ -1,5 +1,6 @@
 /** The shared math unit. Its results are correctly rounded, unless a launch asks for errors such as the hardware's. */
-import { MATH } from '../isa/opcodes.ts';
+
+import { MATH } from '../hardware/isa/opcodes.ts';
 import { A, B, type Operation, RESULT } from './operations.ts';
 import { scramble } from './random.ts';
 import { bitsOfFloat } from './rounding.ts';

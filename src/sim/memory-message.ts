@@ -1,6 +1,6 @@
 /** Performs loads, stores and atomics, from a copy of their payload into the registers of their response. */
 
-import type { Instruction } from '../isa/instruction.ts';
+import type { Instruction } from '../hardware/isa/instruction.ts';
 import {
   type Access,
   type Atomic,
@@ -9,8 +9,8 @@ import {
   isBlock,
   type MessageSizes,
   payloadLanes,
-} from '../isa/message.ts';
-import { GRF_DWORDS } from '../isa/operand.ts';
+} from '../hardware/isa/message.ts';
+import { GRF_DWORDS } from '../hardware/isa/operand.ts';
 import { atomicResult } from './atomics.ts';
 import { SimulationError } from './errors.ts';
 import { AddressMap, type Region } from './memory.ts';

@@ -1,5 +1,6 @@
 /** Moves channels between registers and lanes. A lane is a double, which holds every value of every type exactly. */
-import { type DataType, type Operand, sourceChannelBytes, TYPE_BYTES, VXH } from '../isa/operand.ts';
+
+import { type DataType, type Operand, sourceChannelBytes, TYPE_BYTES, VXH } from '../hardware/isa/operand.ts';
 import { halfToNumber, numberToHalf } from '../support/float16.ts';
 import { hex, SimulationError } from './errors.ts';
 import { F32, GRF_FILE_BYTES, I8, I16, I32, PLACE, placeOf, U8, U16, U32 } from './registers.ts';

@@ -2,9 +2,10 @@
  * What each opcode computes, from the lanes of its sources into `RESULT`. Results are exact, or for floats close
  * enough that one rounding makes them right. Each operation has its own loop, so that V8 specialises it.
  */
-import type { Instruction } from '../isa/instruction.ts';
-import type { Opcode } from '../isa/opcodes.ts';
-import { isSignedType, TYPE_BYTES } from '../isa/operand.ts';
+
+import type { Instruction } from '../hardware/isa/instruction.ts';
+import type { Opcode } from '../hardware/isa/opcodes.ts';
+import { isSignedType, TYPE_BYTES } from '../hardware/isa/operand.ts';
 import { type Lanes, MAX_LANES } from './operands.ts';
 import { CR0_DWORD, I32 } from './registers.ts';
 import { roundingOf, sumRoundedToOdd } from './rounding.ts';

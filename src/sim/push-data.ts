@@ -1,9 +1,9 @@
 /** Builds the push data of a launch: system values, then arguments. docs/abi.md describes it. */
 
+import type { Target } from '../hardware/targets.ts';
 import { POINTER_TAG, PUSH } from '../kernel/abi.ts';
 import type { Kernel, KernelArg } from '../kernel/kernel.ts';
 import { alignUp } from '../support/align-up.ts';
-import type { Target } from '../target/targets.ts';
 import { LaunchError } from './errors.ts';
 import type { Geometry } from './geometry.ts';
 import { type AddressMap, BUFFER_ALIGNMENT } from './memory.ts';

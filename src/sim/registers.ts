@@ -2,7 +2,8 @@
  * The registers of the running thread. As on an execution unit there is one live set, which the scheduler swaps.
  * It is a module constant because V8 then compiles each access to a plain load, and `dispatch` never re-enters.
  */
-import { ARF, GRF_BYTES, GRF_COUNT, type Operand } from '../isa/operand.ts';
+
+import { ARF, GRF_BYTES, GRF_COUNT, type Operand } from '../hardware/isa/operand.ts';
 import { SimulationError } from './errors.ts';
 
 export const GRF_FILE_BYTES: number = GRF_COUNT * GRF_BYTES;

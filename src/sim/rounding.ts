@@ -1,5 +1,6 @@
 /** Rounds exact results, held in doubles, to the float types as `cr0` directs. */
-import { CR0 } from '../isa/operand.ts';
+
+import { CR0 } from '../hardware/isa/operand.ts';
 import { halfToNumber, numberToHalf, type Rounding } from '../support/float16.ts';
 
 export const MIN_NORMAL_FLOAT: number = 2 ** -126;

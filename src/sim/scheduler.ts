@@ -1,6 +1,6 @@
 /** Runs the work-groups of a launch one after another, and the threads of each by turns. */
 
-import { GRF_BYTES } from '../isa/operand.ts';
+import { GRF_BYTES } from '../hardware/isa/operand.ts';
 import type { ProgData } from '../kernel/kernel.ts';
 import { alignUp } from '../support/align-up.ts';
 import { SimulationError } from './errors.ts';

@@ -2,12 +2,13 @@
  * Checks the software scoreboard. Results appear at once in the simulator, so this tracks which instructions the
  * hardware might still be running, and stops at the first one that touches their registers without waiting.
  */
-import { type Footprint, type Footprints, firstOverlap, TRACKED } from '../isa/footprint.ts';
-import { type Instruction, isOutOfOrder } from '../isa/instruction.ts';
-import { SYNC } from '../isa/opcodes.ts';
-import { type ExecutionPipe, executionPipe, inferredPipe, PIPE_DEPTH } from '../isa/pipes.ts';
-import { TOKEN_COUNT } from '../isa/swsb.ts';
-import type { Target } from '../target/targets.ts';
+
+import { type Footprint, type Footprints, firstOverlap, TRACKED } from '../hardware/isa/footprint.ts';
+import { type Instruction, isOutOfOrder } from '../hardware/isa/instruction.ts';
+import { SYNC } from '../hardware/isa/opcodes.ts';
+import { type ExecutionPipe, executionPipe, inferredPipe, PIPE_DEPTH } from '../hardware/isa/pipes.ts';
+import { TOKEN_COUNT } from '../hardware/isa/swsb.ts';
+import type { Target } from '../hardware/targets.ts';
 import { hex, SimulationError } from './errors.ts';
 
 const PIPES: ExecutionPipe[] = ['float', 'int', 'long'];

@@ -1,6 +1,6 @@
-import { type Footprints, footprintsOf } from '../isa/footprint.ts';
-import type { Instruction } from '../isa/instruction.ts';
-import type { Target } from '../target/targets.ts';
+import { type Footprints, footprintsOf } from '../hardware/isa/footprint.ts';
+import type { Instruction } from '../hardware/isa/instruction.ts';
+import type { Target } from '../hardware/targets.ts';
 import { SimulationError } from './errors.ts';
 import { lowBits, predicateMask } from './flags.ts';
 import type { AddressMap, Region } from './memory.ts';

@@ -1,4 +1,5 @@
 /** Lays JavaScript values out as OpenCL C does. */
+
 import type { ScalarName, ValueLayout } from '../kernel/kernel.ts';
 import { numberToHalf } from '../support/float16.ts';
 import { LaunchError } from './errors.ts';

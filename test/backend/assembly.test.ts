@@ -1,4 +1,5 @@
 // What is selected and emitted, where the simulator would give the same values for worse or unsafe code.
+
 import { describe, expect, test } from 'vitest';
 import { assemblyOf, countOf, keep } from './harness.ts';
 

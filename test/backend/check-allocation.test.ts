@@ -1,4 +1,5 @@
 // The checker must accept what the allocator makes, and refuse each way of getting it wrong.
+
 import { expect, test } from 'vitest';
 import { allocate } from '../../src/backend/allocate/allocate.ts';
 import { assignFlags } from '../../src/backend/allocate/assign-flags.ts';

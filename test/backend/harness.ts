@@ -1,10 +1,11 @@
 // Runs NIR that is already in the back end's form. Every kernel has two arguments: an input and an output buffer.
+
 import { generateCode } from '../../src/backend/generate-code.ts';
 import { selectInstructions } from '../../src/backend/select/select-instructions.ts';
 import { dispatch } from '../../src/entries/sim.ts';
-import { lowerToLcssa } from '../../src/lower/lower-to-lcssa.ts';
-import { analyzeDivergence } from '../../src/opt/analyze-divergence.ts';
-import { targetFor } from '../../src/target/targets.ts';
+import { targetFor } from '../../src/hardware/targets.ts';
+import { lowerToLcssa } from '../../src/middle/lower/lower-to-lcssa.ts';
+import { analyzeDivergence } from '../../src/middle/opt/analyze-divergence.ts';
 import { parseValid } from '../support/nir.ts';
 
 export const PLATFORMS = ['adl', 'dg2'];

@@ -1,11 +1,12 @@
 // Whole kernels, from OpenCL C to the simulator.
+
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { dispatch } from '../../src/entries/sim.ts';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { targetFor } from '../../src/hardware/targets.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
-import { targetFor } from '../../src/target/targets.ts';
 import { CORPUS, runCase } from '../support/corpus.ts';
 import { tempFolder } from '../support/oracle.ts';
 import { PLATFORMS, STRESSES, WIDTHS } from './harness.ts';

@@ -1,5 +1,6 @@
 // Random programs whose lanes do not interact, so the NIR interpreter can run them one at a time. They mix uniform and
 // divergent values, branches and loop exits, and keep many values alive.
+
 import { ALU_OPS } from '../../src/nir/alu-ops.ts';
 import { If, Loop, lastBlock } from '../../src/nir/shader.ts';
 import { Dice } from '../support/dice.ts';

@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { insertScoreboard } from '../../src/backend/emit/insert-scoreboard.ts';
-import { decode } from '../../src/isa/decode.ts';
-import { formatInstruction } from '../../src/isa/disassemble.ts';
-import { encode } from '../../src/isa/encode.ts';
-import { instruction } from '../../src/isa/instruction.ts';
-import { MATH } from '../../src/isa/opcodes.ts';
-import { grf, immediate, SCALAR } from '../../src/isa/operand.ts';
-import { NO_SWSB } from '../../src/isa/swsb.ts';
-import { targetFor } from '../../src/target/targets.ts';
-import { alu } from '../isa/assembly.ts';
+import { decode } from '../../src/hardware/isa/decode.ts';
+import { formatInstruction } from '../../src/hardware/isa/disassemble.ts';
+import { encode } from '../../src/hardware/isa/encode.ts';
+import { instruction } from '../../src/hardware/isa/instruction.ts';
+import { MATH } from '../../src/hardware/isa/opcodes.ts';
+import { grf, immediate, SCALAR } from '../../src/hardware/isa/operand.ts';
+import { NO_SWSB } from '../../src/hardware/isa/swsb.ts';
+import { targetFor } from '../../src/hardware/targets.ts';
+import { alu } from '../hardware/isa/assembly.ts';
 import { generate, PLATFORMS, run } from './harness.ts';
 import { OUTPUTS, randomInput, randomLanesKernel } from './random-lanes.ts';
 

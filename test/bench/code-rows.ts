@@ -1,4 +1,5 @@
 /** Rows on the code that comes out, and on the simulator that runs it. */
+
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CORPUS, runCase } from '../support/corpus.ts';

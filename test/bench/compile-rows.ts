@@ -1,4 +1,5 @@
 /** Rows on the time and memory that compiling takes. */
+
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../../src/support/package-file.ts';

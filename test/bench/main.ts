@@ -1,4 +1,5 @@
 /** Measures the built package against its targets. Each peer is measured in the same run. */
+
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { CODE_ROWS } from './code-rows.ts';

@@ -1,4 +1,5 @@
 /** Whatever a config file, a command line or an options object holds, it is accepted or refused with a reason. */
+
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { test } from 'vitest';

@@ -3,6 +3,7 @@
  * an entry hides no other fault. A test that is itself wrong has a `repair`, with which it must pass. A test that is
  * listed and passes without one is reported too.
  */
+
 import { packageFile } from '../../src/support/package-file.ts';
 
 /** Oclgrind reports the same accesses. They go unnoticed on a driver that rounds allocations up. */

@@ -1,4 +1,5 @@
 /** `npm run conformance`: piglit's OpenCL program tests, through our compiler and simulator. */
+
 import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';

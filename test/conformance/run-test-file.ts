@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { dispatch } from '../../src/entries/sim.ts';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { targetFor } from '../../src/hardware/targets.ts';
+import { kernelNames } from '../../src/middle/spirv-to-nir/spirv-to-nir.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
-import { kernelNames } from '../../src/spirv-to-nir/spirv-to-nir.ts';
 import { CompileError } from '../../src/support/errors.ts';
-import { targetFor } from '../../src/target/targets.ts';
 import { parseTestFile } from './parse-test-file.ts';
 import { allocate, checkOutput, contentsOf } from './values.ts';
 

@@ -1,4 +1,5 @@
 /** The bytes of piglit's arguments, and its rules for comparing results. */
+
 import { halfToNumber, numberToHalf } from '../../src/support/float16.ts';
 
 const ARRAYS = {

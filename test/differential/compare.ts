@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { targetFor } from '../../src/hardware/targets.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 import { dispatch } from '../../src/sim/dispatch.ts';
-import { targetFor } from '../../src/target/targets.ts';
 import { OracleError, runOnOclgrind } from './oclgrind.ts';
 
 const PLATFORMS = ['adl', 'dg2'];

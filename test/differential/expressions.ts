@@ -1,4 +1,5 @@
 /** Random expressions with no side effect and no undefined behaviour, whatever their variables hold. */
+
 import {
   bitsOf,
   code,

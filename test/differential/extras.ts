@@ -1,4 +1,5 @@
 /** Further features, for the second series of seeds. Where Oclgrind lacks one, it gets the same effect another way. */
+
 import { INPUT_BYTES } from './launch.ts';
 import { BARRIER, Memory } from './memory.ts';
 import { code, SCALARS, statement, times } from './syntax.ts';

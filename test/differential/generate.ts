@@ -1,4 +1,5 @@
 /** Makes a well-defined kernel from a seed. */
+
 import { seededRandom } from '../../src/sim/random.ts';
 import { Extras, FIRST_SEED_WITH_EXTRAS } from './extras.ts';
 import { INPUT_BYTES, launchOf, OWN_BYTES, SIGNATURE } from './launch.ts';

@@ -1,4 +1,5 @@
 /** The launch and the input of a seed, which stay the same while its source shrinks. */
+
 import { seededRandom } from '../../src/sim/random.ts';
 import { times } from './syntax.ts';
 

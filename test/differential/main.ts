@@ -2,6 +2,7 @@
  * `npm run differential -- [--from 0] [--count 200] [--seeds 7,9] [--all] [--save FOLDER] [--shrink]`;
  * see docs/simulator.md.
  */
+
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

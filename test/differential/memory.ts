@@ -1,4 +1,5 @@
 /** How a generated kernel uses global, constant and local memory. No two work-items race. */
+
 import { INPUT_BYTES, OWN_BYTES } from './launch.ts';
 import { bitsOf, code, SCALARS, statement, times } from './syntax.ts';
 import { Variables } from './variables.ts';

@@ -1,4 +1,5 @@
 /** Random statements that always end, and whose results do not depend on how work-items are scheduled. */
+
 import { Expressions } from './expressions.ts';
 import { code, elementOf, lengthOf, statement } from './syntax.ts';
 

@@ -1,4 +1,5 @@
 /** The private data of a generated kernel: variables, arrays, structs, unions, pointers and helper functions. */
+
 import { Statements } from './statements.ts';
 import { bitsOf, code, SCALARS, separated, statement, times } from './syntax.ts';
 

@@ -1,11 +1,12 @@
 /** The corpus across the border, in both directions: a sample here, and all of it with `npm run foreign`. */
+
 import { expect } from 'vitest';
 import { dispatch } from '../../src/entries/sim.ts';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { targetFor } from '../../src/hardware/targets.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 import { readSpirv } from '../../src/spirv/read-spirv.ts';
 import { writeSpirv } from '../../src/spirv/write-spirv.ts';
-import { targetFor } from '../../src/target/targets.ts';
 import { save } from '../spirv/tools.ts';
 import { IS_CAMPAIGN } from '../support/campaign.ts';
 import { CORPUS, runCase } from '../support/corpus.ts';

@@ -1,4 +1,5 @@
 /** Programs whose halves come from different compilers. */
+
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';

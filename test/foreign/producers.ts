@@ -1,4 +1,5 @@
 /** Other compilers' ways from OpenCL C to SPIR-V. */
+
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { outputOf, save } from '../spirv/tools.ts';

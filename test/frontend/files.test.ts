@@ -1,11 +1,12 @@
 /** Source files as people save and arrange them, with the clang in WebAssembly and a native one. */
+
 import { symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { exportedFunctions, kernelNames } from '../../src/middle/spirv-to-nir/spirv-to-nir.ts';
 import { Op } from '../../src/spirv/op.ts';
 import { writeSpirv } from '../../src/spirv/write-spirv.ts';
-import { exportedFunctions, kernelNames } from '../../src/spirv-to-nir/spirv-to-nir.ts';
-import { launch, range } from '../spirv-to-nir/kernels.ts';
+import { launch, range } from '../middle/spirv-to-nir/kernels.ts';
 import { oracleTest, tempFolder } from '../support/oracle.ts';
 import { writeTree } from '../support/write-tree.ts';
 import { compileTree, errorsOf } from './sources.ts';

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
+import { targetFor } from '../../src/hardware/targets.ts';
+import { kernelNames, spirvToNir } from '../../src/middle/spirv-to-nir/spirv-to-nir.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 import { Op } from '../../src/spirv/op.ts';
-import { kernelNames, spirvToNir } from '../../src/spirv-to-nir/spirv-to-nir.ts';
-import { targetFor } from '../../src/target/targets.ts';
-import { launch, moduleOf } from '../spirv-to-nir/kernels.ts';
+import { launch, moduleOf } from '../middle/spirv-to-nir/kernels.ts';
 import { compileTree, errorsOf } from './sources.ts';
 
 const floatsFrom = async (source, values, options) =>

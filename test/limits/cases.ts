@@ -1,4 +1,5 @@
 /** Sources that ask for too much, each with what its refusal must say; and sources that ask for just enough. */
+
 import { LIMITS } from '../../src/support/limits.ts';
 
 const lines = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join('\n');

@@ -2,6 +2,7 @@
  * Installs the package in empty folders, from `npm pack` and from a git URL, and there bundles the headline import
  * with Vite, Rollup and webpack. Needs the npm registry. The git install takes the last commit, not the work tree.
  */
+
 import { execFileSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

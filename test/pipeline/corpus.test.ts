@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { dispatch } from '../../src/entries/sim.ts';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { targetFor } from '../../src/hardware/targets.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
-import { targetFor } from '../../src/target/targets.ts';
 import { CORPUS, runCase } from '../support/corpus.ts';
 
 test.each(CORPUS)('$name gives its expected values on both generations', async (each) => {

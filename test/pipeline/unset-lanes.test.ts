@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { dispatch } from '../../src/entries/sim.ts';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { targetFor } from '../../src/hardware/targets.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
-import { targetFor } from '../../src/target/targets.ts';
 import { tempFolder } from '../support/oracle.ts';
 import { writeTree } from '../support/write-tree.ts';
 

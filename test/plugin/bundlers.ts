@@ -1,4 +1,5 @@
 /** Each real bundler behind one interface. It bundles a project's `main.js` to `out/main.js`, as an ES module. */
+
 import { createRequire } from 'node:module';
 import { rspack } from '@rspack/core';
 import * as esbuild from 'esbuild';

@@ -1,4 +1,5 @@
 /** Whatever `dispatch` is given, it finishes or throws one of its own errors. FUZZ_RUNS sets the inputs of each test. */
+
 import { expect, test } from 'vitest';
 import { dispatch, LaunchError, packArgs, SimulationError } from '../../src/entries/sim.ts';
 import { Dice } from '../support/dice.ts';

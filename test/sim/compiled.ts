@@ -1,6 +1,6 @@
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { targetFor } from '../../src/hardware/targets.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
-import { targetFor } from '../../src/target/targets.ts';
 import { CORPUS } from '../support/corpus.ts';
 
 /** The named cases of the corpus, compiled for both generations. */

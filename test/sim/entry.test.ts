@@ -6,6 +6,6 @@ test('unplugin-clc/sim bundles for a browser, without the compiler', async () =>
   const options = { entryPoints: ['src/entries/sim.ts'], platform: 'browser', bundle: true, write: false };
   const { metafile, outputFiles } = await build({ ...options, metafile: true });
   const folders = new Set(Object.keys(metafile.inputs).map((path) => path.split('/')[1]));
-  expect([...folders].sort()).toEqual(['entries', 'isa', 'kernel', 'sim', 'support', 'target']);
+  expect([...folders].sort()).toEqual(['entries', 'hardware', 'kernel', 'sim', 'support']);
   expect(outputFiles[0].text).not.toMatch(/\b(process|Buffer|require)[.(]/);
 });

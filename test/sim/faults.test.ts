@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { instruction } from '../../src/isa/instruction.ts';
-import { MATH, SYNC } from '../../src/isa/opcodes.ts';
-import { ARF, arf, grf, immediate, nullRegister, SCALAR } from '../../src/isa/operand.ts';
+import { instruction } from '../../src/hardware/isa/instruction.ts';
+import { MATH, SYNC } from '../../src/hardware/isa/opcodes.ts';
+import { ARF, arf, grf, immediate, nullRegister, SCALAR } from '../../src/hardware/isa/operand.ts';
 import { dispatch } from '../../src/sim/dispatch.ts';
-import { alu, token, wait } from '../isa/assembly.ts';
+import { alu, token, wait } from '../hardware/isa/assembly.ts';
 import { evaluate, kernelOf, NO_MASK, send, sync } from './kernels.ts';
 
 const run = (instructions, progData, launch) =>

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { instruction } from '../../src/isa/instruction.ts';
-import { BFN, MATH } from '../../src/isa/opcodes.ts';
-import { ARF, arf, CR0, grf, immediate, indirect, nullRegister, SCALAR, VXH } from '../../src/isa/operand.ts';
-import { alu, negated, token } from '../isa/assembly.ts';
+import { instruction } from '../../src/hardware/isa/instruction.ts';
+import { BFN, MATH } from '../../src/hardware/isa/opcodes.ts';
+import { ARF, arf, CR0, grf, immediate, indirect, nullRegister, SCALAR, VXH } from '../../src/hardware/isa/operand.ts';
+import { alu, negated, token } from '../hardware/isa/assembly.ts';
 import { evaluate, NO_MASK, send } from './kernels.ts';
 
 const MIN = -(2 ** 31);

@@ -1,13 +1,14 @@
 /** Shows that the checks can fail: each makes one mistake in good code, as a compiler might. */
+
 import { expect, test } from 'vitest';
 import { dispatch, SimulationError } from '../../src/entries/sim.ts';
-import { decode } from '../../src/isa/decode.ts';
-import { formatInstruction } from '../../src/isa/disassemble.ts';
-import { encode } from '../../src/isa/encode.ts';
-import { SYNC } from '../../src/isa/opcodes.ts';
-import { isScalar } from '../../src/isa/operand.ts';
-import { NO_SWSB } from '../../src/isa/swsb.ts';
-import { validateInstructions } from '../../src/isa/validate.ts';
+import { decode } from '../../src/hardware/isa/decode.ts';
+import { formatInstruction } from '../../src/hardware/isa/disassemble.ts';
+import { encode } from '../../src/hardware/isa/encode.ts';
+import { SYNC } from '../../src/hardware/isa/opcodes.ts';
+import { isScalar } from '../../src/hardware/isa/operand.ts';
+import { NO_SWSB } from '../../src/hardware/isa/swsb.ts';
+import { validateInstructions } from '../../src/hardware/isa/validate.ts';
 import { InternalError } from '../../src/support/errors.ts';
 import { runCase } from '../support/corpus.ts';
 import { Dice } from '../support/dice.ts';

@@ -1,11 +1,12 @@
 /** Arguments by name, through kernels that the compiler describes. arguments.test.ts has the errors. */
+
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { dispatch } from '../../src/entries/sim.ts';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { targetFor } from '../../src/hardware/targets.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
-import { targetFor } from '../../src/target/targets.ts';
 import { tempFolder } from '../support/oracle.ts';
 
 const SOURCE = `

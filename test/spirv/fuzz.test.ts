@@ -1,14 +1,15 @@
 /** Whatever is wrong with a module, it is accepted or gets a CompileError. */
+
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { targetFor } from '../../src/hardware/targets.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 import { link } from '../../src/spirv/link.ts';
 import { printSpirv } from '../../src/spirv/print-spirv.ts';
 import { readSpirv } from '../../src/spirv/read-spirv.ts';
 import { reflect } from '../../src/spirv/reflect.ts';
 import { writeSpirv } from '../../src/spirv/write-spirv.ts';
-import { targetFor } from '../../src/target/targets.ts';
 import { IS_CAMPAIGN } from '../support/campaign.ts';
 import { feedDamaged } from '../support/damage.ts';
 import { oracleTest } from '../support/oracle.ts';

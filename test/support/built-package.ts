@@ -1,4 +1,5 @@
 /** The built package as users run it: in processes of its own, with real worker threads. */
+
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { pathToFileURL } from 'node:url';

@@ -1,4 +1,5 @@
 // Runs NIR for one work-item, so that a pass can be checked by its results.
+
 import { evaluate } from '../../src/nir/evaluate.ts';
 
 const CONSTANT_BASE = 0x1_ffff_fff0n;

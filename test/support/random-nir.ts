@@ -1,4 +1,5 @@
 // Random, well-defined NIR programs that read and write shared memory, and a way to compare their results.
+
 import { ALU_OPS } from '../../src/nir/alu-ops.ts';
 import { Builder } from '../../src/nir/builder.ts';
 import { If, Loop, lastBlock, NirFunction, Shader } from '../../src/nir/shader.ts';

@@ -1,15 +1,16 @@
 /** `npm run ufo`: every kernel of Debian's `ufo-filters-data` that Intel's `ocloc` compiles, through our compiler. */
+
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { targetFor } from '../../src/hardware/targets.ts';
+import { kernelNames } from '../../src/middle/spirv-to-nir/spirv-to-nir.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 import { readSpirv } from '../../src/spirv/read-spirv.ts';
 import { writeSpirv } from '../../src/spirv/write-spirv.ts';
-import { kernelNames } from '../../src/spirv-to-nir/spirv-to-nir.ts';
 import { packageFile } from '../../src/support/package-file.ts';
-import { targetFor } from '../../src/target/targets.ts';
 import { unpackDebianPackage } from '../support/debian-package.ts';
 
 const SOURCES = packageFile('node_modules/.cache/ufo');

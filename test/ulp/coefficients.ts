@@ -1,4 +1,5 @@
 // Derives the library's constants with MPFR. `npx tsx test/ulp/coefficients.ts` rewrites the headers that hold them.
+
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { init } from 'gmp-wasm';
@@ -178,7 +179,7 @@ function twoOverPi() {
 }
 
 const header = (sections) => ['// Written by test/ulp/coefficients.ts.\n#pragma once\n', ...sections].join('\n');
-const libraryFile = (name) => fileURLToPath(new URL(`../../src/builtins/library/${name}`, import.meta.url));
+const libraryFile = (name) => fileURLToPath(new URL(`../../src/middle/builtins/library/${name}`, import.meta.url));
 
 /** The text of each derived header, by its path. */
 export const HEADERS = {

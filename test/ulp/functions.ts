@@ -1,4 +1,5 @@
 // Each maths function, with the specification's limits and its exact value.
+
 import { mp, mpWithInteger, toNumber } from './mpfr.ts';
 
 const { NaN: NAN, POSITIVE_INFINITY: INF } = Number;

@@ -1,5 +1,6 @@
 // npm run ulp [-- --count 20000 --seed 1 --platform adl --type float,double --only sin,cos]
 // Prints each maths function's worst error on the simulator beside its limit, and fails if one is over.
+
 import { inspect, parseArgs } from 'node:util';
 import { FORMATS } from './formats.ts';
 import { FUNCTIONS, functionsOf } from './functions.ts';

@@ -1,4 +1,5 @@
 // The oracle: MPFR's correctly rounded functions, at far more than a double's precision.
+
 import { init } from 'gmp-wasm';
 
 const { binding: gmp } = await init();

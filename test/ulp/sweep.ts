@@ -1,4 +1,4 @@
-import { compileKernels, launch } from '../builtins/kernels.ts';
+import { compileKernels, launch } from '../middle/builtins/kernels.ts';
 import { ulpError } from './mpfr.ts';
 import { samples } from './samples.ts';
 

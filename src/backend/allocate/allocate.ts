@@ -1,4 +1,4 @@
-import { GRF_COUNT, GRF_DWORDS } from '../../isa/operand.ts';
+import { GRF_COUNT, GRF_DWORDS } from '../../hardware/isa/operand.ts';
 import { InternalError } from '../../support/errors.ts';
 import { analyzeLiveness, type Liveness, measurePressure } from '../analyze-liveness.ts';
 import type { Program } from '../ir.ts';

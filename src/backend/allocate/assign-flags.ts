@@ -2,6 +2,7 @@
  * Gives flags their registers, block by block, evicting the one that is needed last (Belady). An evicted flag, and one
  * that a later block needs, is saved in a scalar, which is then allocated like any other.
  */
+
 import { Cursor } from '../builder.ts';
 import { type Block, type Inst, type Operand, type Program, part, type Reg, retype, view } from '../ir.ts';
 

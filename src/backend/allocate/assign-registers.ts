@@ -1,4 +1,4 @@
-import { GRF_BYTES, GRF_COUNT, GRF_DWORDS } from '../../isa/operand.ts';
+import { GRF_BYTES, GRF_COUNT, GRF_DWORDS } from '../../hardware/isa/operand.ts';
 import { alignUp } from '../../support/align-up.ts';
 import type { Liveness } from '../analyze-liveness.ts';
 import { type Program, type Reg, sizeDwords } from '../ir.ts';

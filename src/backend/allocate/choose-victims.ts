@@ -1,4 +1,5 @@
 /** A sweep picks the values that will live in scratch: those that are idle longest for the least traffic. */
+
 import type { Liveness } from '../analyze-liveness.ts';
 import { type Operand, type Program, type Reg, sizeDwords } from '../ir.ts';
 

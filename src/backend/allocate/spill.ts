@@ -3,6 +3,7 @@
  * there is room, it stays in a register from one use to the next within a block, or else is loaded well ahead of its
  * use. Constants are set up again instead.
  */
+
 import { type Liveness, measurePressure } from '../analyze-liveness.ts';
 import { type Builder, Cursor } from '../builder.ts';
 import { type Block, type Inst, imm, type Operand, type Program, part, type Reg, sizeDwords, view } from '../ir.ts';

@@ -5,6 +5,7 @@
  * It follows the paths of a lane. While the lane waits for the thread to run the other side of a branch or the rest of
  * a loop, it loses every cell that is written there, unless only that lane itself would have written it.
  */
+
 import type { If, Loop, Node, Program } from '../ir.ts';
 import { type Contents, Follower } from './follow-values.ts';
 import { NO_LANE, type Original } from './original.ts';

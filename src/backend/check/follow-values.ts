@@ -2,7 +2,8 @@
  * Runs allocated instructions on names in place of numbers. An original instruction must find the names of its sources
  * where it now reads, and leaves the name of its result. What the allocator added only moves names about.
  */
-import { GRF_COUNT, GRF_DWORDS } from '../../isa/operand.ts';
+
+import { GRF_COUNT, GRF_DWORDS } from '../../hardware/isa/operand.ts';
 import { InternalError } from '../../support/errors.ts';
 import { isMasked } from '../emit/expand.ts';
 import {

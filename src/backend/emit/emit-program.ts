@@ -2,9 +2,10 @@
  * Lays the allocated program out as hardware instructions. A short branch becomes predicated instructions, a branch
  * that only leaves its loop a predicated `break`, and at the end of the loop a predicated `while`.
  */
-import type { Instruction } from '../../isa/instruction.ts';
-import type { Opcode } from '../../isa/opcodes.ts';
-import { CR0, isFloatType } from '../../isa/operand.ts';
+
+import type { Instruction } from '../../hardware/isa/instruction.ts';
+import type { Opcode } from '../../hardware/isa/opcodes.ts';
+import { CR0, isFloatType } from '../../hardware/isa/operand.ts';
 import { type Flag, not, predicated } from '../builder.ts';
 import type { Block, If, Inst, Loop, Node, Program } from '../ir.ts';
 import { type Emitted, Emitter } from './emitter.ts';

@@ -1,5 +1,5 @@
-import { type Instruction, instruction } from '../../isa/instruction.ts';
-import type { Opcode } from '../../isa/opcodes.ts';
+import { type Instruction, instruction } from '../../hardware/isa/instruction.ts';
+import type { Opcode } from '../../hardware/isa/opcodes.ts';
 import type { SourcePosition } from '../../support/errors.ts';
 import type { Program } from '../ir.ts';
 

@@ -1,6 +1,6 @@
 /** Which instructions may still be using which registers, at one point of the program. */
 
-import { responseLength, src0Length, src1Length } from '../../isa/descriptors.ts';
+import { responseLength, src0Length, src1Length } from '../../hardware/isa/descriptors.ts';
 import {
   ARF,
   GRF_BYTES,
@@ -9,8 +9,8 @@ import {
   type Operand,
   sourceChannelBytes,
   TYPE_BYTES,
-} from '../../isa/operand.ts';
-import { PIPE_DEPTH } from '../../isa/pipes.ts';
+} from '../../hardware/isa/operand.ts';
+import { PIPE_DEPTH } from '../../hardware/isa/pipes.ts';
 import type { Emitted } from './emitter.ts';
 
 /** `a0` is tracked after the GRFs. Flags are interlocked, and the accumulator never leaves the integer pipe. */

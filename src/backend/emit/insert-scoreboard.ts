@@ -5,12 +5,13 @@
  *
  * Branches are left out of distances. That can only name a later instruction than the one meant, which is safe.
  */
-import { type Instruction, instruction, isOutOfOrder } from '../../isa/instruction.ts';
-import { OPCODES, SYNC } from '../../isa/opcodes.ts';
-import { immediate } from '../../isa/operand.ts';
-import { executionPipe, inferredPipe, waitForPrevious } from '../../isa/pipes.ts';
-import { MAX_DISTANCE, NO_SWSB, type Swsb, TOKEN_COUNT } from '../../isa/swsb.ts';
-import type { Target } from '../../target/targets.ts';
+
+import { type Instruction, instruction, isOutOfOrder } from '../../hardware/isa/instruction.ts';
+import { OPCODES, SYNC } from '../../hardware/isa/opcodes.ts';
+import { immediate } from '../../hardware/isa/operand.ts';
+import { executionPipe, inferredPipe, waitForPrevious } from '../../hardware/isa/pipes.ts';
+import { MAX_DISTANCE, NO_SWSB, type Swsb, TOKEN_COUNT } from '../../hardware/isa/swsb.ts';
+import type { Target } from '../../hardware/targets.ts';
 import type { Emitted } from './emitter.ts';
 import {
   Hazards,

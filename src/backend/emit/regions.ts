@@ -1,6 +1,7 @@
 /** From views of allocated registers to the regions that the hardware can address. */
-import * as isa from '../../isa/operand.ts';
-import { GRF_BYTES, TYPE_BYTES } from '../../isa/operand.ts';
+
+import * as isa from '../../hardware/isa/operand.ts';
+import { GRF_BYTES, TYPE_BYTES } from '../../hardware/isa/operand.ts';
 import { laneOffsetBytes, laneStrideBytes, type Operand } from '../ir.ts';
 
 const MAX_OPERAND_BYTES = 2 * GRF_BYTES;

@@ -1,6 +1,6 @@
+import type { Target } from '../../hardware/targets.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { Block, type CfList, type If, type Loop, type NirFunction } from '../../nir/shader.ts';
-import type { Target } from '../../target/targets.ts';
 
 export const isDivergent = (node: If | Loop): boolean => (node.kind === 'if' ? node.condition : node).divergent;
 

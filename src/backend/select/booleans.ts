@@ -2,7 +2,8 @@
  * Booleans. A uniform one is a scalar of all ones or zeros, which is also a valid lane mask. A divergent one is a
  * flag, except in a phi: there each lane has a dword, since a copy must leave other lanes alone.
  */
-import type { Condition } from '../../isa/instruction.ts';
+
+import type { Condition } from '../../hardware/isa/instruction.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { type Builder, type Flag, not, predicated } from '../builder.ts';
 import { discard, type Inst, imm, inverted, type Operand, part, retype } from '../ir.ts';

@@ -1,5 +1,6 @@
 /** Changes of type and width, and the packing and picking of components. */
-import { type DataType, isSignedType } from '../../isa/operand.ts';
+
+import { type DataType, isSignedType } from '../../hardware/isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { invariant } from '../../support/errors.ts';
 import { imm, isUniform, type Operand, part, retype } from '../ir.ts';

@@ -1,5 +1,6 @@
 /** Arithmetic on floats and halves. */
-import { MATH } from '../../isa/opcodes.ts';
+
+import { MATH } from '../../hardware/isa/opcodes.ts';
 import type { Instr } from '../../nir/instr.ts';
 import type { Builder } from '../builder.ts';
 import { type Inst, type MachineOp, negated } from '../ir.ts';

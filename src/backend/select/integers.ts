@@ -1,5 +1,6 @@
 /** 32-bit integer arithmetic and logic. */
-import { type DataType, isSignedType } from '../../isa/operand.ts';
+
+import { type DataType, isSignedType } from '../../hardware/isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { asWordImmediate, type Builder } from '../builder.ts';
 import { absolute, imm, isUniform, type MachineOp, negated, type Operand, retype } from '../ir.ts';

@@ -1,7 +1,7 @@
 /** How a thread starts and ends: the launch ABI of docs/abi.md. */
 
-import type { Access } from '../../isa/message.ts';
-import { GRF_BYTES, GRF_COUNT, GRF_DWORDS } from '../../isa/operand.ts';
+import type { Access } from '../../hardware/isa/message.ts';
+import { GRF_BYTES, GRF_COUNT, GRF_DWORDS } from '../../hardware/isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { forEachInstr } from '../../nir/walk.ts';
 import { invariant } from '../../support/errors.ts';

@@ -7,13 +7,13 @@
  * pointer, so a plain jump is safe only if both threads agree on it, which uniformity within a thread does not promise.
  */
 
+import type { Target } from '../../hardware/targets.ts';
 import type { Instr } from '../../nir/instr.ts';
 import type * as nir from '../../nir/shader.ts';
 import { type CfList, firstBlock, lastBlock, type Shader } from '../../nir/shader.ts';
 import { breaksOf, forEachInstr } from '../../nir/walk.ts';
 import { alignUp } from '../../support/align-up.ts';
 import { InternalError } from '../../support/errors.ts';
-import type { Target } from '../../target/targets.ts';
 import { not, predicated } from '../builder.ts';
 import { Block, discard, type Node, Program, type SimdWidth, type Span } from '../ir.ts';
 import { isDivergent } from './analyze-per-lane.ts';

@@ -1,9 +1,9 @@
-import type { DataType } from '../../isa/operand.ts';
+import type { DataType } from '../../hardware/isa/operand.ts';
+import type { Target } from '../../hardware/targets.ts';
 import type { Instr } from '../../nir/instr.ts';
 import type { Shader } from '../../nir/shader.ts';
 import { countUses } from '../../nir/walk.ts';
 import { InternalError } from '../../support/errors.ts';
-import type { Target } from '../../target/targets.ts';
 import { type Builder, Cursor, type Flag } from '../builder.ts';
 import { type Block, imm, type Operand, type Program, retype } from '../ir.ts';
 import { ThreadValues } from '../thread-values.ts';

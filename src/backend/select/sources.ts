@@ -1,5 +1,6 @@
 /** Sources with the modifiers and types that make the instruction before them unnecessary. */
-import { type DataType, TYPE_BYTES } from '../../isa/operand.ts';
+
+import { type DataType, TYPE_BYTES } from '../../hardware/isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { absolute, inverted, isUniform, negated, type Operand, view } from '../ir.ts';
 import type { Selector } from './selector.ts';

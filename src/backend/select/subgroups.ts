@@ -1,5 +1,6 @@
 /** Operations across the lanes of a thread. */
-import { type DataType, isFloatType } from '../../isa/operand.ts';
+
+import { type DataType, isFloatType } from '../../hardware/isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { invariant } from '../../support/errors.ts';
 import type { Builder } from '../builder.ts';

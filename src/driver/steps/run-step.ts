@@ -2,6 +2,7 @@
  * A compile is a few steps, each cached and scheduled on its own. Requests and outcomes are plain data that can cross
  * threads, and their paths are relative to one folder, so they stay valid when a project moves.
  */
+
 import { CompileError, type Diagnostic } from '../../support/errors.ts';
 import { outOfStack } from '../../support/limits.ts';
 import type { FileDigests } from '../digest.ts';

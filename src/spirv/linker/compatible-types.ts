@@ -2,6 +2,7 @@
  * One C type has several spellings in SPIR-V. A producer with opaque pointers declares every pointer as one to bytes;
  * a declaration may leave out a struct's members or an array's length; and a length is a constant of any width.
  */
+
 import { Op } from '../op.ts';
 import { arrayLength, type TypeContext } from '../type-name.ts';
 import type { LinkSymbol } from './symbols.ts';

@@ -1,4 +1,5 @@
 /** The casts that fit an import to an export whose type is compatible, though not the same. */
+
 import { Op } from '../op.ts';
 import type { Item, Program } from './program.ts';
 

@@ -1,0 +1,135 @@
+/** A reader for the textual IR that clang 19 and later print, which has one statement to a line. */
+
+import type { Block, GlobalVariable, LlvmFunction, LlvmModule, Parameter } from './ir.ts';
+import { Metadata } from './metadata.ts';
+import { readInstruction } from './read-instruction.ts';
+import { malformed, nameOf, stringBytes, Tokens } from './tokens.ts';
+import { ValueReader } from './value-reader.ts';
+
+/** `available_externally` is a C99 `inline` definition: ours to call, but not to export. */
+const LOCAL_LINKAGES = new Set(['private', 'internal', 'available_externally']);
+const TERMINATORS = new Set(['ret', 'br', 'switch', 'unreachable', 'indirectbr', 'callbr']);
+
+/** Returns null for an alias. */
+function readGlobal(tokens: Tokens, reader: ValueReader): GlobalVariable | null {
+  const name = tokens.name('@');
+  tokens.expect('=');
+  const words: string[] = [];
+  let addressSpace = 0;
+  while (words.at(-1) !== 'global' && words.at(-1) !== 'constant') {
+    if (tokens.accept('alias')) return null;
+    if (tokens.peek() === 'addrspace') addressSpace = reader.addressSpace(tokens);
+    else words.push(tokens.next());
+  }
+  const type = reader.type(tokens);
+  const initializer = words.includes('external') || words.includes('extern_weak') ? null : reader.value(tokens, type);
+  let alignment = 0;
+  while (!tokens.atEnd) if (tokens.next() === 'align') alignment = tokens.count();
+  const isExternal = !words.some((word) => LOCAL_LINKAGES.has(word) || word === 'appending');
+  return { name, isExternal, isConstant: words.includes('constant'), addressSpace, type, initializer, alignment };
+}
+
+function readParameters(tokens: Tokens, reader: ValueReader): Parameter[] {
+  tokens.expect('(');
+  return tokens
+    .list(')', (): Parameter[] => {
+      if (tokens.accept('...')) return [];
+      const type = reader.type(tokens);
+      const attributes = reader.attributes(tokens);
+      return [{ type, ...attributes, name: tokens.peek()[0] === '%' ? tokens.name('%') : '' }];
+    })
+    .flat();
+}
+
+function readFunction(header: string, body: string[] | null, reader: ValueReader): LlvmFunction {
+  const tokens = new Tokens(header);
+  const attachments = new Map<string, number>();
+  const readAttachment = () => attachments.set(tokens.next().slice(1), Number(tokens.next().slice(1)));
+  const words = [tokens.next()];
+  while (tokens.peek()[0] === '!') readAttachment();
+  while (!reader.startsType(tokens.peek())) {
+    words.push(tokens.next());
+    if (words.at(-1) === 'align') tokens.count();
+    tokens.skipGroup();
+  }
+  const returnType = reader.type(tokens);
+  const name = tokens.name('@');
+  const parameters = readParameters(tokens, reader);
+  let section = '';
+  while (!tokens.atEnd) {
+    if (tokens.peek()[0] === '!') readAttachment();
+    else if (tokens.next() === 'section') section = stringBytes(tokens.next()).toString();
+  }
+  // An unnamed entry block takes the number after the unnamed parameters.
+  const entryName = String(parameters.filter((parameter) => /^\d+$/.test(parameter.name)).length);
+  // Clang makes a kernel of each block that is enqueued, but the host cannot launch it.
+  const isBlock = /^__.+_block_invoke(_\d+)?_kernel$/.test(name);
+  return {
+    name,
+    isKernel: words.includes('spir_kernel') && !isBlock,
+    isExternal: !isBlock && !words.some((word) => LOCAL_LINKAGES.has(word)),
+    section,
+    returnType,
+    parameters,
+    attachments,
+    readBody: body && (() => checkBlocks(name, readBlocks(body, entryName, reader))),
+  };
+}
+
+function readBlocks(lines: string[], entryName: string, reader: ValueReader): Block[] {
+  const blocks: Block[] = [];
+  for (let i = 0; i < lines.length; i++) {
+    let statement = lines[i];
+    if (statement.startsWith('  switch ')) {
+      while (i + 1 < lines.length && !lines[i].startsWith('  ]')) statement += lines[++i];
+    }
+    if (statement.startsWith('    #dbg_')) continue;
+    const tokens = new Tokens(statement);
+    if (tokens.atEnd) continue;
+    if (tokens.peek(1) === ':') {
+      blocks.push({ name: nameOf(`%${tokens.next()}`), instructions: [] });
+    } else {
+      if (blocks.length === 0) blocks.push({ name: entryName, instructions: [] });
+      blocks.at(-1)!.instructions.push(readInstruction(tokens, reader));
+    }
+  }
+  return blocks;
+}
+
+function checkBlocks(functionName: string, blocks: Block[]): Block[] {
+  if (blocks.length === 0) throw malformed(`${functionName} has an empty body`);
+  const names = new Set(blocks.map((block) => block.name));
+  for (const { name, instructions } of blocks) {
+    const last = instructions.at(-1);
+    if (!last || !TERMINATORS.has(last.opcode)) throw malformed(`block ${name} of ${functionName} has no terminator`);
+    const unknown = last.labels.find((label) => !names.has(label));
+    if (unknown !== undefined) throw malformed(`${functionName} branches to the unknown block ${unknown}`);
+  }
+  return blocks;
+}
+
+export function readLlvm(text: string): LlvmModule {
+  const module: LlvmModule = { functions: new Map(), globals: new Map(), metadata: new Metadata() };
+  const reader = new ValueReader();
+  const lines = text.split(/\r?\n/);
+  for (let i = 0; i < lines.length; i++) {
+    const line = lines[i];
+    if (line[0] === '!') {
+      const number = Number.parseInt(line.slice(1, 12), 10);
+      if (!Number.isNaN(number)) module.metadata.define(number, line.slice(line.indexOf('=') + 1));
+    } else if (line[0] === '%') {
+      const [name, body = ''] = line.split(' = type ');
+      reader.defineStruct(name, body);
+    } else if (line[0] === '@') {
+      const global = readGlobal(new Tokens(line), reader);
+      if (global) module.globals.set(global.name, global);
+    } else if (line.startsWith('declare ') || line.startsWith('define ')) {
+      const end = line.startsWith('define ') ? lines.indexOf('}', i) : i;
+      if (end < 0) throw malformed('the last function is cut short');
+      const fn = readFunction(line, end > i ? lines.slice(i + 1, end) : null, reader);
+      module.functions.set(fn.name, fn);
+      i = end;
+    }
+  }
+  return module;
+}

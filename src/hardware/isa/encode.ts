@@ -1,0 +1,117 @@
+import { InternalError } from '../../support/errors.ts';
+import type { Target } from '../targets.ts';
+import { compactWords } from './compaction.ts';
+import { type Field, JIP_BITS, layoutOf, OPCODE_BITS, sourceCount, ternaryConflict, UIP_BITS } from './fields.ts';
+import type { Instruction } from './instruction.ts';
+import { OPCODES } from './opcodes.ts';
+import type { Operand } from './operand.ts';
+import { writeBits } from './words.ts';
+
+export interface Encoded {
+  /** A multiple of 16 bytes long. */
+  code: Uint8Array;
+  /** The byte offset of each instruction, and then of the end. */
+  offsets: Uint32Array;
+}
+
+function cannotEncode({ opcode }: Instruction, reason: string): InternalError {
+  return new InternalError(`cannot encode ${opcode}: ${reason}`);
+}
+
+function writeFields<Owner>(words: Int32Array, fields: Field<Owner>[], owner: Owner, inst: Instruction): void {
+  for (const { name, bits, when, encode } of fields) {
+    if (!when(owner)) continue;
+    const value = encode(owner);
+    if (!(value >= 0 && value < bits.limit)) throw cannotEncode(inst, `bad ${name} in ${JSON.stringify(owner)}`);
+    writeBits(words, bits, value);
+  }
+}
+
+function checkOperands(inst: Instruction): void {
+  const { format } = OPCODES[inst.opcode];
+  const count = sourceCount(inst);
+  if (inst.srcs.length !== count && !(format === 'sync' && inst.srcs.length === 0)) {
+    throw cannotEncode(inst, `it takes ${count} sources, not ${inst.srcs.length}`);
+  }
+  const conflict = format === 'ternary' && ternaryConflict(inst);
+  if (conflict) throw cannotEncode(inst, conflict);
+  if (format === 'basic' && count === 2 && inst.srcs[0].file === 'imm') {
+    throw cannotEncode(inst, 'only its last source may be an immediate');
+  }
+  if (inst.dst.file === 'imm' || inst.srcs.some((src) => src.file === 'imm' && (src.negate || src.abs))) {
+    throw cannotEncode(inst, 'an immediate is written or has a modifier');
+  }
+  if (format === 'send' && [inst.dst, ...inst.srcs].some(({ offsetBytes }) => offsetBytes !== 0)) {
+    throw cannotEncode(inst, 'an operand does not start a register');
+  }
+  if (inst.opcode === 'bfn' && inst.srcs.some((src) => src.negate || src.abs)) {
+    throw cannotEncode(inst, 'a source has a modifier');
+  }
+}
+
+function writeLongForm(words: Int32Array, inst: Instruction, srcs: Operand[]): void {
+  const layout = layoutOf(inst);
+  words.fill(0);
+  writeBits(words, OPCODE_BITS, OPCODES[inst.opcode].code);
+  writeFields(words, layout.own, inst, inst);
+  writeFields(words, layout.dst, inst.dst, inst);
+  for (let i = 0; i < srcs.length; i++) writeFields(words, layout.srcs[i], srcs[i], inst);
+}
+
+const isPackedRows = (src: Operand): boolean => src.file === 'grf' && src.hstride === 1 && src.vstride === src.width;
+
+/** The same channels as `<1;1,0>`, which is how the compaction tables of Gfx12.5 spell a packed region. */
+function withRowsOfOne(src: Operand): Operand {
+  return isPackedRows(src) ? { ...src, vstride: 1, width: 1, hstride: 0 } : src;
+}
+
+const long = new Int32Array(4);
+const short = new Int32Array(2);
+
+function encodeOne(inst: Instruction, target: Target, mayCompact: boolean): Int32Array {
+  const { format } = OPCODES[inst.opcode];
+  checkOperands(inst);
+  writeLongForm(long, inst, inst.srcs);
+  const hasShortForm = format === 'ternary' || (format === 'basic' && inst.opcode !== 'math');
+  if (!mayCompact || !inst.compact || !hasShortForm) return long;
+  if (compactWords(long, format === 'ternary', target, short)) return short;
+  if (format === 'ternary' || !inst.srcs.some(isPackedRows)) return long;
+  writeLongForm(long, inst, inst.srcs.map(withRowsOfOne));
+  if (compactWords(long, false, target, short)) return short;
+  writeLongForm(long, inst, inst.srcs);
+  return long;
+}
+
+function patchBranch(words: Int32Array, offsets: Uint32Array, index: number, inst: Instruction): void {
+  const own = words.subarray(offsets[index] / 4, offsets[index + 1] / 4);
+  const distanceTo = (target: number): number => {
+    if (!(target >= 0 && target < offsets.length)) throw cannotEncode(inst, `it jumps to instruction ${target}`);
+    return (offsets[target] - offsets[index]) >>> 0;
+  };
+  writeBits(own, JIP_BITS, distanceTo(inst.jip));
+  if (OPCODES[inst.opcode].arity === 2) writeBits(own, UIP_BITS, distanceTo(inst.uip));
+}
+
+/** Lays a program out, compacts what it can, and resolves branch targets. */
+export function encode(instructions: readonly Instruction[], target: Target): Encoded {
+  const words = new Int32Array(instructions.length * 4);
+  const offsets = new Uint32Array(instructions.length + 1);
+  let lastShort = -1;
+  instructions.forEach((inst, i) => {
+    const encoded = encodeOne(inst, target, true);
+    if (encoded === short) lastShort = i;
+    words.set(encoded, offsets[i] / 4);
+    offsets[i + 1] = offsets[i] + encoded.byteLength;
+  });
+  // Padding would be a compacted nop, which Intel's decoder rejects, so one instruction stays long instead.
+  if (offsets[instructions.length] % 16 !== 0) {
+    const at = offsets[lastShort] / 4;
+    words.copyWithin(at + 4, at + 2);
+    words.set(encodeOne(instructions[lastShort], target, false), at);
+    for (let i = lastShort + 1; i < offsets.length; i++) offsets[i] += 8;
+  }
+  instructions.forEach((inst, i) => {
+    if (OPCODES[inst.opcode].format === 'branch') patchBranch(words, offsets, i, inst);
+  });
+  return { code: new Uint8Array(words.buffer.slice(0, offsets[instructions.length])), offsets };
+}

@@ -1,0 +1,35 @@
+/** Which in-order pipeline runs an instruction, and which one its scoreboard distance counts in. */
+
+import type { Target } from '../targets.ts';
+import { type Instruction, isOutOfOrder } from './instruction.ts';
+import { OPCODES } from './opcodes.ts';
+import { isFloatType, TYPE_BYTES } from './operand.ts';
+import { NO_SWSB, type Pipe, type Swsb } from './swsb.ts';
+
+export type ExecutionPipe = 'float' | 'int' | 'long';
+
+/** An instruction has finished once this many later ones have entered its pipe. */
+export const PIPE_DEPTH: Readonly<Record<ExecutionPipe, number>> = { float: 10, int: 10, long: 14 };
+
+/** Undefined for instructions that a distance does not count: `sync`, `nop`, and those that use tokens. */
+export function executionPipe(inst: Instruction, target: Target): ExecutionPipe | undefined {
+  if (isOutOfOrder(inst) || inst.opcode === 'sync' || inst.opcode === 'nop') return undefined;
+  if (!target.hasSplitPipes) return 'float';
+  if (OPCODES[inst.opcode].format === 'branch') return 'int';
+  if ([inst.dst, ...inst.srcs].some(({ type }) => TYPE_BYTES[type] === 8)) return 'long';
+  return isFloatType(inst.dst.type) ? 'float' : 'int';
+}
+
+/** The pipe that an `inferred` distance on this instruction means. */
+export function inferredPipe(inst: Instruction, target: Target): Exclude<Pipe, 'inferred'> {
+  if (!target.hasSplitPipes) return 'float';
+  if (inst.send) return 'all';
+  const types = inst.opcode === 'sync' ? [] : inst.srcs.map(({ type }) => type);
+  if (types.some((type) => TYPE_BYTES[type] === 8)) return 'long';
+  return types.every(isFloatType) ? 'float' : 'int';
+}
+
+/** Waits for every earlier in-order instruction. */
+export function waitForPrevious({ hasSplitPipes }: Target): Swsb {
+  return { ...NO_SWSB, distance: 1, pipe: hasSplitPipes ? 'all' : 'inferred' };
+}

@@ -1,0 +1,76 @@
+/** Reuses an equal value that dominates. Nothing is reused out of a loop, where lanes may have left at different times. */
+
+import { type Attrs, type Instr, resolve, resolveSrcs } from '../../nir/instr.ts';
+import type { CfList, NirFunction } from '../../nir/shader.ts';
+import { applyReplacements } from '../../nir/walk.ts';
+
+function hashOf({ info, srcs, attrs }: Instr): number {
+  let hash = info.index + (attrs.component ?? attrs.base ?? 0) * 257;
+  // A sum, so that the order of commutative sources does not matter.
+  for (let i = 0; i < srcs.length; i++) hash += Math.imul(srcs[i].id + 1, srcs[i].id + 0x9e3779b1) >> 4;
+  return Math.imul(hash, 0x85ebca6b) >>> 7;
+}
+
+function sameAttrs(a: Attrs, b: Attrs): boolean {
+  const differs = (key: string): boolean => (a[key as keyof Attrs] || 0) !== (b[key as keyof Attrs] || 0);
+  return a === b || !(Object.keys(a).some(differs) || Object.keys(b).some(differs));
+}
+
+function sameValue(a: Instr, b: Instr): boolean {
+  if (a.op !== b.op || a.bitSize !== b.bitSize || a.components !== b.components) return false;
+  const swapped = a.info.alu?.commutative && a.srcs[0] === b.srcs[1] && a.srcs[1] === b.srcs[0];
+  for (let i = swapped ? 2 : 0; i < a.srcs.length; i++) if (a.srcs[i] !== b.srcs[i]) return false;
+  return sameAttrs(a.attrs, b.attrs);
+}
+
+export function optCse(fn: NirFunction): boolean {
+  // A chained hash table whose entries form a stack, so that leaving a scope pops them.
+  const mask = (1 << (32 - Math.clz32(fn.idCount))) - 1;
+  const heads = new Int32Array(mask + 1).fill(-1);
+  const entries: Instr[] = [];
+  const links: number[] = [];
+  let changed = false;
+
+  function visit(instr: Instr): void {
+    resolveSrcs(instr);
+    const { behaviour } = instr.info;
+    if (behaviour !== 'pure' && behaviour !== 'constant') return;
+    const slot = hashOf(instr) & mask;
+    for (let at = heads[slot]; at >= 0; at = links[at]) {
+      if (!sameValue(entries[at], instr)) continue;
+      entries[at].flags &= instr.flags;
+      instr.replacement = entries[at];
+      changed = true;
+      return;
+    }
+    links.push(heads[slot]);
+    heads[slot] = entries.push(instr) - 1;
+  }
+
+  function mergePhis(phis: Instr[]): void {
+    const seen = new Map<string, Instr>();
+    for (const phi of phis) {
+      const key = phi.srcs.map((src) => resolve(src).id).join();
+      phi.replacement = seen.get(key) ?? null;
+      if (phi.replacement) changed = true;
+      else seen.set(key, phi);
+    }
+  }
+
+  function visitList(list: CfList): void {
+    const outerCount = entries.length;
+    for (const node of list) {
+      if (node.kind === 'loop') visitList(node.body);
+      else if (node.kind === 'if') [node.thenList, node.elseList].forEach(visitList);
+      else {
+        if (node.phis.length > 1) mergePhis(node.phis);
+        node.instrs.forEach(visit);
+      }
+    }
+    while (entries.length > outerCount) heads[hashOf(entries.pop()!) & mask] = links.pop()!;
+  }
+
+  visitList(fn.body);
+  if (changed) applyReplacements(fn);
+  return changed;
+}

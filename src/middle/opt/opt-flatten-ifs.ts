@@ -1,0 +1,65 @@
+/** Turns an if into selects when running both of its branches costs less than branching. */
+
+import { Builder } from '../../nir/builder.ts';
+import type { Instr } from '../../nir/instr.ts';
+import { type Block, type CfList, firstBlock, type If, type NirFunction } from '../../nir/shader.ts';
+import { applyReplacements } from '../../nir/walk.ts';
+
+/** In 32-bit instructions. A branch costs two or three, and then a move for each phi. */
+const MAX_COST = 6;
+const FREE_OPS = /^(mov|vec|fneg|fabs|ineg|inot|u2u|pack_64|unpack_64|deref_var|deref_cast)/;
+const SLOW_OPS = /div|mod|rem|mul_high/;
+
+function costOf({ op, info, srcs, bitSize }: Instr): number {
+  if (info.behaviour !== 'pure' || SLOW_OPS.test(op)) return Number.POSITIVE_INFINITY;
+  if (FREE_OPS.test(op)) return 0;
+  if (bitSize < 64 && srcs[0]?.bitSize !== 64) return 1;
+  // Arithmetic on doubles becomes a library call.
+  return info.alu?.srcs[0].base === 'float' || info.alu?.result.base === 'float' ? Number.POSITIVE_INFINITY : 3;
+}
+
+function isWorthFlattening({ thenList, elseList }: If): boolean {
+  let cost = 0;
+  for (const list of [thenList, elseList]) {
+    if (list.length > 1 || firstBlock(list).breaks) return false;
+    for (const instr of firstBlock(list).instrs) {
+      cost += costOf(instr);
+      if (cost > MAX_COST) return false;
+    }
+  }
+  return true;
+}
+
+export function optFlattenIfs(fn: NirFunction): boolean {
+  let changed = false;
+
+  function flattenList(old: CfList): CfList {
+    const b = new Builder(fn, [old[0]]);
+    for (let i = 1; i < old.length; i += 2) {
+      const node = old[i];
+      const next = old[i + 1] as Block;
+      if (node.kind === 'loop') node.body = flattenList(node.body);
+      else if (node.kind === 'if') {
+        node.thenList = flattenList(node.thenList);
+        node.elseList = flattenList(node.elseList);
+      }
+      if (node.kind !== 'if' || !isWorthFlattening(node)) {
+        b.list.push(node, next);
+        continue;
+      }
+      b.block.absorb(firstBlock(node.thenList));
+      b.block.absorb(firstBlock(node.elseList));
+      for (const phi of next.phis) {
+        b.position = phi.position ?? node.condition.position;
+        phi.replacement = b.alu('bcsel', node.condition, phi.srcs[0], phi.srcs[1]);
+      }
+      b.block.absorb(next);
+      changed = true;
+    }
+    return b.list;
+  }
+
+  fn.body = flattenList(fn.body);
+  if (changed) applyReplacements(fn);
+  return changed;
+}

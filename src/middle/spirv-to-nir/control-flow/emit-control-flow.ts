@@ -1,0 +1,159 @@
+/** Turns the structurizer's statements into NIR: ifs, loops, flags, and the phis along each route. */
+
+import type { Builder } from '../../../nir/builder.ts';
+import type { Instr } from '../../../nir/instr.ts';
+import { type Block, If, Loop } from '../../../nir/shader.ts';
+import type {
+  BreakStatement,
+  Condition,
+  IfStatement,
+  LoopStatement,
+  Route,
+  RouteSource,
+  Statement,
+} from './structurize.ts';
+
+/** What the blocks of the graph hold. */
+export interface BlockContents {
+  /** The scalars that the phis of `to` take on this edge. */
+  phiSources(from: number, to: number): Instr[];
+  /** Appends a block's instructions, given the values of its phis. */
+  emit(block: number, phis: Instr[]): void;
+  /** The condition that ends a block, which has just been appended. */
+  condition(block: number): Instr;
+}
+
+type Edge = Extract<Route, { kind: 'edge' }>;
+type Join = Extract<Route, { kind: 'join' }>;
+
+/** Scalars that travel together; `null` where no lane brings any. */
+type Values = Instr[] | null;
+
+/** Says which values start at each edge. */
+type Seed = (edge: Edge) => Values;
+
+interface JoinPoint {
+  block: Block;
+  predecessorCount: number;
+  /** Of an if. */
+  condition: Instr | null;
+}
+
+export function emitControlFlow(b: Builder, statements: Statement[], contents: BlockContents): void {
+  new Emitter(b, contents).emitList(statements);
+}
+
+class Emitter {
+  private readonly b: Builder;
+  private readonly contents: BlockContents;
+  private readonly joins = new Map<IfStatement | LoopStatement, JoinPoint>();
+  private readonly breakIndexes = new Map<BreakStatement, number>();
+  /** The innermost loop. Its header's phis get their second sources once its body is whole. */
+  private loop: { header: Block; carried: { phis: Instr[]; seed: Seed }[]; breakCount: number } | null = null;
+
+  constructor(b: Builder, contents: BlockContents) {
+    this.b = b;
+    this.contents = contents;
+  }
+
+  emitList(statements: Statement[]): void {
+    for (const statement of statements) {
+      if (statement.kind === 'block') {
+        const seed: Seed = ({ from, to }) => (to === statement.block ? this.contents.phiSources(from, to) : null);
+        this.contents.emit(statement.block, this.valuesAlong(statement.route, seed));
+      } else if (statement.kind === 'if') {
+        this.emitIf(statement);
+      } else if (statement.kind === 'loop') {
+        this.emitLoop(statement);
+      } else {
+        this.b.block.breaks = true;
+        this.breakIndexes.set(statement, this.loop!.breakCount++);
+      }
+    }
+  }
+
+  private emitIf(statement: IfStatement): void {
+    const { b } = this;
+    const node = b.append(new If(this.conditionOf(statement.condition)));
+    b.inside(node.thenList, () => this.emitList(statement.branches[0]));
+    b.inside(node.elseList, () => this.emitList(statement.branches[1]));
+    this.joins.set(statement, { block: b.block, predecessorCount: 2, condition: node.condition });
+  }
+
+  private emitLoop(statement: LoopStatement): void {
+    const { b, loop: outer } = this;
+    b.inside(b.append(new Loop()).body, () => {
+      this.loop = { header: b.block, carried: [], breakCount: 0 };
+      this.emitList(statement.body);
+    });
+    for (const { phis, seed } of this.loop!.carried) {
+      const repeated = this.valuesAlong(statement.repeat, seed);
+      for (const [i, phi] of phis.entries()) phi.srcs.push(repeated[i] ?? b.undef(phi.bitSize));
+    }
+    this.joins.set(statement, { block: b.block, predecessorCount: this.loop!.breakCount, condition: null });
+    this.loop = outer;
+  }
+
+  private conditionOf(condition: Condition): Instr {
+    if (condition.kind === 'branch') return this.contents.condition(condition.block);
+    if (condition.kind === 'never') return this.b.bool(false);
+    const { route } = condition;
+    if (route.kind === 'header') return this.valuesAlong(route, ({ to }) => [this.b.bool(to === route.entry)])[0];
+    const [yes, no] = [[this.b.bool(true)], [this.b.bool(false)]];
+    return this.fold(route, () => yes, no)![0];
+  }
+
+  private valuesAlong(route: Route, seed: Seed): Instr[] {
+    if (route.kind !== 'header') return this.fold(route, seed, null) ?? [];
+    const { header, carried } = this.loop!;
+    const phis = this.valuesAlong(route.loop.enter, seed).map((value) => this.addPhi(header, [value]));
+    if (phis.length > 0) carried.push({ phis, seed });
+    return phis;
+  }
+
+  /**
+   * Joins the seed's values along a route, which may be too long to recurse over. For a flag, `offRoute` is the value
+   * of lanes that are going elsewhere, and a source that is certain needs no closer look.
+   */
+  private fold(route: Route, seed: Seed, offRoute: Values): Values {
+    const isSettled = (source: RouteSource): boolean => offRoute !== null && source.certain;
+    const order = [route];
+    for (const step of order) {
+      if (step.kind !== 'join') continue;
+      for (const source of step.sources) if (!isSettled(source)) order.push(source.route);
+    }
+    const results = new Map<Route, Values>();
+    for (const step of order.reverse()) {
+      if (step.kind === 'edge') results.set(step, seed(step));
+      if (step.kind !== 'join') continue;
+      const values = step.sources.map((source) =>
+        isSettled(source) ? [this.b.bool(true)] : results.get(source.route)!,
+      );
+      results.set(step, this.merge(step, values, offRoute));
+    }
+    return results.get(route)!;
+  }
+
+  private merge({ after, sources }: Join, values: Values[], offRoute: Values): Values {
+    const any = values.find((each) => each !== null);
+    if (!any?.length) return any ?? null;
+    const point = this.joins.get(after)!;
+    const incoming = new Array<Values>(point.predecessorCount).fill(offRoute);
+    for (const [i, { through }] of sources.entries()) {
+      incoming[typeof through === 'number' ? through : this.breakIndexes.get(through)!] = values[i];
+    }
+    return any.map((value, i) => {
+      // If one value is all that arrives, it needs a phi only where it does not dominate; repairSsa sees to that.
+      if (incoming.every((each) => each === null || each[i] === value)) return value;
+      const srcs = incoming.map((each) => each?.[i] ?? this.b.undef(value.bitSize));
+      const isCondition = point.condition && srcs[0] === this.b.bool(true) && srcs[1] === this.b.bool(false);
+      return isCondition ? point.condition! : this.addPhi(point.block, srcs);
+    });
+  }
+
+  private addPhi(block: Block, srcs: Instr[]): Instr {
+    const phi = this.b.fn.create('phi', srcs, srcs[0].bitSize);
+    block.phis.push(phi);
+    return phi;
+  }
+}

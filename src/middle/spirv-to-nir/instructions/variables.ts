@@ -1,0 +1,147 @@
+/** Variables inside and outside functions, and the bytes of their initializers. */
+
+import type { Instr, MemoryMode, Variable } from '../../../nir/instr.ts';
+import { Decoration, StorageClass } from '../../../spirv/enums.ts';
+import type { SpirvInstruction } from '../../../spirv/module.ts';
+import { Op } from '../../../spirv/op.ts';
+import { badInput } from '../../../support/errors.ts';
+import { checkLimit } from '../../../support/limits.ts';
+import type { FunctionContext, Handlers } from '../function-context.ts';
+import { forEachLeaf, memberOf, type SpirvType } from '../types.ts';
+import { builtInValue } from './built-in-values.ts';
+import { checkAlignment, modeOf, storeValue } from './pointers.ts';
+
+type Layout = Pick<Variable, 'name' | 'sizeBytes' | 'alignBytes'>;
+
+/** The alignment of a variable, or of the copy of a parameter that is passed by value. */
+export function declaredAlignment(context: FunctionContext, id: number, type: SpirvType): number {
+  const [declared = 1] = context.index.decoration(id, Decoration.Alignment) ?? [];
+  return Math.max(type.align, checkAlignment(context, declared));
+}
+
+/** Copies `layout.sizeBytes` to a new private variable, and gives its address. */
+export function privateCopy(context: FunctionContext, layout: Layout, source: Instr, srcMode: MemoryMode): Instr {
+  const { b } = context;
+  const { name, sizeBytes, alignBytes } = layout;
+  const address = b.addressOf(b.local(name, sizeBytes, alignBytes));
+  const attrs = { mode: 'function_temp', alignMul: alignBytes, srcMode, srcAlignMul: 1 } as const;
+  b.intrinsic('memcpy_deref', [address, source, b.int(sizeBytes, 64)], attrs);
+  return address;
+}
+
+function writeScalar(context: FunctionContext, variable: Variable, offset: number, value: Instr): void {
+  let [base, addend] = [value, 0];
+  while (base.op === 'deref_cast' || (base.op === 'iadd' && base.srcs[1].isConst)) {
+    if (base.op === 'iadd') addend += Number(base.srcs[1].signedValue);
+    base = base.srcs[0];
+  }
+  if (base.op === 'deref_var' && base.attrs.variable!.mode === 'mem_constant') {
+    variable.pointers!.push({ offset, variable: base.attrs.variable!, addend });
+  } else if (base.isFloating) {
+    const bits = base.value + BigInt(addend);
+    for (let i = 0; i < value.bitSize / 8; i++)
+      variable.initializer![offset + i] = Number((bits >> BigInt(8 * i)) & 0xffn);
+  } else {
+    throw context.unsupported(`the expression that initializes '${variable.name}'`);
+  }
+}
+
+function writeConstant(
+  context: FunctionContext,
+  variable: Variable,
+  offset: number,
+  id: number,
+  type: SpirvType,
+): void {
+  const { opcode, operands } = context.index.definition(id);
+  if (opcode === Op.ConstantNull || opcode === Op.Undef || type.size === 0) return;
+  if (opcode === Op.ConstantComposite || opcode === Op.SpecConstantComposite) {
+    for (const [i, part] of operands.entries()) {
+      const member = memberOf(type, i);
+      if (!member) throw context.index.invalid(`the constant %${id} does not match its type`);
+      writeConstant(context, variable, offset + member.offset, part, member.type);
+    }
+    return;
+  }
+  if (!context.index.isGlobal(id)) throw context.index.invalid(`the initializer %${id} is not a constant`);
+  const values = context.checkShape(context.operand(id).values, type).values();
+  forEachLeaf(type, (leaf, start) => {
+    const stride = Math.ceil(leaf.bitSize / 8);
+    for (let i = 0; i < leaf.length; i++)
+      writeScalar(context, variable, offset + start + i * stride, values.next().value!);
+  });
+}
+
+/** A variable outside functions; `make` runs the first time that the module needs it. */
+export function moduleVariable({ module }: FunctionContext, key: number | string, make: () => Variable): Variable {
+  let variable = module.variables.get(key);
+  if (!variable) {
+    variable = make();
+    module.variables.set(key, variable);
+    module.shader.variables.push(variable);
+  }
+  return variable;
+}
+
+function constantData(
+  context: FunctionContext,
+  { id, operands }: SpirvInstruction,
+  layout: Layout,
+  type: SpirvType,
+): Instr {
+  const variable = moduleVariable(context, id, () => {
+    checkLimit('constantBytes', type.size, context.position);
+    const made: Variable = { ...layout, mode: 'mem_constant', initializer: new Uint8Array(type.size), pointers: [] };
+    // Constants may point to each other, in chains of any length.
+    if (operands[1]) context.module.defer(() => writeConstant(context, made, 0, operands[1], type));
+    return made;
+  });
+  return context.b.addressOf(variable);
+}
+
+function privateVariable(
+  context: FunctionContext,
+  instruction: SpirvInstruction,
+  layout: Layout,
+  type: SpirvType,
+): Instr {
+  const { b, index } = context;
+  const initializer = instruction.operands[1];
+  if (initializer && type.kind !== 'pointer' && index.isGlobal(initializer)) {
+    return privateCopy(context, layout, constantData(context, instruction, layout, type), 'mem_constant');
+  }
+  const address = b.addressOf(b.local(layout.name, layout.sizeBytes, layout.alignBytes));
+  const builtIn = index.decoration(instruction.id, Decoration.BuiltIn);
+  if (!builtIn && !initializer) return address;
+  const values = builtIn ? builtInValue(context, builtIn[0], type) : context.operand(initializer).values;
+  storeValue(b, address, type, context.checkShape(values, type), {
+    mode: 'function_temp',
+    alignMul: layout.alignBytes,
+  });
+  return address;
+}
+
+function addressOfVariable(context: FunctionContext, instruction: SpirvInstruction, type: SpirvType): Instr {
+  const { index } = context;
+  const { id, operands } = instruction;
+  const name = index.nameOf(id) ?? `variable${id}`;
+  const layout = { name, sizeBytes: type.size, alignBytes: declaredAlignment(context, id, type) };
+  const mode = modeOf(context, operands[0]);
+  if (index.decoration(id, Decoration.BuiltIn) || (mode === 'function_temp' && !index.isGlobal(id))) {
+    return privateVariable(context, instruction, layout, type);
+  }
+  if (index.isImported(id)) throw badInput(`undefined variable '${name}'`, context.position);
+  if (mode === 'mem_shared') return context.b.addressOf(moduleVariable(context, id, () => ({ ...layout, mode })));
+  if (operands[0] !== StorageClass.UniformConstant && !index.decoration(id, Decoration.Constant)) {
+    throw context.unsupported(`writable program-scope variables ('${name}')`);
+  }
+  return (mode === 'function_temp' ? privateVariable : constantData)(context, instruction, layout, type);
+}
+
+export const VARIABLES: Handlers = {
+  [Op.Variable]: (context, instruction, type) => {
+    context.expect(type.kind === 'pointer');
+    if (type.element.feature) throw context.unsupported(type.element.feature);
+    return [addressOfVariable(context, instruction, type.element)];
+  },
+};
