@@ -89,6 +89,9 @@ function operationOf({ opcode, condition, srcs }: Instruction, isFloat: boolean)
 export class AluStep extends Step {
   private readonly plain: Instruction;
   private readonly isFloat: boolean;
+  private readonly dstBytes: number;
+  private readonly dstIsFloat: boolean;
+  private readonly dstIsSigned: boolean;
   /** Undefined for a comparison. */
   private readonly operation: Operation | undefined;
   private readonly sources: Channels[];
@@ -99,6 +102,8 @@ export class AluStep extends Step {
   private readonly setsFlags: boolean;
   private readonly readsMask: boolean;
   private readonly isIndirect: boolean;
+  private readonly readsAcc: boolean;
+  private readonly writesImplicitAcc: boolean;
   private readonly writesAcc: boolean;
 
   constructor(...base: ConstructorParameters<typeof Step>) {
@@ -107,13 +112,17 @@ export class AluStep extends Step {
     const { opcode, dst, srcs, execSize } = inst;
     this.plain = inst;
     this.isFloat = srcs.some(({ type }) => isFloatType(type));
+    this.dstBytes = TYPE_BYTES[dst.type];
+    this.dstIsFloat = isFloatType(dst.type);
+    this.dstIsSigned = isSignedType(dst.type);
     this.operation = operationOf(inst, this.isFloat);
     this.sources = srcs.map((src) => channelsOf(src, execSize, false));
     // A comparison writes all ones or all zeros, whatever the type.
     this.destination = channelsOf(this.operation ? dst : retyped(dst, BITS_OF[dst.type] ?? dst.type), execSize, true);
-    const usesAcc = readsAccumulator(inst) || writesAccumulator(inst);
+    this.readsAcc = readsAccumulator(inst);
+    this.writesImplicitAcc = writesAccumulator(inst);
     const acc = arf(ARF.acc, dst.type, (inst.channelOffset % 8) * TYPE_BYTES[dst.type]);
-    this.implicitAcc = usesAcc ? channelsOf(acc, execSize, true) : undefined;
+    this.implicitAcc = this.readsAcc || this.writesImplicitAcc ? channelsOf(acc, execSize, true) : undefined;
     this.adjustsSources = this.isFloat || srcs.some((src) => src.negate || src.abs);
     this.convertsResult = this.isFloat || isFloatType(dst.type) || inst.saturate;
     this.setsFlags = inst.condition !== 'none' && opcode !== 'sel' && opcode !== 'csel';
@@ -139,14 +148,14 @@ export class AluStep extends Step {
       this.compare(enabled);
       return;
     }
-    if (this.implicitAcc) this.readAccumulator(this.implicitAcc);
+    if (this.readsAcc) this.readAccumulator(this.implicitAcc!);
     operation(count, inst);
     if (operation === mathUnit && thread.group.inexactMath) addMathErrors(count, inst.func);
     if (this.convertsResult) this.convertResult();
     if (this.setsFlags) writeFlags(inst, this.testResult(), enabled);
-    if (this.implicitAcc && writesAccumulator(inst)) {
+    if (this.writesImplicitAcc) {
       const hasOwnValue = inst.opcode === 'mach' || inst.opcode === 'addc' || inst.opcode === 'subb';
-      this.writeAccumulator(this.implicitAcc, hasOwnValue ? ACC : RESULT, enabled);
+      this.writeAccumulator(this.implicitAcc!, hasOwnValue ? ACC : RESULT, enabled);
     }
     if (this.writesAcc) this.writeAccumulator(this.destination, RESULT, enabled);
     else writeChannels(this.destination, RESULT, count, enabled);
@@ -208,9 +217,9 @@ export class AluStep extends Step {
   private convertResult(): void {
     const { dst, execSize: count, saturate } = this.plain;
     const { type } = dst;
-    if (!isFloatType(type)) {
-      const range = 2 ** (8 * TYPE_BYTES[type]);
-      const low = isSignedType(type) ? -range / 2 : 0;
+    if (!this.dstIsFloat) {
+      const range = 2 * ((1 << (8 * this.dstBytes - 1)) >>> 0);
+      const low = this.dstIsSigned ? -range / 2 : 0;
       for (let i = 0; i < count; i++) RESULT[i] = Math.trunc(RESULT[i]);
       clamp(RESULT, count, low, low + range - 1);
       return;
@@ -226,16 +235,16 @@ export class AluStep extends Step {
 
   /** A condition tests the value as the destination would hold it. */
   private testResult(): number {
-    const { dst, execSize: count, condition } = this.plain;
-    if (isFloatType(dst.type)) return compareLanes(condition, RESULT, ZEROS, count);
-    const spare = 32 - 8 * TYPE_BYTES[dst.type];
-    if (isSignedType(dst.type)) for (let i = 0; i < count; i++) WRAPPED[i] = (RESULT[i] << spare) >> spare;
+    const { execSize: count, condition } = this.plain;
+    if (this.dstIsFloat) return compareLanes(condition, RESULT, ZEROS, count);
+    const spare = 32 - 8 * this.dstBytes;
+    if (this.dstIsSigned) for (let i = 0; i < count; i++) WRAPPED[i] = (RESULT[i] << spare) >> spare;
     else for (let i = 0; i < count; i++) WRAPPED[i] = (RESULT[i] << spare) >>> spare;
     return compareLanes(condition, WRAPPED, condition === 'o' ? RESULT : ZEROS, count);
   }
 
   private wideIndex({ base, pattern }: Channels, channel: number): number {
-    return ((base + pattern[channel]) * TYPE_BYTES[this.plain.dst.type] - PLACE.acc) >> 1;
+    return ((base + pattern[channel]) * this.dstBytes - PLACE.acc) >> 1;
   }
 
   private readAccumulator(acc: Channels): void {

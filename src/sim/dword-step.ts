@@ -7,7 +7,7 @@ import type { Instruction } from '../hardware/isa/instruction.ts';
 import type { Opcode } from '../hardware/isa/opcodes.ts';
 import { GRF_BYTES, isScalar, type Operand, strideOf, TYPE_BYTES } from '../hardware/isa/operand.ts';
 import { asBitCopy } from './alu.ts';
-import { type Channels, channelsOf } from './operands.ts';
+import { type Channels, channelsOf, MAX_LANES } from './operands.ts';
 import { I16, I32, PLACE, U16 } from './registers.ts';
 import { Step, type Thread } from './thread.ts';
 
@@ -62,22 +62,35 @@ const LOOPS: Partial<Record<Opcode, Loop>> = {
 
 const isDword = ({ type }: Operand): boolean => type === 'd' || type === 'ud';
 const isWord = ({ type }: Operand): boolean => type === 'w' || type === 'uw';
-/** Scalars are copied here first, widened to a dword. */
-const STAGING = PLACE.null / 4;
+/** On the others, a negated source is inverted or needs more than 32 bits. */
+const WRAPS_NEGATION = new Set<Opcode>(['mov', 'add', 'add3', 'mul', 'mad']);
 
-function readInteger({ type, base, constants }: Channels): number {
-  if (type === 'constant') return constants[0];
-  return type === 'uw' ? U16[base] : type === 'w' ? I16[base] : I32[base];
+/** A source that is first copied to dword `at`, as `count` dwords. */
+interface Staged {
+  readonly channels: Channels;
+  readonly sign: number;
+  readonly at: number;
+  readonly count: number;
 }
 
+// biome-ignore format: one loop for each type
+function stage({ channels: { type, base, pattern }, sign, at, count }: Staged): void {
+  switch (type) {
+    case 'uw': for (let i = 0; i < count; i++) I32[at + i] = Math.imul(sign, U16[base + pattern[i]]); break;
+    case 'w': for (let i = 0; i < count; i++) I32[at + i] = Math.imul(sign, I16[base + pattern[i]]); break;
+    default: for (let i = 0; i < count; i++) I32[at + i] = Math.imul(sign, I32[base + pattern[i]]);
+  }
+}
+
+/** Whether no channel of the result overwrites what a later channel reads. */
 function canReadInPlace(src: Operand, { dst, execSize }: Instruction): boolean {
-  if (src.negate || src.abs || (src.file !== 'grf' && src.file !== 'imm')) return false;
-  if (isScalar(src)) return isDword(src) || isWord(src);
-  const stride = strideOf(src);
-  if (!isDword(src) || stride === undefined) return false;
+  const stride = isScalar(src) ? 0 : strideOf(src);
+  if (src.negate || !isDword(src) || stride === undefined) return false;
   const distance = ((dst.reg - src.reg) * GRF_BYTES + dst.offsetBytes - src.offsetBytes) / 4;
   return (
-    (distance === 0 && stride === dst.hstride) || distance >= stride * execSize || -distance >= dst.hstride * execSize
+    (distance === 0 && stride === dst.hstride) ||
+    distance > stride * (execSize - 1) ||
+    -distance >= dst.hstride * execSize
   );
 }
 
@@ -87,19 +100,31 @@ export class DwordStep extends Step {
     const { opcode, dst, srcs } = inst;
     if (!LOOPS[opcode] || inst.saturate || inst.accWrite || inst.condition !== 'none') return false;
     if ((opcode === 'mul' || opcode === 'mad') && TYPE_BYTES[srcs[srcs.length - 1].type] === 4) return false;
-    return dst.file === 'grf' && isDword(dst) && srcs.every((src) => canReadInPlace(src, inst));
+    const isPlain = (src: Operand): boolean =>
+      (src.file === 'grf' || src.file === 'imm') &&
+      (isDword(src) || isWord(src)) &&
+      !src.abs &&
+      (!src.negate || (src.file === 'grf' && WRAPS_NEGATION.has(opcode)));
+    return dst.file === 'grf' && isDword(dst) && srcs.every(isPlain);
   }
 
   private readonly loop: Loop;
   private readonly places: Places;
-  private readonly scalars: Channels[] = [];
+  private readonly staged: Staged[] = [];
+  /** Pairs of a dword's place and its value. */
+  private readonly immediates: number[] = [];
 
   constructor(...base: ConstructorParameters<typeof Step>) {
     super(...base);
-    const { opcode, dst, srcs, execSize } = asBitCopy(this.inst);
-    const [a, b = a, c = a] = srcs.map((src) => {
+    const inst = asBitCopy(this.inst);
+    const { opcode, dst, srcs, execSize } = inst;
+    const [a, b = a, c = a] = srcs.map((src, i) => {
       const channels = channelsOf(src, execSize, false);
-      return isScalar(src) ? [STAGING + this.scalars.push(channels) - 1, 0] : [channels.base, strideOf(src)!];
+      const at = PLACE.staging / 4 + i * MAX_LANES;
+      if (src.file === 'imm') this.immediates.push(at, channels.constants[0] | 0);
+      else if (canReadInPlace(src, inst)) return [channels.base, isScalar(src) ? 0 : strideOf(src)!];
+      else this.staged.push({ channels, sign: src.negate ? -1 : 1, at, count: isScalar(src) ? 1 : execSize });
+      return [at, isScalar(src) ? 0 : 1];
     });
     const d = channelsOf(dst, execSize, true).base;
     this.loop = LOOPS[opcode]!;
@@ -108,12 +133,11 @@ export class DwordStep extends Step {
   }
 
   run(thread: Thread): void {
-    const { scalars } = this;
+    const { staged, immediates } = this;
     const enabled = this.enabledChannels(thread);
     thread.scoreboard.issue(this.access, enabled !== 0);
-    for (let i = 0; i < scalars.length; i++) {
-      I32[STAGING + i] = readInteger(scalars[i]);
-    }
+    for (let i = 0; i < immediates.length; i += 2) I32[immediates[i]] = immediates[i + 1];
+    for (let i = 0; i < staged.length; i++) stage(staged[i]);
     this.loop(this.places, enabled);
   }
 }

@@ -19,7 +19,9 @@ export const PLACE = {
   /** One double for each word of the accumulators, which hold integers more widely than their type does. */
   wideAcc: 4320,
   null: 4832,
-  end: 5088,
+  /** Three sources of 32 dwords, widened for `DwordStep`. */
+  staging: 5088,
+  end: 5472,
 } as const;
 
 const storage = new ArrayBuffer(PLACE.end);
@@ -38,7 +40,7 @@ export const FLAGS_DWORD: number = PLACE.flags / 4;
 type Span = readonly [start: number, end: number];
 
 const ARF_SPANS = new Map<number, Span>([
-  [ARF.null, [PLACE.null, PLACE.end]],
+  [ARF.null, [PLACE.null, PLACE.staging]],
   [ARF.address, [PLACE.address, PLACE.flags]],
   [ARF.flag, [PLACE.flags, PLACE.flags + 4]],
   [ARF.flag + 1, [PLACE.flags + 4, PLACE.mask]],
