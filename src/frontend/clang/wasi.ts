@@ -46,15 +46,33 @@ interface OpenFile {
   position: number;
 }
 
+/** What a program has written. Under WASI, LLVM buffers nothing, so most writes are of a few bytes. */
+class Output {
+  private buffer = Buffer.allocUnsafe(4096);
+  private length = 0;
+
+  append(memory: Buffer, start: number, count: number): void {
+    const end = this.length + count;
+    if (end > LIMITS.clangOutputBytes.max) throw limitReached('clangOutputBytes');
+    if (end > this.buffer.length) this.buffer = Buffer.concat([this.buffer], Math.max(end, 2 * this.length));
+    const { buffer, length } = this;
+    for (let i = 0; i < count; i++) buffer[length + i] = memory[start + i];
+    this.length = end;
+  }
+
+  text(encoding: BufferEncoding): string {
+    return this.buffer.toString(encoding, 0, this.length);
+  }
+}
+
 /** The state of one run of a program. */
 export class WasiProcess {
-  readonly stdout: Buffer[] = [];
-  readonly stderr: Buffer[] = [];
+  readonly stdout: Output = new Output();
+  readonly stderr: Output = new Output();
   readonly args: Buffer[];
   readonly files: GuestFileSystem;
   readonly descriptors: Map<number, OpenFile> = new Map([[ROOT, { file: { bytes: null, identity: 0 }, position: 0 }]]);
   nextDescriptor: number = ROOT + 1;
-  bytesWritten = 0;
 
   constructor(args: string[], files: GuestFileSystem) {
     this.args = args.map((arg) => Buffer.from(`${arg}\0`));
@@ -149,11 +167,15 @@ function descriptorCalls(host: WasiHost): SystemCalls {
     fd_pread: read,
     fd_write(fd: number, vectors: number, count: number, totalAddress: number) {
       if (fd !== STDOUT && fd !== STDERR) return ERRNO.badFile;
-      const chunk = Buffer.concat([...ioVectors(host.memory(), vectors, count)]);
-      host.process.bytesWritten += chunk.length;
-      if (host.process.bytesWritten > LIMITS.clangOutputBytes.max) throw limitReached('clangOutputBytes');
-      (fd === STDOUT ? host.process.stdout : host.process.stderr).push(chunk);
-      host.memory().writeUInt32LE(chunk.length, totalAddress);
+      const memory = host.memory();
+      const output = fd === STDOUT ? host.process.stdout : host.process.stderr;
+      let total = 0;
+      for (let at = vectors; at < vectors + 8 * count; at += 8) {
+        const length = memory.readUInt32LE(at + 4);
+        output.append(memory, memory.readUInt32LE(at), length);
+        total += length;
+      }
+      memory.writeUInt32LE(total, totalAddress);
       return ERRNO.success;
     },
     fd_seek(fd: number, offset: bigint, whence: number, resultAddress: number) {

@@ -95,7 +95,7 @@ function execute(module: WebAssembly.Module, process: WasiProcess, input: string
     return status;
   } catch (error) {
     if (!(error instanceof WebAssembly.RuntimeError || error instanceof RangeError)) throw error;
-    const log = Buffer.concat(process.stderr).toString().trim();
+    const log = process.stderr.text('utf8').trim();
     const place = { file: input, line: 0, column: 0 };
     if (error.name === 'RangeError' || instance.isOutOfStack) throw outOfStack(place);
     if (OUT_OF_MEMORY.test(log)) throw limitReached('clangMemoryBytes', place);
@@ -115,8 +115,8 @@ export const wasmClang: Clang = {
     const succeeded = execute(await compiledModule, process, job.inputs[0]) === 0;
     return {
       succeeded,
-      text: Buffer.concat(process.stdout).toString('latin1'),
-      log: Buffer.concat(process.stderr).toString(),
+      text: process.stdout.text('latin1'),
+      log: process.stderr.text('utf8'),
     };
   },
 
