@@ -1,5 +1,5 @@
 import { packageVersion } from '../driver/installation.ts';
-import { onProgress, progressLine } from '../driver/progress.ts';
+import { showProgress } from '../driver/progress.ts';
 import type { Command } from './command.ts';
 import { helpColumns, UsageError } from './getopt.ts';
 
@@ -34,7 +34,7 @@ export async function clc([name, ...argv]: string[]): Promise<number> {
     console.error(name === undefined ? USAGE : `clc: unknown command '${name}'\n\n${USAGE}`);
     return 2;
   }
-  if (process.stderr.isTTY) onProgress(progressLine(console.error));
+  if (process.stderr.isTTY) showProgress(console.error);
   try {
     return await (await COMMANDS[name].load()).command(name, argv);
   } catch (error) {

@@ -44,8 +44,8 @@ export async function withProgress<T>(label: string, work: () => Promise<T>): Pr
 
 const LINE_INTERVAL_MS = 2000;
 
-/** A listener that writes a line every two seconds of continuous work, and so nothing for a short build. */
-export function progressLine(write: (line: string) => void, intervalMs: number = LINE_INTERVAL_MS): ProgressListener {
+/** Writes a line every two seconds of continuous work, and so nothing for a short build. Returns what ends that. */
+export function showProgress(write: (line: string) => void): () => void {
   let timer: NodeJS.Timeout | undefined;
   const stop = (): void => {
     clearInterval(timer);
@@ -56,8 +56,12 @@ export function progressLine(write: (line: string) => void, intervalMs: number =
     if (oldest) write(`compiling OpenCL: ${done} of ${total} steps (${oldest.label})`);
     else stop();
   };
-  return (progress) => {
+  const stopListening = onProgress((progress) => {
     if (progress.total === 1 && progress.done === 0) stop(); // A new stretch of work starts the clock again.
-    timer ??= setInterval(tick, intervalMs).unref();
+    timer ??= setInterval(tick, LINE_INTERVAL_MS).unref();
+  });
+  return () => {
+    stopListening();
+    stop();
   };
 }
