@@ -68,14 +68,14 @@ async function save() {
     'blit.cl': readFileSync(BLIT.file),
     'main.js': "import './blit.cl?platform=dg2';",
   });
-  const { result } = await scenario('saveToModule', { root, rounds: 11 });
-  return [
-    {
-      what: 'Save to updated module in Vite dev, blit.cl / ocloc',
-      ...(await againstOcloc([BLIT], [median(result)])),
-      max: 0.25,
-    },
-  ];
+  const { result } = await scenario('saveToModule', { root, rounds: 41 });
+  const saves = { 'saves 1-11': result.slice(0, 11), 'saves 12-41': result.slice(11) };
+  const figures = [];
+  for (const [which, times] of Object.entries(saves)) {
+    const what = `Save to updated module in Vite dev, blit.cl, ${which} / ocloc`;
+    figures.push({ what, ...(await againstOcloc([BLIT], [median(times)])), max: 0.25 });
+  }
+  return figures;
 }
 
 async function build() {
