@@ -39,6 +39,7 @@ export const REFUSED = {
   operators: [over('nestingDepth'), kernel(`*out = ${nested(100_000, '~', 'x')};`)],
   calls: [over('callDepth'), chain(201)],
   inlining: [over('inlinedInstructions'), doubling('noinline')],
+  forcedInlining: [over('inlinedInstructions'), doubling('always_inline')],
   recursion: ["recursion (in 'f')", kernel('*out = f(x);', 'int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); }')],
   mutualRecursion: [
     'recursion',
@@ -58,10 +59,9 @@ export const REFUSED = {
   hugeGroup: [over('groupSize'), group('65536, 65536, 65536')],
 };
 
-/** These keep clang busy while its memory grows only slowly. */
+/** This keeps clang busy while its memory grows only slowly. */
 export const ENDLESS = {
   macros: kernel('*out = M40;', MACROS),
-  forcedInlining: doubling('always_inline'),
 };
 
 export const AT_THE_LIMIT = {
