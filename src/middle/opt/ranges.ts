@@ -21,12 +21,14 @@ const multiplesOf = (power: number): number => (power >= 2 ** 32 ? 0 : -power);
 
 export class Ranges {
   private readonly info: ShaderInfo;
-  private readonly maxes = new Map<Instr, number>();
-  private readonly masks = new Map<Instr, number>();
+  /** Three for each id: whether it is known, its bound, and its bits. It grows with the function. */
+  private facts = new Uint32Array(0);
+  private readonly fn: NirFunction;
   private readonly repeats: Map<Instr, Repeat[]>;
   private depth = 0;
 
   constructor(fn: NirFunction, info: ShaderInfo) {
+    this.fn = fn;
     this.info = info;
     this.repeats = findRepeats(fn);
   }
@@ -35,16 +37,16 @@ export class Ranges {
   max(value: Instr): number {
     if (value.bitSize > 32) return UNKNOWN;
     if (value.isConst) return value.low;
-    if (!this.maxes.has(value)) this.analyze(value);
-    return this.maxes.get(value)!;
+    this.analyze(value);
+    return this.facts[3 * value.id + 1];
   }
 
   /** The bits that may be set, as a signed 32-bit mask; of a 64-bit value, nothing is known. */
   ones(value: Instr): number {
     if (value.bitSize > 32) return -1;
     if (value.isConst) return value.low | 0;
-    if (!this.masks.has(value)) this.analyze(value);
-    return this.masks.get(value)!;
+    this.analyze(value);
+    return this.facts[3 * value.id + 2] | 0;
   }
 
   isNonNegative(value: Instr): boolean {
@@ -56,18 +58,28 @@ export class Ranges {
     return this.max(a) + this.max(b) < 2 ** a.bitSize || (a.bitSize <= 32 && (this.ones(a) & this.ones(b)) === 0);
   }
 
+  private record({ id }: Instr, max: number, ones: number): void {
+    if (3 * id >= this.facts.length) {
+      const grown = new Uint32Array(6 * this.fn.idCount);
+      grown.set(this.facts);
+      this.facts = grown;
+    }
+    this.facts[3 * id] = 1;
+    this.facts[3 * id + 1] = max;
+    this.facts[3 * id + 2] = ones;
+  }
+
   private analyze(value: Instr): void {
+    if (3 * value.id < this.facts.length && this.facts[3 * value.id]) return;
     const all = -1 >>> (32 - value.bitSize);
     // A cycle through a phi sees "anything".
-    this.maxes.set(value, all);
-    this.masks.set(value, all | 0);
+    this.record(value, all, all);
     if (this.depth >= MAX_DEPTH) return;
     this.depth++;
     const max = Math.min(this.findMax(value), all);
     const ones = this.findOnes(value) & fillDown(max);
     this.depth--;
-    this.maxes.set(value, Math.min(max, ones >>> 0));
-    this.masks.set(value, ones);
+    this.record(value, Math.min(max, ones >>> 0), ones);
   }
 
   private findMax(value: Instr): number {
