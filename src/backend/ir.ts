@@ -8,10 +8,9 @@ import type { Message } from '../hardware/isa/message.ts';
 import type { Opcode } from '../hardware/isa/opcodes.ts';
 import { type DataType, GRF_BYTES, GRF_DWORDS, isFloatType, TYPE_BYTES } from '../hardware/isa/operand.ts';
 import type { Target } from '../hardware/targets.ts';
+import type { SimdWidth } from '../kernel/abi.ts';
 import { alignUp } from '../support/align-up.ts';
 import type { SourcePosition } from '../support/errors.ts';
-
-export type SimdWidth = 8 | 16 | 32;
 
 /**
  * - `vector`: a dword per lane and component. Narrower values sit in its low bytes, with junk above.

@@ -9,7 +9,6 @@ import {
   checkTimeout,
   type Emit,
   type LibraryOptions,
-  type SimdWidth,
   type SourceOptions,
 } from '../driver/options.ts';
 import { absolutePath, mapFlagPaths } from '../driver/paths.ts';
@@ -26,6 +25,7 @@ import {
   satisfying,
   text,
 } from '../driver/schema.ts';
+import type { SimdWidth } from '../kernel/abi.ts';
 import { badInput } from '../support/errors.ts';
 
 /** Settings as people write them. */

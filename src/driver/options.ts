@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { type Platform, targetFor } from '../hardware/targets.ts';
+import type { SimdWidth } from '../kernel/abi.ts';
 import { LIMITS } from '../support/limits.ts';
 import { absolutePath } from './paths.ts';
 import {
@@ -18,7 +19,6 @@ import {
 } from './schema.ts';
 
 export type Emit = 'isa' | 'nir' | 'spirv' | 'asm' | 'header';
-export type SimdWidth = 8 | 16 | 32;
 
 /** What every kind of compile takes. Relative paths start from the working directory. */
 export interface SourceOptions {

@@ -10,8 +10,9 @@ export type ProgressListener = (progress: Progress) => void;
 
 const listeners = new Set<ProgressListener>();
 const pending = new Set<{ label: string }>();
-let done = 0;
 let total = 0;
+
+const doneCount = (): number => total - pending.size;
 
 /** Returns a function that removes the listener. */
 export function onProgress(listener: ProgressListener): () => void {
@@ -20,11 +21,11 @@ export function onProgress(listener: ProgressListener): () => void {
 }
 
 function announce(label: string): void {
-  for (const listener of listeners) listener({ done, total, label });
+  for (const listener of listeners) listener({ done: doneCount(), total, label });
 }
 
 function resetIfIdle(): void {
-  if (done === total) done = total = 0;
+  if (pending.size === 0) total = 0;
 }
 
 export async function withProgress<T>(label: string, work: () => Promise<T>): Promise<T> {
@@ -36,7 +37,6 @@ export async function withProgress<T>(label: string, work: () => Promise<T>): Pr
     return await work();
   } finally {
     pending.delete(step);
-    done++;
     announce(label);
     setImmediate(resetIfIdle); // By then a compile has queued its next steps.
   }
@@ -53,7 +53,7 @@ export function showProgress(write: (line: string) => void): () => void {
   };
   const tick = (): void => {
     const [oldest] = pending;
-    if (oldest) write(`compiling OpenCL: ${done} of ${total} steps (${oldest.label})`);
+    if (oldest) write(`compiling OpenCL: ${doneCount()} of ${total} steps (${oldest.label})`);
     else stop();
   };
   const stopListening = onProgress((progress) => {

@@ -21,5 +21,7 @@ export const RELOC = { constDataLow: 0, constDataHigh: 1 } as const;
 /** A kernel without `reqd_work_group_size` launches at every local size up to this one. */
 export const MAX_VARIABLE_GROUP_SIZE = 512;
 
+export type SimdWidth = 8 | 16 | 32;
+
 /** The most lanes that a thread has. */
 export const MAX_SIMD = 32;

@@ -3,6 +3,7 @@
 import { estimatePressure } from '../backend/estimate-pressure.ts';
 import { type CodeOptions, generateCode, type MachineKernel } from '../backend/generate-code.ts';
 import type { Target } from '../hardware/targets.ts';
+import type { SimdWidth } from '../kernel/abi.ts';
 import type { KernelArg } from '../kernel/kernel.ts';
 import { lowerFloatAtomics } from '../middle/lower/lower-atomics.ts';
 import { lowerForTarget } from '../middle/lower/lower-for-target.ts';
@@ -18,7 +19,7 @@ import type { Shader } from '../nir/shader.ts';
 import type { SpirvModule } from '../spirv/module.ts';
 import { InternalError, withPlace } from '../support/errors.ts';
 import { flattenShader } from './flatten-shader.ts';
-import { fitsInRegisters, type SimdWidth, simdWidths } from './simd-widths.ts';
+import { fitsInRegisters, simdWidths } from './simd-widths.ts';
 
 export interface KernelOptions extends PassHooks {
   /** By default, the widest that needs no spills. */

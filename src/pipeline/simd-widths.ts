@@ -1,9 +1,7 @@
 import { checkScratch, type Target } from '../hardware/targets.ts';
-import { MAX_VARIABLE_GROUP_SIZE } from '../kernel/abi.ts';
+import { MAX_VARIABLE_GROUP_SIZE, type SimdWidth } from '../kernel/abi.ts';
 import type { ShaderInfo } from '../nir/shader.ts';
 import { badInput } from '../support/errors.ts';
-
-export type SimdWidth = 8 | 16 | 32;
 
 const WIDTHS: SimdWidth[] = [32, 16, 8];
 /** Of 128; the rest hold the thread's header, push data and message headers. */

@@ -8,6 +8,7 @@
  */
 
 import type { Target } from '../../hardware/targets.ts';
+import type { SimdWidth } from '../../kernel/abi.ts';
 import type { Instr } from '../../nir/instr.ts';
 import type * as nir from '../../nir/shader.ts';
 import { type CfList, firstBlock, lastBlock, type Shader } from '../../nir/shader.ts';
@@ -15,7 +16,7 @@ import { breaksOf, forEachInstr } from '../../nir/walk.ts';
 import { alignUp } from '../../support/align-up.ts';
 import { InternalError } from '../../support/errors.ts';
 import { not, predicated } from '../builder.ts';
-import { Block, discard, type Node, Program, type SimdWidth, type Span } from '../ir.ts';
+import { Block, discard, type Node, Program, type Span } from '../ir.ts';
 import { isDivergent } from './analyze-per-lane.ts';
 import { BOOLEAN_RULES, COMPARISON_RULES, laneFlag } from './booleans.ts';
 import { CONVERSION_RULES } from './conversions.ts';
