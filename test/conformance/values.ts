@@ -1,20 +1,7 @@
 /** The bytes of piglit's arguments, and its rules for comparing results. */
 
 import { halfToNumber, numberToHalf } from '../../src/support/float16.ts';
-
-const ARRAYS = {
-  char: Int8Array,
-  uchar: Uint8Array,
-  short: Int16Array,
-  ushort: Uint16Array,
-  int: Int32Array,
-  uint: Uint32Array,
-  long: BigInt64Array,
-  ulong: BigUint64Array,
-  half: Uint16Array,
-  float: Float32Array,
-  double: Float64Array,
-};
+import { SCALAR_ARRAYS } from '../support/scalar-arrays.ts';
 
 const FLOATS = {
   half: { precision: 11, minExponent: -14 },
@@ -51,7 +38,7 @@ const indexesOf = (arg) =>
 
 /** Room for an argument, filled with junk. */
 export function allocate(arg) {
-  const array = new ARRAYS[arg.scalar](arg.length * strideOf(arg));
+  const array = new SCALAR_ARRAYS[arg.scalar](arg.length * strideOf(arg));
   new Uint8Array(array.buffer).fill(0xa5);
   return array;
 }
@@ -77,7 +64,7 @@ function isClose({ scalar, tolerance, inUlps }, got, want) {
 /** Throws at the first element of `buffer` that is not what `arg` expects. */
 export function checkOutput(arg, buffer) {
   const decode = (value) => (arg.scalar === 'half' ? halfToNumber(value) : value);
-  const [actual, expected] = [new ARRAYS[arg.scalar](buffer), contentsOf(arg)];
+  const [actual, expected] = [new SCALAR_ARRAYS[arg.scalar](buffer), contentsOf(arg)];
   for (const [i, at] of indexesOf(arg).entries()) {
     const [got, want] = [decode(actual[at]), decode(expected[at])];
     if (!isClose(arg, got, want)) throw new Error(`element ${i} of argument ${arg.index} is ${got}, not ${want}`);

@@ -36,7 +36,9 @@ for (const each of cases) {
       }
     });
   }
+}
 
+for (const each of CORPUS.filter((each, i) => cases.includes(each) || i % 13 === 0)) {
   oracleTest('ocloc', `ocloc compiles our SPIR-V of ${each.name}`, async () => {
     const { module } = await compileToSpirv({ files: [each.file], flags: each.options, fp64: each.fp64 });
     const binary = ocloc(['-spirv_input', '-file', save(writeSpirv(module)), '-device', oclocDevice(each.fp64)], '');

@@ -2,6 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { expect } from 'vitest';
 import { outputOf, save } from '../spirv/tools.ts';
 import { runTool, tempFolder } from '../support/oracle.ts';
 
@@ -11,7 +12,8 @@ export const oclocDevice = (fp64) => (fp64 ? 'skl' : 'dg2');
 /** Runs `ocloc compile`, and returns its output file with this extension. */
 export function ocloc(args, extension) {
   const cwd = tempFolder();
-  runTool('ocloc', ['compile', ...args, '-output', 'out', '-output_no_suffix'], { cwd });
+  const { stdout } = runTool('ocloc', ['compile', ...args, '-output', 'out', '-output_no_suffix'], { cwd });
+  expect(stdout).toContain('Build succeeded');
   return new Uint8Array(readFileSync(join(cwd, `out${extension}`)));
 }
 

@@ -3,6 +3,7 @@
 import { expect, test } from 'vitest';
 import { dispatch, LaunchError, packArgs, SimulationError } from '../../src/entries/sim.ts';
 import { Dice } from '../support/dice.ts';
+import { SCALAR_ARRAYS } from '../support/scalar-arrays.ts';
 import { compileCases } from './compiled.ts';
 
 const RUNS = Number(process.env.FUZZ_RUNS ?? 300);
@@ -36,15 +37,6 @@ function damage(code, dice) {
   return dice.oneIn(10) ? damaged.subarray(0, dice.below(code.length)) : damaged;
 }
 
-const ARRAYS = {
-  char: Int8Array,
-  uchar: Uint8Array,
-  short: Int16Array,
-  ushort: Uint16Array,
-  int: Int32Array,
-  float: Float32Array,
-};
-
 function sampleOf(layout) {
   if (layout.fields) return Object.fromEntries(layout.fields.map((field) => [field.name, sampleOf(field.layout)]));
   return layout.length
@@ -57,7 +49,7 @@ function launchFor({ progData, args }, byName) {
   const values = args.map(({ addressSpace, layout, size }) => {
     if (addressSpace === 'local') return { local: 1024 };
     if (addressSpace === 'private') return byName ? sampleOf(layout) : { bytes: new Uint8Array(size).fill(2, 0, 1) };
-    const buffer = new (ARRAYS[layout.scalar] ?? Uint32Array)(2048);
+    const buffer = new (SCALAR_ARRAYS[layout.scalar] ?? Uint32Array)(2048);
     return byName ? buffer : { buffer };
   });
   const local = progData.localSize[0] ? progData.localSize : [8];

@@ -7,10 +7,10 @@ import { readLlvm } from '../../../src/frontend/llvm/read-llvm.ts';
 import { llvmToSpirv } from '../../../src/frontend/llvm-to-spirv/llvm-to-spirv.ts';
 import { writeSpirv } from '../../../src/spirv/write-spirv.ts';
 import { CompileError } from '../../../src/support/errors.ts';
+import { IS_CAMPAIGN } from '../../support/campaign.ts';
 import { CORPUS } from '../../support/corpus.ts';
 import { Dice } from '../../support/dice.ts';
 
-const IS_CAMPAIGN = import.meta.env.MODE === 'campaign';
 const TOKEN = /[%@!#]?[-\w.]+|\S/g;
 const STRANGERS =
   `i1 i7 i128 i4096 half void ptr label metadata poison null true 0 -1 4294967296 99999999999999999999 1.5

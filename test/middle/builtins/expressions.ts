@@ -1,6 +1,7 @@
 // Evaluates OpenCL C expressions on the simulator, for many operands at once.
 
 import { expect } from 'vitest';
+import { INTEGER_ARRAYS } from '../../support/scalar-arrays.ts';
 import { FORMATS } from '../../ulp/formats.ts';
 import { uniformStream } from '../../ulp/samples.ts';
 import { compileKernels, launch } from './kernels.ts';
@@ -21,10 +22,7 @@ function integer(name, View) {
 
 /** Their values are bigints. */
 export const INTEGERS = Object.fromEntries(
-  Object.entries({
-    ...{ char: Int8Array, uchar: Uint8Array, short: Int16Array, ushort: Uint16Array },
-    ...{ int: Int32Array, uint: Uint32Array, long: BigInt64Array, ulong: BigUint64Array },
-  }).map(([name, View]) => [name, integer(name, View)]),
+  Object.entries(INTEGER_ARRAYS).map(([name, View]) => [name, integer(name, View)]),
 );
 
 export const TYPES = { ...INTEGERS, ...FORMATS };
