@@ -1,3 +1,4 @@
+import { describeProgram } from '../abi/mesa/prog-data.ts';
 import { disassemble } from '../hardware/isa/disassemble.ts';
 import { encode } from '../hardware/isa/encode.ts';
 import { validateInstructions } from '../hardware/isa/validate.ts';
@@ -12,14 +13,13 @@ import { checkAllocation } from './check/check-allocation.ts';
 import { recordOperands } from './check/original.ts';
 import { emitProgram } from './emit/emit-program.ts';
 import { insertScoreboard } from './emit/insert-scoreboard.ts';
-import type { Program } from './ir.ts';
-import { optCoalesce } from './opt-coalesce.ts';
-import { optDeadCode } from './opt-dead-code.ts';
-import { optPayloads } from './opt-payloads.ts';
-import { optSchedule } from './opt-schedule.ts';
-import { optSinkUpdates } from './opt-sink-updates.ts';
-import { printProgram } from './print.ts';
-import { describeProgram } from './prog-data.ts';
+import type { Program } from './ir/ir.ts';
+import { printProgram } from './ir/print.ts';
+import { optCoalesce } from './opt/opt-coalesce.ts';
+import { optDeadCode } from './opt/opt-dead-code.ts';
+import { optPayloads } from './opt/opt-payloads.ts';
+import { optSchedule } from './opt/opt-schedule.ts';
+import { optSinkUpdates } from './opt/opt-sink-updates.ts';
 import { selectInstructions } from './select/select-instructions.ts';
 
 /** Switches that send every kernel down a path that few take by themselves. */

@@ -1,5 +1,5 @@
-import { packageVersion } from '../driver/installation.ts';
-import { showProgress } from '../driver/progress.ts';
+import { packageVersion } from '../driver/cache/installation.ts';
+import { showProgress } from '../driver/workers/progress.ts';
 import type { Command } from './command.ts';
 import { helpColumns, UsageError } from './getopt.ts';
 

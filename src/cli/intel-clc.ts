@@ -4,8 +4,13 @@ import { accessSync, constants, readFileSync } from 'node:fs';
 import { Build } from '../driver/build.ts';
 import { buildKernels, describeEntryPoints } from '../driver/compile.ts';
 import { finishLibrary } from '../driver/compile-library.ts';
-import { checkCompileOptions, checkLibraryOptions, checkSourceOptions, type SourceOptions } from '../driver/options.ts';
-import { absolutePath } from '../driver/paths.ts';
+import {
+  checkCompileOptions,
+  checkLibraryOptions,
+  checkSourceOptions,
+  type SourceOptions,
+} from '../driver/options/options.ts';
+import { absolutePath } from '../driver/options/paths.ts';
 import type { Program } from '../driver/steps/program.ts';
 import { LLVM_VERSION } from '../frontend/clang/clang-identity.ts';
 import { depfile } from '../generate/depfile.ts';

@@ -2,7 +2,7 @@
 
 import { loadConfig } from '../config/load-config.ts';
 import { mergeSettings, type ResolvedSettings, resolveSettings } from '../config/settings.ts';
-import { absolutePath } from '../driver/paths.ts';
+import { absolutePath } from '../driver/options/paths.ts';
 import { PLATFORMS } from '../hardware/targets.ts';
 import { CompileError } from '../support/errors.ts';
 import { type CommandLine, type OptionTable, UsageError } from './getopt.ts';

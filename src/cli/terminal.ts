@@ -2,7 +2,7 @@
 
 import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, relative } from 'node:path';
-import { claimProcess } from '../driver/v8-flags.ts';
+import { claimProcess } from '../driver/workers/v8-flags.ts';
 import { badInput, CompileError, type Diagnostic, formatDiagnostic } from '../support/errors.ts';
 import { type FileContent, writeFileAtomic } from '../support/write-file.ts';
 

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
-import { checkFiles, checkGfxVersion, checkPlatform } from '../driver/options.ts';
-import { type Check, fields, listOf, matching, namesOf, oneOf, orFalse } from '../driver/schema.ts';
+import { checkFiles, checkGfxVersion, checkPlatform } from '../driver/options/options.ts';
+import { type Check, fields, listOf, matching, namesOf, oneOf, orFalse } from '../driver/options/schema.ts';
 import { pathIn, type ResolvedSettings, type Settings, settingChecks } from './settings.ts';
 
 export type OutputKind = 'module' | 'types' | 'header' | 'code' | 'nir' | 'spirv' | 'asm';

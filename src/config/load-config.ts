@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { extname, join, resolve } from 'node:path';
-import { isRecord } from '../driver/schema.ts';
+import { isRecord } from '../driver/options/schema.ts';
 import { decodeText } from '../support/decode-text.ts';
 import { badInput, CompileError, type SourcePosition } from '../support/errors.ts';
 import { type ResolvedConfig, resolveConfig } from './config.ts';

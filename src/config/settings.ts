@@ -10,8 +10,8 @@ import {
   type Emit,
   type LibraryOptions,
   type SourceOptions,
-} from '../driver/options.ts';
-import { absolutePath, mapFlagPaths } from '../driver/paths.ts';
+} from '../driver/options/options.ts';
+import { absolutePath, mapFlagPaths } from '../driver/options/paths.ts';
 import {
   type Check,
   type Checks,
@@ -24,7 +24,7 @@ import {
   orFalse,
   satisfying,
   text,
-} from '../driver/schema.ts';
+} from '../driver/options/schema.ts';
 import type { SimdWidth } from '../kernel/abi.ts';
 import { badInput } from '../support/errors.ts';
 

@@ -4,15 +4,15 @@ import { clangIdentity } from '../frontend/clang/clang-identity.ts';
 import { CompileError, type Diagnostic, diagnosticAt, InternalError } from '../support/errors.ts';
 import { settleAll } from '../support/settle-all.ts';
 import { BuildError, type BuildInputs } from './build-error.ts';
-import { digestOfFile } from './digest.ts';
-import { DiskCache, defaultCacheFolder } from './disk-cache.ts';
+import { digestOfFile } from './cache/digest.ts';
+import { DiskCache, defaultCacheFolder } from './cache/disk-cache.ts';
 import { isSpirvFile } from './is-spirv-file.ts';
-import { DEFAULT_TIMEOUT_SECONDS, type SourceOptions } from './options.ts';
-import { absolutePath, mapFlagPaths, portablePath } from './paths.ts';
-import { runOnce } from './run-once.ts';
+import { DEFAULT_TIMEOUT_SECONDS, type SourceOptions } from './options/options.ts';
+import { absolutePath, mapFlagPaths, portablePath } from './options/paths.ts';
 import type { LoadedProgram, LoadRequest } from './steps/load-step.ts';
 import type { Program } from './steps/program.ts';
 import type { StepName, StepRequest, StepValue } from './steps/run-step.ts';
+import { runOnce } from './workers/run-once.ts';
 
 /** What every compile reports beside its product. */
 export interface BuildReport extends BuildInputs {

@@ -1,8 +1,8 @@
 import { parse } from 'node:path';
-import { identifierPart } from '../output/c-header.ts';
-import type { Library } from '../pipeline/library/build-library.ts';
+import { identifierPart } from '../abi/mesa/c-header.ts';
+import type { Library } from '../pipeline/build-library.ts';
 import { Build, type BuildReport } from './build.ts';
-import { checkLibraryOptions, type LibraryOptions } from './options.ts';
+import { checkLibraryOptions, type LibraryOptions } from './options/options.ts';
 import type { Program } from './steps/program.ts';
 
 export interface LibraryResult extends Library, BuildReport {

@@ -1,9 +1,9 @@
+import { cHeader, identifierPart } from '../abi/mesa/c-header.ts';
 import { targetFor } from '../hardware/targets.ts';
 import type { Kernel } from '../kernel/kernel.ts';
-import { cHeader, identifierPart } from '../output/c-header.ts';
 import { settleAll } from '../support/settle-all.ts';
 import { Build, type BuildReport } from './build.ts';
-import { type CompileOptions, checkCompileOptions, checkEmit } from './options.ts';
+import { type CompileOptions, checkCompileOptions, checkEmit } from './options/options.ts';
 import type { KernelDetails } from './steps/kernel-step.ts';
 import type { Program } from './steps/program.ts';
 

@@ -4,7 +4,7 @@ import { printSpirv } from '../spirv/print-spirv.ts';
 import { readSpirv } from '../spirv/read-spirv.ts';
 import { Build, type BuildReport } from './build.ts';
 import { buildKernels } from './compile.ts';
-import { type CompileOptions, checkCompileOptions } from './options.ts';
+import { type CompileOptions, checkCompileOptions } from './options/options.ts';
 import type { KernelDetails } from './steps/kernel-step.ts';
 import type { Program } from './steps/program.ts';
 

@@ -1,3 +1,3 @@
-import { serveSteps } from '../driver/serve-steps.ts';
+import { serveSteps } from '../driver/workers/serve-steps.ts';
 
 serveSteps();

@@ -5,7 +5,7 @@ import { type ResolvedSettings, toCompileOptions, toLibraryOptions } from '../co
 import type { BuildReport } from '../driver/build.ts';
 import { compile } from '../driver/compile.ts';
 import { compileLibrary } from '../driver/compile-library.ts';
-import type { Emit } from '../driver/options.ts';
+import type { Emit } from '../driver/options/options.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import { kernelDeclarations, libraryDeclarations } from '../output/declarations.ts';
 import { defaultKernelName } from '../output/default-kernel.ts';

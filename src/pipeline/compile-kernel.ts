@@ -1,17 +1,17 @@
 /** One kernel of a SPIR-V module, down to machine code. */
 
-import { estimatePressure } from '../backend/estimate-pressure.ts';
+import { serializeNir } from '../abi/mesa/nir-blob/serialize-nir.ts';
 import { type CodeOptions, generateCode, type MachineKernel } from '../backend/generate-code.ts';
+import { estimatePressure } from '../backend/lower/estimate-pressure.ts';
+import { lowerFloatAtomics } from '../backend/lower/lower-atomics.ts';
+import { lowerForTarget } from '../backend/lower/lower-for-target.ts';
 import type { Target } from '../hardware/targets.ts';
 import type { SimdWidth } from '../kernel/abi.ts';
 import type { KernelArg } from '../kernel/kernel.ts';
-import { lowerFloatAtomics } from '../middle/lower/lower-atomics.ts';
-import { lowerForTarget } from '../middle/lower/lower-for-target.ts';
 import { lowerMemory, MEMORY_PASSES } from '../middle/memory/lower-memory.ts';
 import { optUnrollIndexing } from '../middle/memory/opt-unroll-indexing.ts';
 import { optimize } from '../middle/opt/optimize.ts';
 import { spirvToNir } from '../middle/spirv-to-nir/spirv-to-nir.ts';
-import { serializeNir } from '../nir/blob/serialize-nir.ts';
 import { cloneShader } from '../nir/clone.ts';
 import { type PassHooks, runPasses } from '../nir/pass.ts';
 import { listNir } from '../nir/print.ts';

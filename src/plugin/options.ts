@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_NAMES, loadConfig } from '../config/load-config.ts';
 import { mergeSettings, pathIn, type ResolvedSettings, type Settings, settingChecks } from '../config/settings.ts';
-import { type Check, fields, flag, matching, orFalse } from '../driver/schema.ts';
+import { type Check, fields, flag, matching, orFalse } from '../driver/options/schema.ts';
 
 /** Settings here are defaults for every import. They win over the config file's, and a query wins over them. */
 export interface Options extends Settings {

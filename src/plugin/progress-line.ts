@@ -1,4 +1,4 @@
-import { showProgress } from '../driver/progress.ts';
+import { showProgress } from '../driver/workers/progress.ts';
 
 let runningCount = 0;
 let stopListening: (() => void) | undefined;

@@ -3,9 +3,9 @@
 import { GRF_COUNT } from '../hardware/isa/operand.ts';
 import { PLATFORMS, type Target, targetFor } from '../hardware/targets.ts';
 import { isLayout } from '../kernel/is-layout.ts';
+import { classOf } from '../launch/values.ts';
 import { LaunchError } from './errors.ts';
 import type { LaunchableKernel } from './push-data.ts';
-import { classOf } from './values.ts';
 
 /** Mesa's `args_size` has 16 bits. */
 const MAX_PUSH_BYTES = 2 ** 16;

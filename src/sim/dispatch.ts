@@ -1,6 +1,6 @@
 import type { ArgsOf, PackedArgsOf } from '../kernel/typed-kernel.ts';
+import { geometryOf, type Sizes } from '../launch/geometry.ts';
 import { checkKernel } from './check-kernel.ts';
-import { geometryOf, type Sizes } from './geometry.ts';
 import { AddressMap } from './memory.ts';
 import { loadProgram } from './program.ts';
 import { buildPushData, type LaunchableKernel, type PositionalArg, type PushData } from './push-data.ts';

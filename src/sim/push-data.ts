@@ -3,11 +3,11 @@
 import type { Target } from '../hardware/targets.ts';
 import { POINTER_TAG, PUSH } from '../kernel/abi.ts';
 import type { Kernel, KernelArg } from '../kernel/kernel.ts';
+import type { Geometry } from '../launch/geometry.ts';
+import { bytesOf, classOf, mismatch, SCALARS, writeInteger, writeValue } from '../launch/values.ts';
 import { alignUp } from '../support/align-up.ts';
 import { LaunchError } from './errors.ts';
-import type { Geometry } from './geometry.ts';
 import { type AddressMap, BUFFER_ALIGNMENT } from './memory.ts';
-import { bytesOf, classOf, mismatch, SCALARS, writeInteger, writeValue } from './values.ts';
 
 /** As much of a kernel as a launch needs. Arguments by name also need each argument's name and layout. */
 export interface LaunchableKernel extends Pick<Kernel, 'platform' | 'code' | 'progData' | 'relocs' | 'argsSize'> {

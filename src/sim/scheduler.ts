@@ -2,10 +2,10 @@
 
 import { GRF_BYTES } from '../hardware/isa/operand.ts';
 import type { ProgData } from '../kernel/kernel.ts';
+import type { Geometry } from '../launch/geometry.ts';
 import { alignUp } from '../support/align-up.ts';
 import { SimulationError } from './errors.ts';
 import { lowBits } from './flags.ts';
-import type { Geometry } from './geometry.ts';
 import { type AddressMap, Region } from './memory.ts';
 import type { LoadedProgram } from './program.ts';
 import type { PushData } from './push-data.ts';

@@ -5,9 +5,9 @@ import { allocate } from '../../src/backend/allocate/allocate.ts';
 import { assignFlags } from '../../src/backend/allocate/assign-flags.ts';
 import { checkAllocation } from '../../src/backend/check/check-allocation.ts';
 import { recordOperands } from '../../src/backend/check/original.ts';
-import { imm } from '../../src/backend/ir.ts';
-import { optCoalesce } from '../../src/backend/opt-coalesce.ts';
-import { optDeadCode } from '../../src/backend/opt-dead-code.ts';
+import { imm } from '../../src/backend/ir/ir.ts';
+import { optCoalesce } from '../../src/backend/opt/opt-coalesce.ts';
+import { optDeadCode } from '../../src/backend/opt/opt-dead-code.ts';
 import { instsOf, keep, PLATFORMS, programOf } from './harness.ts';
 
 function allocated(text, { platform = 'dg2', simd = 16, spillAll = false } = {}) {

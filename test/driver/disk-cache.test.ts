@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { digest } from '../../src/driver/digest.ts';
-import { DiskCache } from '../../src/driver/disk-cache.ts';
+import { digest } from '../../src/driver/cache/digest.ts';
+import { DiskCache } from '../../src/driver/cache/disk-cache.ts';
 import { tempFolder } from '../support/oracle.ts';
 import { writeTree } from '../support/write-tree.ts';
 

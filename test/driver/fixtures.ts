@@ -1,4 +1,4 @@
-import { onProgress } from '../../src/driver/progress.ts';
+import { onProgress } from '../../src/driver/workers/progress.ts';
 import { dispatch } from '../../src/entries/sim.ts';
 
 /** A kernel that stores `expression`. */

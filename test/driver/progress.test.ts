@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { showProgress, withProgress } from '../../src/driver/progress.ts';
+import { showProgress, withProgress } from '../../src/driver/workers/progress.ts';
 
 test('a long build gets a line every two seconds, even within one step, and a short one none', async () => {
   vi.useFakeTimers();

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
-import { parseNir } from '../../src/nir/parse.ts';
 import { printFunction } from '../../src/nir/print.ts';
 import { validateNir } from '../../src/nir/validate.ts';
+import { parseNir } from './parse-nir.ts';
 
 export function parseValid(text) {
   const shader = parseNir(text);

@@ -1,7 +1,7 @@
 import { GRF_COUNT, GRF_DWORDS } from '../../hardware/isa/operand.ts';
 import { InternalError } from '../../support/errors.ts';
-import { analyzeLiveness, type Liveness, measurePressure } from '../analyze-liveness.ts';
-import type { Program } from '../ir.ts';
+import { analyzeLiveness, type Liveness, measurePressure } from '../analyze/analyze-liveness.ts';
+import type { Program } from '../ir/ir.ts';
 import { assignRegisters } from './assign-registers.ts';
 import { spill } from './spill.ts';
 import { splitAggregates } from './split-aggregates.ts';

@@ -3,8 +3,8 @@
  * that a later block needs, is saved in a scalar, which is then allocated like any other.
  */
 
-import { Cursor } from '../builder.ts';
-import { type Block, type Inst, type Operand, type Program, part, type Reg, retype, view } from '../ir.ts';
+import { Cursor } from '../ir/builder.ts';
+import { type Block, type Inst, type Operand, type Program, part, type Reg, retype, view } from '../ir/ir.ts';
 
 /** `f0.0`, `f0.1`, `f1.0` and `f1.1`. SIMD32 needs two in a row. */
 const FLAG_WORDS = 4;

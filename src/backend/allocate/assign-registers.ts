@@ -1,8 +1,8 @@
 import { GRF_BYTES, GRF_COUNT, GRF_DWORDS } from '../../hardware/isa/operand.ts';
 import { alignUp } from '../../support/align-up.ts';
-import type { Liveness } from '../analyze-liveness.ts';
-import { type Program, type Reg, sizeDwords } from '../ir.ts';
-import { addRange, type LiveRange, overlaps } from '../live-range.ts';
+import type { Liveness } from '../analyze/analyze-liveness.ts';
+import { addRange, type LiveRange, overlaps } from '../analyze/live-range.ts';
+import { type Program, type Reg, sizeDwords } from '../ir/ir.ts';
 
 /**
  * - `rotate` goes round the file, so that a register rests before it is reused and the scoreboard has less to wait for.

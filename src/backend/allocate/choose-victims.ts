@@ -1,7 +1,7 @@
 /** A sweep picks the values that will live in scratch: those that are idle longest for the least traffic. */
 
-import type { Liveness } from '../analyze-liveness.ts';
-import { type Operand, type Program, type Reg, sizeDwords } from '../ir.ts';
+import type { Liveness } from '../analyze/analyze-liveness.ts';
+import { type Operand, type Program, type Reg, sizeDwords } from '../ir/ir.ts';
 
 const LOOP_WEIGHT = 8;
 const MAX_WEIGHTED_DEPTH = 4;

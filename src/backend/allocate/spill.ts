@@ -4,12 +4,12 @@
  * use. Constants are set up again instead.
  */
 
-import { type Liveness, measurePressure } from '../analyze-liveness.ts';
-import { type Builder, Cursor } from '../builder.ts';
-import { type Block, type Inst, imm, type Operand, type Program, part, type Reg, sizeDwords, view } from '../ir.ts';
-import { addRange, type LiveRange, overlaps } from '../live-range.ts';
-import { accessScratch, scratchCountsDwords, scratchLaneOffsets } from '../messages.ts';
-import { ThreadValues } from '../thread-values.ts';
+import { type Liveness, measurePressure } from '../analyze/analyze-liveness.ts';
+import { addRange, type LiveRange, overlaps } from '../analyze/live-range.ts';
+import { type Builder, Cursor } from '../ir/builder.ts';
+import { type Block, type Inst, imm, type Operand, type Program, part, type Reg, sizeDwords, view } from '../ir/ir.ts';
+import { accessScratch, scratchCountsDwords, scratchLaneOffsets } from '../ir/messages.ts';
+import { ThreadValues } from '../ir/thread-values.ts';
 import { analyzeUsage, chooseVictims, type Usage } from './choose-victims.ts';
 
 const MAX_KEPT_POSITIONS = 256;

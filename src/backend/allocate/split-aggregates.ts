@@ -1,6 +1,6 @@
-import type { Liveness } from '../analyze-liveness.ts';
-import { Cursor } from '../builder.ts';
-import { type Inst, type Operand, type Program, part, type Reg, view } from '../ir.ts';
+import type { Liveness } from '../analyze/analyze-liveness.ts';
+import { Cursor } from '../ir/builder.ts';
+import { type Inst, type Operand, type Program, part, type Reg, view } from '../ir/ir.ts';
 
 const needsOwnLayout = ({ op }: Inst, { kind }: Reg): boolean =>
   op === 'send' || (kind === 'block' && (op === 'mulLow' || op === 'mulHigh'));

@@ -6,7 +6,7 @@
  * a loop, it loses every cell that is written there, unless only that lane itself would have written it.
  */
 
-import type { If, Loop, Node, Program } from '../ir.ts';
+import type { If, Loop, Node, Program } from '../ir/ir.ts';
 import { type Contents, Follower } from './follow-values.ts';
 import { NO_LANE, type Original } from './original.ts';
 

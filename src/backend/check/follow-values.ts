@@ -16,8 +16,8 @@ import {
   type Reg,
   sizeDwords,
   view,
-} from '../ir.ts';
-import { printInst } from '../print.ts';
+} from '../ir/ir.ts';
+import { printInst } from '../ir/print.ts';
 import { type Name, Names, NO_LANE, type Operands, type Original } from './original.ts';
 
 /** What is in each cell: the dwords of the GRFs, then the flags, then the dwords of spill slots. */

@@ -1,6 +1,6 @@
 /** The program as it was before allocation, and a name for each dword that it computes. */
 
-import { type Inst, laneOffsetBytes, type Operand, type Program, part, type Reg } from '../ir.ts';
+import { type Inst, laneOffsetBytes, type Operand, type Program, part, type Reg } from '../ir/ir.ts';
 
 export type Operands = Pick<Inst, 'dst' | 'srcs' | 'flagIn' | 'flagOut'>;
 

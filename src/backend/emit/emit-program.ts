@@ -6,8 +6,8 @@
 import type { Instruction } from '../../hardware/isa/instruction.ts';
 import type { Opcode } from '../../hardware/isa/opcodes.ts';
 import { CR0, isFloatType } from '../../hardware/isa/operand.ts';
-import { type Flag, not, predicated } from '../builder.ts';
-import type { Block, If, Inst, Loop, Node, Program } from '../ir.ts';
+import { type Flag, not, predicated } from '../ir/builder.ts';
+import type { Block, If, Inst, Loop, Node, Program } from '../ir/ir.ts';
 import { type Emitted, Emitter } from './emitter.ts';
 import { changeFloatMode, expand, isNoOp } from './expand.ts';
 

@@ -1,7 +1,7 @@
 import { type Instruction, instruction } from '../../hardware/isa/instruction.ts';
 import type { Opcode } from '../../hardware/isa/opcodes.ts';
 import type { SourcePosition } from '../../support/errors.ts';
-import type { Program } from '../ir.ts';
+import type { Program } from '../ir/ir.ts';
 
 /** A hardware instruction, and what its bits do not say. */
 export interface Emitted {

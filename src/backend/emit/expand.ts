@@ -6,7 +6,7 @@ import { type Opcode, SYNC } from '../../hardware/isa/opcodes.ts';
 import * as isa from '../../hardware/isa/operand.ts';
 import { ARF, CR0, GRF_BYTES } from '../../hardware/isa/operand.ts';
 import { waitForPrevious } from '../../hardware/isa/pipes.ts';
-import { type Block, type Inst, imm, isUniform, type Operand, type Program, part, type Reg, retype } from '../ir.ts';
+import { type Block, type Inst, imm, isUniform, type Operand, type Program, part, type Reg, retype } from '../ir/ir.ts';
 import type { Emitter } from './emitter.ts';
 import { addressOf, destinationOf, maxLanes, sourceOf } from './regions.ts';
 

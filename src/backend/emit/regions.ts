@@ -2,7 +2,7 @@
 
 import * as isa from '../../hardware/isa/operand.ts';
 import { GRF_BYTES, TYPE_BYTES } from '../../hardware/isa/operand.ts';
-import { laneOffsetBytes, laneStrideBytes, type Operand } from '../ir.ts';
+import { laneOffsetBytes, laneStrideBytes, type Operand } from '../ir/ir.ts';
 
 const MAX_OPERAND_BYTES = 2 * GRF_BYTES;
 const MAX_ROW = 8;

@@ -5,8 +5,8 @@
 
 import type { Condition } from '../../hardware/isa/instruction.ts';
 import type { Instr } from '../../nir/instr.ts';
-import { type Builder, type Flag, not, predicated } from '../builder.ts';
-import { discard, type Inst, imm, inverted, type Operand, part, retype } from '../ir.ts';
+import { type Builder, type Flag, not, predicated } from '../ir/builder.ts';
+import { discard, type Inst, imm, inverted, type Operand, part, retype } from '../ir/ir.ts';
 import type { Rule, Rules, Selector } from './selector.ts';
 import { floatSource, integerSource, logicSource } from './sources.ts';
 

@@ -3,8 +3,8 @@
 import { type DataType, isSignedType } from '../../hardware/isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { invariant } from '../../support/errors.ts';
-import { imm, isUniform, type Operand, part, retype } from '../ir.ts';
-import { gatherAddress } from '../messages.ts';
+import { imm, isUniform, type Operand, part, retype } from '../ir/ir.ts';
+import { gatherAddress } from '../ir/messages.ts';
 import type { Rule, Rules, Selector } from './selector.ts';
 import { floatSource, linesUp, narrowSource } from './sources.ts';
 

@@ -2,8 +2,8 @@
 
 import { MATH } from '../../hardware/isa/opcodes.ts';
 import type { Instr } from '../../nir/instr.ts';
-import type { Builder } from '../builder.ts';
-import { type Inst, type MachineOp, negated } from '../ir.ts';
+import type { Builder } from '../ir/builder.ts';
+import { type Inst, type MachineOp, negated } from '../ir/ir.ts';
 import type { Rule, Rules, Selector } from './selector.ts';
 import { floatSource, floatType } from './sources.ts';
 

@@ -2,8 +2,8 @@
 
 import { type DataType, isSignedType } from '../../hardware/isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
-import { asWordImmediate, type Builder } from '../builder.ts';
-import { absolute, imm, isUniform, type MachineOp, negated, type Operand, retype } from '../ir.ts';
+import { asWordImmediate, type Builder } from '../ir/builder.ts';
+import { absolute, imm, isUniform, type MachineOp, negated, type Operand, retype } from '../ir/ir.ts';
 import { hasFreeMask, laneMask } from './booleans.ts';
 import type { Rule, Rules, Selector } from './selector.ts';
 import { integerSource, isWord, linesUp, logicSource, narrowSource } from './sources.ts';

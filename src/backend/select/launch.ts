@@ -1,14 +1,14 @@
 /** How a thread starts and ends: the launch ABI of docs/abi.md. */
 
+import { pushDwords } from '../../abi/mesa/prog-data.ts';
 import type { Access } from '../../hardware/isa/message.ts';
 import { GRF_BYTES, GRF_COUNT, GRF_DWORDS } from '../../hardware/isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { forEachInstr } from '../../nir/walk.ts';
 import { invariant } from '../../support/errors.ts';
-import { discard, imm, type Operand, part, type Reg, view } from '../ir.ts';
-import { newResult, send } from '../messages.ts';
-import { pushDwords } from '../prog-data.ts';
-import { dwordsOf } from '../thread-values.ts';
+import { discard, imm, type Operand, part, type Reg, view } from '../ir/ir.ts';
+import { newResult, send } from '../ir/messages.ts';
+import { dwordsOf } from '../ir/thread-values.ts';
 import { awaitFence, sendFence } from './memory.ts';
 import type { Rules, Selector } from './selector.ts';
 

@@ -4,8 +4,8 @@ import type { Access, Atomic, AtomicOp, Fence } from '../../hardware/isa/message
 import { SYNC } from '../../hardware/isa/opcodes.ts';
 import { alignmentOf, type Instr, isVolatile, SCOPE, SEMANTICS } from '../../nir/instr.ts';
 import { invariant } from '../../support/errors.ts';
-import type { Builder } from '../builder.ts';
-import { discard, type Inst, imm, negated, type Operand, part, type Reg, type RegShape, retype } from '../ir.ts';
+import type { Builder } from '../ir/builder.ts';
+import { discard, type Inst, imm, negated, type Operand, part, type Reg, type RegShape, retype } from '../ir/ir.ts';
 import {
   accessScratch,
   gather,
@@ -16,8 +16,8 @@ import {
   scratchCountsDwords,
   scratchLaneOffsets,
   send,
-} from '../messages.ts';
-import { zeroedGrf } from '../thread-values.ts';
+} from '../ir/messages.ts';
+import { zeroedGrf } from '../ir/thread-values.ts';
 import type { Rule, Rules, Selector } from './selector.ts';
 import { fromFirstLane } from './subgroups.ts';
 

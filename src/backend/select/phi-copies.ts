@@ -1,5 +1,5 @@
 import type { Instr } from '../../nir/instr.ts';
-import { type Operand, type Reg, retype } from '../ir.ts';
+import { type Operand, type Reg, retype } from '../ir/ir.ts';
 import { laneMask } from './booleans.ts';
 import type { Selector } from './selector.ts';
 

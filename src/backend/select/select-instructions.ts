@@ -15,8 +15,8 @@ import { type CfList, firstBlock, lastBlock, type Shader } from '../../nir/shade
 import { breaksOf, forEachInstr } from '../../nir/walk.ts';
 import { alignUp } from '../../support/align-up.ts';
 import { InternalError } from '../../support/errors.ts';
-import { not, predicated } from '../builder.ts';
-import { Block, discard, type Node, Program, type Span } from '../ir.ts';
+import { not, predicated } from '../ir/builder.ts';
+import { Block, discard, type Node, Program, type Span } from '../ir/ir.ts';
 import { isDivergent } from './analyze-per-lane.ts';
 import { BOOLEAN_RULES, COMPARISON_RULES, laneFlag } from './booleans.ts';
 import { CONVERSION_RULES } from './conversions.ts';

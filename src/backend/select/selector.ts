@@ -4,9 +4,9 @@ import type { Instr } from '../../nir/instr.ts';
 import type { Shader } from '../../nir/shader.ts';
 import { countUses } from '../../nir/walk.ts';
 import { InternalError } from '../../support/errors.ts';
-import { type Builder, Cursor, type Flag } from '../builder.ts';
-import { type Block, imm, type Operand, type Program, retype } from '../ir.ts';
-import { ThreadValues } from '../thread-values.ts';
+import { type Builder, Cursor, type Flag } from '../ir/builder.ts';
+import { type Block, imm, type Operand, type Program, retype } from '../ir/ir.ts';
+import { ThreadValues } from '../ir/thread-values.ts';
 import { analyzePerLane } from './analyze-per-lane.ts';
 
 /** Emits one NIR instruction, with `b` as wide as its result, and returns the result's components. */

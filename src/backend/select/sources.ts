@@ -2,7 +2,7 @@
 
 import { type DataType, TYPE_BYTES } from '../../hardware/isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
-import { absolute, inverted, isUniform, negated, type Operand, view } from '../ir.ts';
+import { absolute, inverted, isUniform, negated, type Operand, view } from '../ir/ir.ts';
 import type { Selector } from './selector.ts';
 
 export const floatType = ({ bitSize }: Instr): DataType => (bitSize === 16 ? 'hf' : 'f');

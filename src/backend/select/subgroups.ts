@@ -3,8 +3,8 @@
 import { type DataType, isFloatType } from '../../hardware/isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { invariant } from '../../support/errors.ts';
-import type { Builder } from '../builder.ts';
-import { discard, imm, inverted, isUniform, type MachineOp, type Operand, part, retype, view } from '../ir.ts';
+import type { Builder } from '../ir/builder.ts';
+import { discard, imm, inverted, isUniform, type MachineOp, type Operand, part, retype, view } from '../ir/ir.ts';
 import { laneBits } from './booleans.ts';
 import type { Rule, Rules, Selector } from './selector.ts';
 

@@ -1,7 +1,7 @@
+import { kernelSha1 } from '../../abi/mesa/kernel-sha1.ts';
 import { targetFor } from '../../hardware/targets.ts';
 import type { SimdWidth } from '../../kernel/abi.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
-import { kernelSha1 } from '../../output/kernel-sha1.ts';
 import { type CompiledKernel, compileKernel } from '../../pipeline/compile-kernel.ts';
 import { readSpirv } from '../../spirv/read-spirv.ts';
 

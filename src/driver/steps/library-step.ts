@@ -1,4 +1,4 @@
-import { buildLibrary, type Library } from '../../pipeline/library/build-library.ts';
+import { buildLibrary, type Library } from '../../pipeline/build-library.ts';
 import { readSpirv } from '../../spirv/read-spirv.ts';
 
 export interface LibraryRequest {

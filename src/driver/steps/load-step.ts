@@ -3,9 +3,9 @@ import { resolve } from 'node:path';
 import { readSpirv } from '../../spirv/read-spirv.ts';
 import { badInput, CompileError, type Diagnostic } from '../../support/errors.ts';
 import { checkLimit } from '../../support/limits.ts';
-import { digest, type FileDigests } from '../digest.ts';
-import { mapFlagPaths, portablePath } from '../paths.ts';
-import { tuneOwnProcess } from '../v8-flags.ts';
+import { digest, type FileDigests } from '../cache/digest.ts';
+import { mapFlagPaths, portablePath } from '../options/paths.ts';
+import { tuneOwnProcess } from '../workers/v8-flags.ts';
 import { type Program, programOf } from './program.ts';
 
 export interface LoadRequest {

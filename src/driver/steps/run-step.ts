@@ -5,7 +5,7 @@
 
 import { CompileError, type Diagnostic } from '../../support/errors.ts';
 import { outOfStack } from '../../support/limits.ts';
-import type { FileDigests } from '../digest.ts';
+import type { FileDigests } from '../cache/digest.ts';
 
 /** Loaded on demand: a SPIR-V input needs no clang, and a library no back end. */
 const STEPS: {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { lowerForTarget } from '../../../src/backend/lower/lower-for-target.ts';
 import { targetFor } from '../../../src/hardware/targets.ts';
-import { lowerForTarget } from '../../../src/middle/lower/lower-for-target.ts';
 import { ALU_OPS } from '../../../src/nir/alu-ops.ts';
 import { cloneShader } from '../../../src/nir/clone.ts';
 import { bitsToFloat, floatToBits } from '../../../src/nir/evaluate.ts';

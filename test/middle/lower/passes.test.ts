@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
+import { lowerForTarget } from '../../../src/backend/lower/lower-for-target.ts';
+import { lowerMemoryAccesses } from '../../../src/backend/lower/lower-memory-accesses.ts';
+import { optHardwareForms } from '../../../src/backend/lower/opt-hardware-forms.ts';
 import { targetFor } from '../../../src/hardware/targets.ts';
 import { PUSH } from '../../../src/kernel/abi.ts';
-import { lowerForTarget } from '../../../src/middle/lower/lower-for-target.ts';
-import { lowerMemoryAccesses } from '../../../src/middle/lower/lower-memory-accesses.ts';
-import { optAddresses } from '../../../src/middle/lower/opt-addresses.ts';
-import { optHardwareForms } from '../../../src/middle/lower/opt-hardware-forms.ts';
+import { optAddresses } from '../../../src/middle/opt/opt-addresses.ts';
 import { optDeadCode } from '../../../src/middle/opt/opt-dead-code.ts';
 import { printFunction } from '../../../src/nir/print.ts';
 import { interpret } from '../../support/interpret.ts';

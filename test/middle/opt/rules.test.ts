@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { HARDWARE_RULES } from '../../../src/middle/lower/opt-hardware-forms.ts';
+import { HARDWARE_RULES } from '../../../src/backend/lower/opt-hardware-forms.ts';
 import { Ranges } from '../../../src/middle/opt/ranges.ts';
 import { RuleSet } from '../../../src/middle/opt/rule.ts';
 import { ALGEBRA } from '../../../src/middle/opt/simplifier.ts';

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { compileToSpirv } from '../../../src/frontend/compile-to-spirv.ts';
-import { deserializeNir } from '../../../src/nir/blob/deserialize-nir.ts';
 import { bitsToFloat, floatToBits } from '../../../src/nir/evaluate.ts';
 import { printNir } from '../../../src/nir/print.ts';
-import { buildLibrary } from '../../../src/pipeline/library/build-library.ts';
+import { buildLibrary } from '../../../src/pipeline/build-library.ts';
 import { Op } from '../../../src/spirv/op.ts';
 import { encodeString } from '../../../src/spirv/strings.ts';
+import { deserializeNir } from '../../abi/mesa/nir-blob/deserialize-nir.ts';
 import { interpret, Memory } from '../../support/interpret.ts';
 import { tempFolder } from '../../support/oracle.ts';
 

@@ -1,0 +1,102 @@
+/** A kernel as a C header, line for line in the layout of Mesa 24.1's `intel_clc`. */
+
+import type { Reloc } from '../../kernel/kernel.ts';
+import { invariant } from '../../support/errors.ts';
+import { SELF_CONTAINED_TYPES } from './c-header-types.ts';
+import type { KernelImage } from './kernel-sha1.ts';
+
+export interface HeaderOptions {
+  /** A C identifier: the name of the `struct brw_kernel`, and the start of every other name. */
+  prefix: string;
+  assembly: string;
+  /** Declare the types here, and keep to ISO C. */
+  selfContained?: boolean;
+}
+
+const RELOC_TYPES: Record<Reloc['type'], string> = {
+  u32: 'BRW_SHADER_RELOC_TYPE_U32',
+  movImm: 'BRW_SHADER_RELOC_TYPE_MOV_IMM',
+};
+const CODE_BYTES_PER_LINE = 16;
+
+/** Any name as the tail of a C identifier. SPIR-V puts no limit on a kernel's name, nor a file system on a file's. */
+export function identifierPart(name: string): string {
+  return name.replace(/\W/gu, (char) => ('-. '.includes(char) ? '_' : `_x${char.codePointAt(0)!.toString(16)}`));
+}
+
+const braces = (values: readonly (string | number)[]): string => `{ ${values.join(', ')} }`;
+
+function codeLines(code: Uint8Array): string[] {
+  invariant(code.length % 4 === 0, 'the code is not a whole number of dwords');
+  const hex = Buffer.from(code).swap32().toString('hex');
+  const lines: string[] = [];
+  for (let at = 0; at < hex.length; at += 2 * CODE_BYTES_PER_LINE) {
+    lines.push(`   ${hex.slice(at, at + 2 * CODE_BYTES_PER_LINE).replace(/.{8}/g, ' 0x$&,')}`);
+  }
+  return lines;
+}
+
+function progDataLines({ progData: data, relocs }: KernelImage, prefix: string): string[] {
+  const pushBlocks = { per_thread: data.push.perThread, cross_thread: data.push.crossThread };
+  const fields: Record<string, string | number | boolean> = {
+    'base.nr_params': data.nrParams,
+    'base.stage': 'MESA_SHADER_COMPUTE',
+    'base.curb_read_length': data.curbReadLength,
+    'base.total_scratch': data.totalScratch,
+    'base.total_shared': data.totalShared,
+    'base.program_size': data.programSize,
+    'base.const_data_size': data.constDataSize,
+    'base.const_data_offset': data.constDataOffset,
+    'base.num_relocs': relocs.length,
+    'base.relocs': `${prefix}_relocs`,
+    'base.uses_atomic_load_store': data.usesAtomicLoadStore,
+    local_size: braces(data.localSize),
+    prog_offset: braces(data.progOffset),
+    prog_mask: data.progMask,
+    prog_spilled: data.progSpilled,
+    uses_barrier: data.usesBarrier,
+    uses_num_work_groups: data.usesNumWorkGroups,
+  };
+  for (const [name, block] of Object.entries(pushBlocks)) {
+    for (const key of ['dwords', 'regs', 'size'] as const) fields[`push.${name}.${key}`] = block[key];
+  }
+  return Object.entries(fields).map(([name, value]) => `      .${name} = ${value},`);
+}
+
+export function cHeader(kernel: KernelImage & { sha1: string }, options: HeaderOptions): string {
+  const { prefix, assembly, selfContained } = options;
+  invariant(/^[A-Za-z_]\w*$/.test(prefix), 'the prefix is not a C identifier');
+  const table = (type: string, name: string, rows: (string | number)[][]): string[] => [
+    `static const struct ${type} ${prefix}_${name}[] = {`,
+    ...rows.map((row) => `   ${braces(row)},`),
+    ...(rows.length === 0 && selfContained ? ['   {0}, /* Unused: ISO C has no empty arrays. */'] : []),
+    '};',
+  ];
+  const relocRows = kernel.relocs.map(({ id, type, offset, delta }) => [id, RELOC_TYPES[type], offset, delta]);
+  const argRows = kernel.args.map(({ offset, size }) => [offset, size]);
+  return [
+    selfContained ? SELF_CONTAINED_TYPES : '#include "intel/compiler/brw_kernel.h"\n',
+    ...table('brw_shader_reloc', 'relocs', relocRows),
+    ...table('brw_kernel_arg_desc', 'args', argRows),
+    '',
+    '#if 0  /* BEGIN KERNEL ASSEMBLY */',
+    '',
+    assembly,
+    '#endif /* END KERNEL ASSEMBLY */',
+    `static const uint32_t ${prefix}_code[] = {`,
+    ...codeLines(kernel.code),
+    '};',
+    `static const struct brw_kernel ${prefix} = {`,
+    '   .prog_data = {',
+    ...progDataLines(kernel, prefix),
+    '   },',
+    `   .args_size = ${kernel.argsSize},`,
+    `   .arg_count = ${kernel.args.length},`,
+    `   .args = ${prefix}_args,`,
+    `   .code = ${prefix}_code,`,
+    '};',
+    // Mesa's form defines an external symbol, so only one file of a program can include it.
+    `${selfContained ? `static const char ${prefix}_sha1[]` : `const char *${prefix}_sha1`} = "${kernel.sha1}";`,
+    '',
+  ].join('\n');
+}

@@ -1,0 +1,97 @@
+/** Finds loads, or stores, of one block that lie side by side in memory and may be done at one place. */
+
+import { sizeInBytes } from '../../middle/memory/byte-pieces.ts';
+import { type Instr, isVolatile } from '../../nir/instr.ts';
+import type { Block } from '../../nir/shader.ts';
+
+export interface Access {
+  readonly instr: Instr;
+  /** The address is `base + offset`; without a base, it is constant. */
+  readonly base: Instr | null;
+  readonly offset: number;
+  readonly end: number;
+  /** Its place in the block. */
+  readonly index: number;
+}
+
+/** Reading a few unused bytes costs less than another message. */
+const MAX_GAP_BYTES = 8;
+/** Bounds the work for each access, and how far a value's life is stretched. */
+const MAX_OPEN_GROUPS = 16;
+const MAX_GROUP_SIZE = 64;
+
+const SPACES: Partial<Record<string, string>> = {
+  load_global: 'global',
+  store_global: 'global',
+  load_global_constant: 'constant',
+  load_shared: 'shared',
+  store_shared: 'shared',
+  load_scratch: 'scratch',
+  store_scratch: 'scratch',
+};
+
+const isPlainAccess = (instr: Instr): boolean => instr.op in SPACES;
+export const isStore = (instr: Instr): boolean => instr.bitSize === 0;
+
+function describe(instr: Instr, index: number): Access {
+  const address = instr.srcs[instr.info.intrinsic!.addressSrc];
+  const last = address.op === 'iadd' ? address.srcs[1] : address;
+  const hasOffset = last.isConst && last.signedValue >= -(2n ** 30n) && last.signedValue < 2n ** 30n;
+  const offset = hasOffset ? Number(last.signedValue) : 0;
+  const base = !hasOffset ? address : address.isConst ? null : address.srcs[0];
+  return { instr, base, offset, end: offset + sizeInBytes(isStore(instr) ? instr.srcs[0] : instr), index };
+}
+
+const mayOverlap = (a: Access, b: Access): boolean => a.base !== b.base || (a.offset < b.end && b.offset < a.end);
+
+/** Accesses with one opcode and base. Loads will move up to the first of them, and stores down to the last. */
+interface Group {
+  readonly members: Access[];
+  /** For loads: the stores since the first of them, which a later member would have to pass. */
+  readonly passed: Access[];
+}
+
+function cutIntoRuns({ members }: Group, maxBytes: number): Access[][] {
+  const maxGap = isStore(members[0].instr) ? 0 : MAX_GAP_BYTES;
+  const runs: Access[][] = [];
+  let [start, end] = [Number.NEGATIVE_INFINITY, Number.NEGATIVE_INFINITY];
+  for (const access of members.toSorted((a, b) => a.offset - b.offset)) {
+    if (access.offset > end + maxGap || access.end - start > maxBytes) {
+      runs.push([]);
+      start = end = access.offset;
+    }
+    runs[runs.length - 1].push(access);
+    end = Math.max(end, access.end);
+  }
+  return runs;
+}
+
+/** Every plain access of the block is in one run. A run is sorted by offset; stores in it do not overlap. */
+export function findAccessRuns(block: Block, maxBytes: (access: Access) => number): Access[][] {
+  const groups: Group[] = [];
+  let open: Group[] = [];
+  for (const [index, instr] of block.instrs.entries()) {
+    if (!isPlainAccess(instr) || isVolatile(instr)) {
+      if (isPlainAccess(instr)) groups.push({ members: [describe(instr, index)], passed: [] });
+      if (instr.info.behaviour === 'effect' || instr.info.behaviour === 'load') open = [];
+      continue;
+    }
+    const access = describe(instr, index);
+    const conflicts = (other: Access): boolean =>
+      SPACES[other.instr.op] === SPACES[instr.op] && mayOverlap(other, access);
+    const isOwn = ({ members }: Group): boolean => members[0].instr.op === instr.op && members[0].base === access.base;
+    open = open.filter((group) => {
+      const { members, passed } = group;
+      if (isStore(members[0].instr)) return !members.some(conflicts) && members.length < MAX_GROUP_SIZE;
+      if (isStore(instr)) passed.push(access);
+      return !(isOwn(group) && passed.some(conflicts)) && members.length + passed.length < MAX_GROUP_SIZE;
+    });
+    const own = open.find(isOwn);
+    if (own) own.members.push(access);
+    else {
+      groups.push({ members: [access], passed: [] });
+      open = [...open.slice(1 - MAX_OPEN_GROUPS), groups[groups.length - 1]];
+    }
+  }
+  return groups.flatMap((group) => cutIntoRuns(group, maxBytes(group.members[0])));
+}

@@ -1,0 +1,31 @@
+import type { Inst, Program, Reg } from '../ir/ir.ts';
+
+/** Removes instructions whose results reach no effect, such as those whose work their users took over. */
+export function optDeadCode(program: Program): void {
+  const writers: (Inst[] | undefined)[] = new Array(program.regs.length);
+  const isNeeded = new Uint8Array(program.regs.length);
+  const work: Inst[] = [];
+  const addWriter = (reg: Reg | null, inst: Inst): void => {
+    if (reg && !writers[reg.id]?.push(inst)) writers[reg.id] = [inst];
+  };
+  program.forEachInst((inst) => {
+    if (inst.hasEffect) work.push(inst);
+    addWriter(inst.dst.reg, inst);
+    addWriter(inst.flagOut, inst);
+  });
+
+  const need = (reg: Reg | null): void => {
+    if (!reg || isNeeded[reg.id]) return;
+    isNeeded[reg.id] = 1;
+    for (const inst of writers[reg.id] ?? []) work.push(inst);
+  };
+  for (let inst = work.pop(); inst; inst = work.pop()) {
+    need(inst.flagIn);
+    for (const { reg } of inst.srcs) need(reg);
+  }
+
+  const needs = (reg: Reg | null): boolean => reg !== null && isNeeded[reg.id] === 1;
+  for (const block of program.blocks) {
+    block.insts = block.insts.filter((inst) => needs(inst.dst.reg) || needs(inst.flagOut) || inst.hasEffect);
+  }
+}

@@ -1,0 +1,76 @@
+import { Worker } from 'node:worker_threads';
+import { badInput, type CompileError } from '../../support/errors.ts';
+import { LIMITS, limitReached } from '../../support/limits.ts';
+import { packageFile } from '../../support/package-file.ts';
+import type { Outcome, StepCall, StepName } from '../steps/run-step.ts';
+import type { WorkerMessage } from './serve-steps.ts';
+import { isOwnProcess } from './v8-flags.ts';
+
+/** Clang parses nested source recursively on this stack; the young generation suits a compiler's short-lived data. */
+const RESOURCE_LIMITS = {
+  stackSizeMb: 32,
+  maxYoungGenerationSizeMb: 48,
+  maxOldGenerationSizeMb: LIMITS.heapMegabytes.max,
+};
+
+const refusal = ({ diagnostics }: CompileError): Outcome<StepName> => ({ errors: diagnostics, inputs: {} });
+
+/** A thread that runs one step at a time. However it ends, its step gets an outcome. */
+export class StepWorker {
+  readonly #thread: Worker;
+  #settle: ((outcome: Outcome<StepName>) => void) | undefined;
+  #alive = true;
+  #childId: number | undefined;
+
+  constructor() {
+    // Without execArgv the thread would run the host's loaders and hooks, ours among them.
+    this.#thread = new Worker(packageFile('dist/worker.js'), {
+      execArgv: [],
+      resourceLimits: RESOURCE_LIMITS,
+      workerData: { ownsProcess: isOwnProcess() },
+    });
+    this.#thread.on('message', (message: WorkerMessage) => {
+      if ('childId' in message) this.#childId = message.childId;
+      else this.#settle?.(message);
+    });
+    this.#thread.on('error', (error: NodeJS.ErrnoException) => this.#died(error));
+    this.#thread.on('exit', (status) => this.#died(new Error(`exit status ${status}`)));
+    this.#thread.unref(); // While a step runs, its deadline keeps the process alive.
+  }
+
+  get alive(): boolean {
+    return this.#alive;
+  }
+
+  run<Name extends StepName>(call: StepCall<Name>, timeoutSeconds: number): Promise<Outcome<Name>> {
+    return new Promise((resolve) => {
+      this.#thread.postMessage(call);
+      const deadline = setTimeout(() => {
+        this.stop();
+        this.#settle?.(refusal(badInput(`${LIMITS.compileSeconds.name} limit exceeded: ${timeoutSeconds} seconds`)));
+      }, timeoutSeconds * 1000);
+      this.#settle = (outcome) => {
+        this.#settle = undefined;
+        clearTimeout(deadline);
+        resolve(outcome as Outcome<Name>);
+      };
+    });
+  }
+
+  stop(): void {
+    this.#alive = false;
+    void this.#thread.terminate();
+    try {
+      if (this.#childId) process.kill(this.#childId, 'SIGKILL');
+    } catch {
+      // It has just ended by itself.
+    }
+    this.#childId = undefined;
+  }
+
+  #died({ code, message, stack }: NodeJS.ErrnoException): void {
+    this.stop();
+    if (code === 'ERR_WORKER_OUT_OF_MEMORY') this.#settle?.(refusal(limitReached('heapMegabytes')));
+    else this.#settle?.({ fault: { message: `a compiler thread died: ${message}`, stack }, inputs: {} });
+  }
+}
