@@ -1,7 +1,6 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { oracleTest, runTool, tempFolder } from '../support/oracle.ts';
+import { reread } from '../support/iga.ts';
+import { oracleTest } from '../support/oracle.ts';
 import { generate, PLATFORMS, run, STRESSES, WIDTHS } from './harness.ts';
 import { expectedOutput, OUTPUTS, randomInput, randomLanesKernel } from './random-lanes.ts';
 
@@ -10,22 +9,25 @@ const cases = PLATFORMS.flatMap((platform) =>
   WIDTHS.flatMap((simd) => STRESSES.map((stress) => [platform, simd, stress])),
 ).map((each, index) => [...each, index * KERNELS_EACH]);
 
-test.each(cases)('random programs agree with the NIR interpreter: %s SIMD%i %j', (platform, simd, stress, first) => {
+function expectAgreement(platform, simd, stress, seed, transform = (kernel) => kernel) {
   // The second thread has only three lanes.
   const items = simd + 3;
-  for (let seed = first; seed < first + KERNELS_EACH; seed++) {
-    const [shader, input] = [randomLanesKernel(seed, simd), randomInput(seed)];
-    const expected = expectedOutput(shader, simd, items, input);
-    const kernel = generate(shader, platform, simd, { stress });
-    expect(run(kernel, items, input, items * OUTPUTS, seed), `seed ${seed}`).toEqual(expected);
-    if (stress.spillAll) expect(kernel.stats.fills).toBeGreaterThan(0);
-  }
-});
+  const [shader, input] = [randomLanesKernel(seed, simd), randomInput(seed)];
+  const expected = expectedOutput(shader, simd, items, input);
+  const kernel = transform(generate(shader, platform, simd, { stress }));
+  expect(run(kernel, items, input, items * OUTPUTS, seed), `seed ${seed}`).toEqual(expected);
+  if (stress.spillAll) expect(kernel.stats.fills).toBeGreaterThan(0);
+}
 
-oracleTest('iga64', "Intel's decoder reads random programs without a warning", () => {
-  const file = join(tempFolder(), 'kernel.bin');
-  for (const [platform, simd, stress, seed] of cases.filter(([, , stress]) => !stress.noSchedule)) {
-    writeFileSync(file, generate(randomLanesKernel(seed, simd), platform, simd, { stress, validate: false }).code);
-    expect(runTool('iga64', ['-d', '-Wall', platform === 'adl' ? '-p=12p1' : '-p=12p71', file]).stderr).toBe('');
-  }
-});
+for (const [platform, simd, stress, first] of cases) {
+  const name = `${platform} SIMD${simd} ${JSON.stringify(stress)}`;
+
+  test(`a random program agrees with the NIR interpreter: ${name}`, () => {
+    expectAgreement(platform, simd, stress, first);
+  });
+
+  oracleTest('iga64', `so do others, as iga64 reads them: ${name}`, () => {
+    for (let seed = first + 1; seed < first + KERNELS_EACH; seed++)
+      expectAgreement(platform, simd, stress, seed, reread);
+  });
+}

@@ -1,10 +1,10 @@
-import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { afterAll, test } from 'vitest';
+import { isInstalled, runTool } from './tools.ts';
 
-export const isInstalled = (tool) => process.env.PATH.split(delimiter).some((folder) => existsSync(join(folder, tool)));
+export { isInstalled, runTool };
 
 /** A test that needs outside programs. Without them it is skipped by name, and fails when CI is set. */
 export function oracleTest(tools, name, body) {
@@ -14,15 +14,6 @@ export function oracleTest(tools, name, body) {
   test(name, () => {
     throw new Error(`${missing.join(', ')} must be installed when CI is set`);
   });
-}
-
-/** Runs a program, throws with its output unless it succeeds, and returns `{ stdout, stderr }`. */
-export function runTool(command, args, options = {}) {
-  const result = spawnSync(command, args, { encoding: 'utf8', maxBuffer: 1 << 28, ...options });
-  if (result.error || result.status !== 0) {
-    throw new Error(`${command} ${args.join(' ')}: ${result.error?.message ?? `${result.stderr}${result.stdout}`}`);
-  }
-  return result;
 }
 
 const folders = [];

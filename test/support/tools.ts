@@ -1,0 +1,16 @@
+// Outside programs, for tests and for the scripts that run without vitest.
+
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+export const isInstalled = (tool) => process.env.PATH.split(delimiter).some((folder) => existsSync(join(folder, tool)));
+
+/** Runs a program, throws with its output unless it succeeds, and returns `{ stdout, stderr }`. */
+export function runTool(command, args, options = {}) {
+  const result = spawnSync(command, args, { encoding: 'utf8', maxBuffer: 1 << 28, ...options });
+  if (result.error || result.status !== 0) {
+    throw new Error(`${command} ${args.join(' ')}: ${result.error?.message ?? `${result.stderr}${result.stdout}`}`);
+  }
+  return result;
+}
