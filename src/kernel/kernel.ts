@@ -1,3 +1,5 @@
+import type { ImageType } from './image.ts';
+
 /** The compiled kernel as users see it: plain data, in the terms of Mesa's `struct brw_kernel`. */
 export interface Kernel {
   name: string;
@@ -32,6 +34,10 @@ export interface KernelArg {
   addressSpace: AddressSpace;
   /** The layout of the value, or for a pointer, of what it points to. */
   layout: ValueLayout;
+  /** Present on an image. Its address space is `global`, and its layout is opaque. */
+  image?: ImageType;
+  /** Present on a sampler. Its address space is `private`, and its layout is opaque. */
+  sampler?: true;
 }
 
 export type ScalarName =

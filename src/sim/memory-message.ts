@@ -1,6 +1,7 @@
 /** Performs loads, stores and atomics, from a copy of their payload into the registers of their response. */
 
 import type { Instruction } from '../hardware/isa/instruction.ts';
+import { GRF_DWORDS } from '../hardware/isa/operand.ts';
 import {
   type Access,
   type Atomic,
@@ -9,8 +10,7 @@ import {
   isBlock,
   type MessageSizes,
   payloadLanes,
-} from '../hardware/isa/message.ts';
-import { GRF_DWORDS } from '../hardware/isa/operand.ts';
+} from '../hardware/messages/message.ts';
 import { atomicResult } from './atomics.ts';
 import { SimulationError } from './errors.ts';
 import { AddressMap, type Region } from './memory.ts';

@@ -1,8 +1,8 @@
-import { parseMessage, responseLength, src0Length, src1Length } from '../hardware/isa/descriptors.ts';
 import { footprintsOf } from '../hardware/isa/footprint.ts';
 import type { SendFields } from '../hardware/isa/instruction.ts';
-import { type Message, messageSizes } from '../hardware/isa/message.ts';
 import { GRF_BYTES, GRF_DWORDS, type Operand } from '../hardware/isa/operand.ts';
+import { parseMessage, responseLength, src0Length, src1Length } from '../hardware/messages/descriptors.ts';
+import { type Message, messageSizes } from '../hardware/messages/message.ts';
 import { hex, SimulationError } from './errors.ts';
 import { MemoryMessage } from './memory-message.ts';
 import { I32, PLACE, placeOf } from './registers.ts';

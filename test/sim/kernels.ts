@@ -1,10 +1,10 @@
 /** Builds small kernels from instructions, for Gfx12.5 unless told otherwise. */
 
-import { describeMessage } from '../../src/hardware/isa/descriptors.ts';
 import { encode } from '../../src/hardware/isa/encode.ts';
 import { instruction } from '../../src/hardware/isa/instruction.ts';
 import { SYNC } from '../../src/hardware/isa/opcodes.ts';
 import { grf, immediate, nullRegister, SCALAR } from '../../src/hardware/isa/operand.ts';
+import { describeMessage } from '../../src/hardware/messages/descriptors.ts';
 import { targetFor } from '../../src/hardware/targets.ts';
 import { dispatch } from '../../src/sim/dispatch.ts';
 import { alu, token, wait } from '../hardware/isa/assembly.ts';

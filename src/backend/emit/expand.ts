@@ -1,11 +1,11 @@
 /** One instruction of the machine IR to the hardware instructions that do its work. */
 
-import { describeMessage } from '../../hardware/isa/descriptors.ts';
 import type { Instruction } from '../../hardware/isa/instruction.ts';
 import { type Opcode, SYNC } from '../../hardware/isa/opcodes.ts';
 import * as isa from '../../hardware/isa/operand.ts';
 import { ARF, CR0, GRF_BYTES } from '../../hardware/isa/operand.ts';
 import { waitForPrevious } from '../../hardware/isa/pipes.ts';
+import { describeMessage } from '../../hardware/messages/descriptors.ts';
 import { type Block, type Inst, imm, isUniform, type Operand, type Program, part, type Reg, retype } from '../ir/ir.ts';
 import type { Emitter } from './emitter.ts';
 import { addressOf, destinationOf, maxLanes, sourceOf } from './regions.ts';

@@ -1,6 +1,5 @@
 /** Which instructions may still be using which registers, at one point of the program. */
 
-import { responseLength, src0Length, src1Length } from '../../hardware/isa/descriptors.ts';
 import {
   ARF,
   GRF_BYTES,
@@ -11,6 +10,7 @@ import {
   TYPE_BYTES,
 } from '../../hardware/isa/operand.ts';
 import { PIPE_DEPTH } from '../../hardware/isa/pipes.ts';
+import { responseLength, src0Length, src1Length } from '../../hardware/messages/descriptors.ts';
 import type { Emitted } from './emitter.ts';
 
 /** `a0` is tracked after the GRFs. Flags are interlocked, and the accumulator never leaves the integer pipe. */

@@ -4,9 +4,9 @@
  */
 
 import type { Condition, Predicate } from '../../hardware/isa/instruction.ts';
-import type { Message } from '../../hardware/isa/message.ts';
 import type { Opcode } from '../../hardware/isa/opcodes.ts';
 import { type DataType, GRF_BYTES, GRF_DWORDS, isFloatType, TYPE_BYTES } from '../../hardware/isa/operand.ts';
+import type { Message } from '../../hardware/messages/message.ts';
 import type { Target } from '../../hardware/targets.ts';
 import type { SimdWidth } from '../../kernel/abi.ts';
 import { alignUp } from '../../support/align-up.ts';

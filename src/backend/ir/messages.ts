@@ -1,7 +1,7 @@
 /** Lays operands out as messages need them, and sends them. */
 
-import { type Access, type Message, messageSizes } from '../../hardware/isa/message.ts';
 import { GRF_DWORDS } from '../../hardware/isa/operand.ts';
+import { type Access, type Message, messageSizes } from '../../hardware/messages/message.ts';
 import type { Builder } from './builder.ts';
 import { discard, type Inst, type Operand, part, type Reg, type RegShape, retype, whole } from './ir.ts';
 import type { ThreadValues } from './thread-values.ts';

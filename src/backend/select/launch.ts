@@ -1,8 +1,8 @@
 /** How a thread starts and ends: the launch ABI of docs/abi.md. */
 
 import { pushDwords } from '../../abi/mesa/prog-data.ts';
-import type { Access } from '../../hardware/isa/message.ts';
 import { GRF_BYTES, GRF_COUNT, GRF_DWORDS } from '../../hardware/isa/operand.ts';
+import type { Access } from '../../hardware/messages/message.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { forEachInstr } from '../../nir/walk.ts';
 import { invariant } from '../../support/errors.ts';

@@ -1,7 +1,7 @@
 /** Loads, stores, atomics and barriers. */
 
-import type { Access, Atomic, AtomicOp, Fence } from '../../hardware/isa/message.ts';
 import { SYNC } from '../../hardware/isa/opcodes.ts';
+import type { Access, Atomic, AtomicOp, Fence } from '../../hardware/messages/message.ts';
 import { alignmentOf, type Instr, isVolatile, SCOPE, SEMANTICS } from '../../nir/instr.ts';
 import { invariant } from '../../support/errors.ts';
 import type { Builder } from '../ir/builder.ts';

@@ -1,11 +1,11 @@
 /** Prints instructions in the assembly syntax of Mesa's `intel_clc` headers. */
 
 import { halfToNumber } from '../../support/float16.ts';
+import { parseMessage, responseLength, src0Length, src1Length } from '../messages/descriptors.ts';
+import { type Message, SFID } from '../messages/message.ts';
 import type { Target } from '../targets.ts';
 import type { Program } from './decode.ts';
-import { parseMessage, responseLength, src0Length, src1Length } from './descriptors.ts';
 import type { Instruction } from './instruction.ts';
-import { type Message, SFID } from './message.ts';
 import { MATH, OPCODES, SYNC } from './opcodes.ts';
 import { ARF, type Operand, TYPE_BYTES, VXH } from './operand.ts';
 import type { Swsb } from './swsb.ts';

@@ -1,6 +1,6 @@
 /** The bytes that an instruction reads and writes, as far as the scoreboard is concerned. */
 
-import { responseLength, src0Length, src1Length } from './descriptors.ts';
+import { responseLength, src0Length, src1Length } from '../messages/descriptors.ts';
 import type { Instruction } from './instruction.ts';
 import {
   ARF,

@@ -1,12 +1,12 @@
 /** Refuses code that breaks a rule of the hardware. What cannot be encoded at all is left to `encode`. */
 
 import { InternalError } from '../../support/errors.ts';
+import { parseMessage, responseLength, src0Length, src1Length } from '../messages/descriptors.ts';
+import { messageSizes } from '../messages/message.ts';
 import type { Target } from '../targets.ts';
-import { parseMessage, responseLength, src0Length, src1Length } from './descriptors.ts';
 import { formatInstruction } from './disassemble.ts';
 import { sourceCount } from './fields.ts';
 import { type Instruction, isOutOfOrder } from './instruction.ts';
-import { messageSizes } from './message.ts';
 import { type Format, OPCODES } from './opcodes.ts';
 import { GRF_COUNT, isNull, type Operand } from './operand.ts';
 import { REGION_RULES, type Rule } from './region-rules.ts';

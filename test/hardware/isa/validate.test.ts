@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { canSend, describeMessage, parseMessage } from '../../../src/hardware/isa/descriptors.ts';
 import { instruction } from '../../../src/hardware/isa/instruction.ts';
 import { MATH } from '../../../src/hardware/isa/opcodes.ts';
 import { ARF, arf, grf, immediate, indirect, nullRegister, SCALAR, VXH } from '../../../src/hardware/isa/operand.ts';
 import { brokenRule, validateInstructions } from '../../../src/hardware/isa/validate.ts';
+import { canSend, describeMessage, parseMessage } from '../../../src/hardware/messages/descriptors.ts';
 import { targetFor } from '../../../src/hardware/targets.ts';
 import { alu, negated, token, wait } from './assembly.ts';
 

@@ -1,6 +1,6 @@
 /** What a send asks for, in terms that both generations share. `descriptors.ts` maps it to and from bits. */
 
-import { GRF_BYTES } from './operand.ts';
+import { GRF_BYTES } from '../isa/operand.ts';
 
 export const SFID = { gateway: 3, threadSpawner: 7, dataPort0: 10, dataPort1: 12, slm: 14, ugm: 15 } as const;
 

@@ -4,8 +4,8 @@
  */
 
 import { InternalError } from '../../support/errors.ts';
+import type { Instruction, SendFields } from '../isa/instruction.ts';
 import type { Target } from '../targets.ts';
-import type { Instruction, SendFields } from './instruction.ts';
 import {
   type Access,
   type Atomic,

@@ -1,0 +1,21 @@
+import type { Platform } from '../../hardware/targets.ts';
+
+/** How Intel's runtime knows the GPUs of a platform. Each of these notes that a zebin has must match. */
+export interface Product {
+  readonly families: readonly number[];
+  readonly core: number;
+}
+
+const [GEN12LP, XE_HPG] = [18, 0xc07];
+
+export const PRODUCTS: Readonly<Record<Platform, Product>> = {
+  tgl: { families: [29], core: GEN12LP },
+  rkl: { families: [30], core: GEN12LP },
+  dg1: { families: [1210], core: GEN12LP },
+  sg1: { families: [1210], core: GEN12LP },
+  adl: { families: [31, 32, 33], core: GEN12LP },
+  rpl: { families: [31, 32], core: GEN12LP },
+  dg2: { families: [1270], core: XE_HPG },
+  mtl: { families: [1272], core: XE_HPG },
+  arl: { families: [1272, 1273], core: XE_HPG },
+};

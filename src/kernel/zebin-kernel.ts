@@ -1,0 +1,15 @@
+import type { KernelArg } from './kernel.ts';
+
+/** A kernel in the format of Intel's OpenCL and Level Zero runtimes. It is plain data. */
+export interface ZebinKernel {
+  name: string;
+  /** For several platforms, their names joined by commas. */
+  platform: string;
+  abi: 'zebin';
+  /** What `clCreateProgramWithBinary` takes: an ELF file, or for several platforms an `ar` archive of them. */
+  zebin: Uint8Array;
+  /** Their `offset`s mean nothing here: the zebin says where each argument goes. */
+  args: KernelArg[];
+  /** Present when `emit` names `source`. */
+  source?: string;
+}
