@@ -45,6 +45,10 @@ const PARSED_ONLY = [
 const EXTENSION_MACROS = [
   'cl_khr_subgroup_extended_types',
   'cl_khr_subgroup_non_uniform_vote',
+  'cl_khr_subgroup_ballot',
+  'cl_khr_subgroup_non_uniform_arithmetic',
+  'cl_khr_subgroup_clustered_reduce',
+  'cl_khr_subgroup_rotate',
   'cl_khr_subgroup_shuffle',
   'cl_khr_subgroup_shuffle_relative',
   'cl_intel_required_subgroup_size',

@@ -62,7 +62,7 @@ const NEVER = [
   '__EMBEDDED_PROFILE__',
   ...['images', 'read_write_images', '3d_image_writes', 'pipes', 'device_enqueue'].map((name) => `__opencl_c_${name}`),
   '__opencl_c_program_scope_global_variables',
-  ...['3d_image_writes', 'depth_images', 'subgroup_ballot', 'integer_dot_product'].map((name) => `cl_khr_${name}`),
+  ...['3d_image_writes', 'depth_images', 'integer_dot_product'].map((name) => `cl_khr_${name}`),
 ];
 const ALWAYS = ['cl_khr_fp16', 'cl_khr_int64_base_atomics', '__ENDIAN_LITTLE__'];
 const FROM_2 = ['cl_khr_subgroups', '__opencl_c_generic_address_space', '__opencl_c_work_group_collective_functions'];

@@ -23,6 +23,7 @@ import type { Globals } from './globals.ts';
 import { isIgnoredIntrinsic, translateIntrinsic } from './intrinsics.ts';
 import { isLegal, partsOf, single, storageType, type Val } from './legal-types.ts';
 import { translateMemoryIntrinsic } from './memory-intrinsics.ts';
+import { translatePrintf } from './printf.ts';
 import { returnedType } from './signature.ts';
 import { correctlyRounded, translateOperation } from './translate-operation.ts';
 
@@ -234,6 +235,7 @@ export class BodyTranslator {
     if (isIgnoredIntrinsic(name)) return undefined;
     const builtin = callee.readBody ? undefined : findBuiltin(callee, this.scope.overloadedBuiltins);
     const args = call.operands.slice(0, -1).map((operand) => this.value(operand));
+    if (name === 'printf' && !callee.readBody) return translatePrintf(e, args, call.type);
     const keys = (result: Type, values: { type: Type }[]) =>
       [result.key, ...values.map((value) => value.type.key)].join();
     if (keys(call.type, args) !== keys(callee.returnType, callee.parameters))

@@ -7,6 +7,8 @@ export interface BuiltinCall {
   readonly e: Emitter;
   /** As in the source. */
   readonly name: string;
+  /** The types of the parameters, as the symbol mangles them. */
+  readonly parameters: string;
   readonly args: Val[];
   /** Of the result. */
   readonly type: Type;

@@ -9,7 +9,9 @@ import { ATOMIC_FUNCTIONS } from './atomics.ts';
 import type { Builtin, BuiltinCall } from './builtin-call.ts';
 import { findConversion } from './conversions.ts';
 import { GROUP_FUNCTIONS } from './groups.ts';
+import { INTEGER_EXTENSION_FUNCTIONS } from './integer-extensions.ts';
 import { MATH_FUNCTIONS } from './math.ts';
+import { NON_UNIFORM_FUNCTIONS } from './non-uniform.ts';
 import { POINTER_FUNCTIONS } from './pointers.ts';
 import { WORK_ITEM_FUNCTIONS } from './work-items.ts';
 
@@ -19,6 +21,8 @@ const BUILTINS = new Map<string, Builtin>(
     ...MATH_FUNCTIONS,
     ...ATOMIC_FUNCTIONS,
     ...GROUP_FUNCTIONS,
+    ...NON_UNIFORM_FUNCTIONS,
+    ...INTEGER_EXTENSION_FUNCTIONS,
     ...POINTER_FUNCTIONS,
   }),
 );
@@ -28,7 +32,6 @@ const UNMANGLED = new Set(['__to_global', '__to_local', '__to_private', 'intel_s
 
 /** Matched against the whole symbol, in which parameter types show too. */
 const MISSING_FEATURES: [feature: string, symbol: RegExp][] = [
-  ['printf', /^printf$/],
   ['images', /^_Z\d+((read|write|get)_image|intel_sub_group_block_).*ocl_image|^__translate_sampler_initializer$/],
   ['pipes', /^__(work_group_|sub_group_)?(reserve_|commit_)?(read|write)_pipe|^__get_pipe_|^_Z19is_valid_reserve_id/],
   [
@@ -57,20 +60,20 @@ const NUMBER_CODES: Record<string, [BuiltinCall['kind'], bits: number]> = {
 /** Pointer, address space, qualifiers, vector length and element of a first parameter. */
 const FIRST_PARAMETER = /^(?:P|U3AS\d|U7_Atomic|[rVK])*(?:Dv(\d+)_)?(Dh|[a-z])/;
 
-function demangle(symbol: string): Pick<BuiltinCall, 'name' | 'firstType' | 'kind'> | undefined {
-  if (UNMANGLED.has(symbol)) return { name: symbol, firstType: VOID, kind: 'unsigned' };
+function demangle(symbol: string): Pick<BuiltinCall, 'name' | 'parameters' | 'firstType' | 'kind'> | undefined {
+  if (UNMANGLED.has(symbol)) return { name: symbol, parameters: '', firstType: VOID, kind: 'unsigned' };
   const [prefix, length] = /^_Z(\d+)/.exec(symbol) ?? [];
   if (!prefix) return undefined;
   const end = prefix.length + Number(length);
-  const name = symbol.slice(prefix.length, end);
+  const [name, parameters] = [symbol.slice(prefix.length, end), symbol.slice(end)];
   // A user's overload for a struct is theirs to define.
-  const parameter = FIRST_PARAMETER.exec(symbol.slice(end));
+  const parameter = FIRST_PARAMETER.exec(parameters);
   if (!parameter) return undefined;
   const [, lanes, code] = parameter;
-  if (!(code in NUMBER_CODES)) return { name, firstType: VOID, kind: 'unsigned' };
+  if (!(code in NUMBER_CODES)) return { name, parameters, firstType: VOID, kind: 'unsigned' };
   const [kind, bits] = NUMBER_CODES[code];
   const scalar = kind === 'float' ? floatType(bits) : intType(bits);
-  return { name, firstType: lanes ? vectorType(scalar, Number(lanes)) : scalar, kind };
+  return { name, parameters, firstType: lanes ? vectorType(scalar, Number(lanes)) : scalar, kind };
 }
 
 const builtinNamed = (name: string): Builtin | undefined => BUILTINS.get(name) ?? findConversion(name);

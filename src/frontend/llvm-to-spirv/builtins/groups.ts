@@ -2,14 +2,14 @@
 
 import { Capability, GroupOperation, Scope } from '../../../spirv/enums.ts';
 import { Op } from '../../../spirv/op.ts';
-import { I1, I32, scalarOf, type Type, vectorType } from '../../llvm/types.ts';
+import { I1, scalarOf, type Type, vectorType } from '../../llvm/types.ts';
 import { compareWith, resize } from '../arithmetic.ts';
-import { compose, extractMember } from '../composites.ts';
+import { compose } from '../composites.ts';
 import type { Emitter } from '../emitter.ts';
 import type { Val } from '../legal-types.ts';
 import { type Builtin, type BuiltinCall, type BuiltinTable, idsOf, tableOf } from './builtin-call.ts';
 
-const OPERATIONS = {
+export const OPERATIONS: Record<string, number> = {
   reduce: GroupOperation.Reduce,
   scan_inclusive: GroupOperation.InclusiveScan,
   scan_exclusive: GroupOperation.ExclusiveScan,
@@ -21,7 +21,7 @@ const COMBINERS: Record<string, Record<BuiltinCall['kind'], number>> = {
   max: { signed: Op.GroupSMax, unsigned: Op.GroupUMax, float: Op.GroupFMax },
 };
 
-const truthOf = (e: Emitter, value: Val): number =>
+export const truthOf = (e: Emitter, value: Val): number =>
   (value.type.key === I1.key ? value : compareWith(e, 'ne', value, 0)).ids[0];
 
 /** The functions that exist for both kinds of group. */
@@ -51,21 +51,6 @@ function collectives(prefix: string, scope: number): BuiltinTable {
   }
   return table;
 }
-
-function nonUniform(e: Emitter, capability: number, opcode: number, type: Type, ...operands: number[]): Val {
-  e.module.requireVersion(1, 3);
-  e.module.require(capability);
-  return e.value(opcode, type, e.u32(Scope.Subgroup), ...operands);
-}
-
-const SHUFFLES: Record<string, [capability: number, opcode: number]> = {
-  sub_group_shuffle: [Capability.GroupNonUniformShuffle, Op.GroupNonUniformShuffle],
-  sub_group_shuffle_xor: [Capability.GroupNonUniformShuffle, Op.GroupNonUniformShuffleXor],
-  sub_group_shuffle_up: [Capability.GroupNonUniformShuffleRelative, Op.GroupNonUniformShuffleUp],
-  sub_group_shuffle_down: [Capability.GroupNonUniformShuffleRelative, Op.GroupNonUniformShuffleDown],
-};
-
-const VOTES = { sub_group_non_uniform_all: Op.GroupNonUniformAll, sub_group_non_uniform_any: Op.GroupNonUniformAny };
 
 const INTEL_SHUFFLES = {
   intel_sub_group_shuffle: Op.SubgroupShuffleINTEL,
@@ -98,32 +83,6 @@ export const GROUP_FUNCTIONS: BuiltinTable = {
   ...collectives('work_group', Scope.Workgroup),
   ...collectives('sub_group', Scope.Subgroup),
   ...collectives('intel_sub_group', Scope.Subgroup),
-  ...tableOf(
-    SHUFFLES,
-    ([capability, opcode]) =>
-      ({ e, args, type }) =>
-        nonUniform(e, capability, opcode, type, ...idsOf(args)),
-  ),
-  ...tableOf(
-    VOTES,
-    (opcode) =>
-      ({ e, args, type }) =>
-        resize(e, nonUniform(e, Capability.GroupNonUniformVote, opcode, I1, truthOf(e, args[0])), type),
-  ),
-  sub_group_non_uniform_all_equal: ({ e, args, type }) =>
-    resize(e, nonUniform(e, Capability.GroupNonUniformVote, Op.GroupNonUniformAllEqual, I1, args[0].ids[0]), type),
-  sub_group_elect: ({ e, type }) =>
-    resize(e, nonUniform(e, Capability.GroupNonUniform, Op.GroupNonUniformElect, I1), type),
-  intel_sub_group_ballot({ e, args }) {
-    const words = nonUniform(
-      e,
-      Capability.GroupNonUniformBallot,
-      Op.GroupNonUniformBallot,
-      vectorType(I32, 4),
-      truthOf(e, args[0]),
-    );
-    return extractMember(e, words, [0]);
-  },
   ...tableOf(INTEL_SHUFFLES, (opcode) => ({ e, args, type }) => {
     requireIntel(e, Capability.SubgroupShuffleINTEL);
     return e.value(opcode, type, ...idsOf(args));

@@ -6,6 +6,7 @@ import { I1, I32, scalarOf, withScalar } from '../../llvm/types.ts';
 import { compareWith, resize } from '../arithmetic.ts';
 import { splat } from '../composites.ts';
 import { type Builtin, type BuiltinCall, type BuiltinTable, idsOf, tableOf } from './builtin-call.ts';
+import { integerDot } from './integer-extensions.ts';
 
 const STANDARD: Record<string, number> = OpenCLStd;
 
@@ -65,9 +66,12 @@ function signBits(opcode: number): Builtin {
   };
 }
 
+const floatDot: Builtin = ({ e, args, type }) =>
+  e.value(args[0].type.kind === 'vector' ? Op.Dot : Op.FMul, type, ...idsOf(args));
+
 export const MATH_FUNCTIONS: BuiltinTable = {
   ...Object.fromEntries(STANDARD_NAMES.map((name) => [name, standardFunction])),
   ...tableOf(RELATIONS, relation),
   ...tableOf({ any: Op.Any, all: Op.All }, signBits),
-  dot: ({ e, args, type }) => e.value(args[0].type.kind === 'vector' ? Op.Dot : Op.FMul, type, ...idsOf(args)),
+  dot: (call) => (call.kind === 'float' ? floatDot : integerDot)(call),
 };

@@ -35,7 +35,7 @@ const WHOLE: Record<string, VariableName> = {
   get_sub_group_local_id: 'SubgroupLocalInvocationId',
 };
 
-function readVariable(e: Emitter, name: VariableName, type: Type): Val {
+export function readVariable(e: Emitter, name: VariableName, type: Type): Val {
   const { module } = e;
   const variable = module.once(`BuiltIn ${name}`, () => {
     const typeId = module.declare(Op.TypePointer, 0, [StorageClass.Input, module.type(type)]);
