@@ -1,5 +1,4 @@
 import { isCIdentifier, type LibraryFunction, libraryHeader } from '../abi/mesa/library/library-header.ts';
-import { lowerLibraryMemory } from '../abi/mesa/library/lower-library-memory.ts';
 import { serializeNir } from '../abi/mesa/nir-blob/serialize-nir.ts';
 import { indexOf, type ModuleIndex } from '../middle/spirv-to-nir/module-index.ts';
 import { exportedFunctions, translateFunctions } from '../middle/spirv-to-nir/spirv-to-nir.ts';
@@ -7,7 +6,8 @@ import type { PassHooks } from '../nir/pass.ts';
 import { Shader } from '../nir/shader.ts';
 import type { SpirvModule } from '../spirv/module.ts';
 import { badInput, unsupported } from '../support/errors.ts';
-import { flattenShader } from './flatten-shader.ts';
+import { lowerLibraryMemory } from './lower-library-memory.ts';
+import { flattenShader } from './nir-stages.ts';
 
 export interface Library {
   /** Mesa 24.1's `nir_serialize` format. */

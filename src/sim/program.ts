@@ -1,10 +1,10 @@
 /** Turns a kernel's bytes into steps: relocated, decoded once, and each prepared when it first runs. */
 
+import { RELOC } from '../abi/mesa/push-layout.ts';
 import { DecodeError, decode, type Program } from '../hardware/isa/decode.ts';
 import { formatInstruction } from '../hardware/isa/disassemble.ts';
 import { OPCODES } from '../hardware/isa/opcodes.ts';
 import type { Target } from '../hardware/targets.ts';
-import { RELOC } from '../kernel/abi.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import { AluStep } from './alu.ts';
 import { BranchStep, SyncStep } from './control-flow.ts';

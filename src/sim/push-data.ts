@@ -1,7 +1,8 @@
 /** Builds the push data of a launch: system values, then arguments. docs/abi.md describes it. */
 
+import { PUSH } from '../abi/mesa/push-layout.ts';
 import type { Target } from '../hardware/targets.ts';
-import { POINTER_TAG, PUSH } from '../kernel/abi.ts';
+import { POINTER_TAG } from '../kernel/abi.ts';
 import type { Kernel, KernelArg } from '../kernel/kernel.ts';
 import type { Geometry } from '../launch/geometry.ts';
 import { bytesOf, classOf, mismatch, SCALARS, writeInteger, writeValue } from '../launch/values.ts';

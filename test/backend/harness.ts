@@ -1,11 +1,13 @@
 // Runs NIR that is already in the back end's form. Every kernel has two arguments: an input and an output buffer.
 
+import { toMesaKernel } from '../../src/abi/mesa/to-kernel.ts';
 import { generateCode } from '../../src/backend/generate-code.ts';
 import { selectInstructions } from '../../src/backend/select/select-instructions.ts';
 import { dispatch } from '../../src/entries/sim.ts';
-import { targetFor } from '../../src/hardware/targets.ts';
 import { lowerToLcssa } from '../../src/middle/lower/lower-to-lcssa.ts';
 import { analyzeDivergence } from '../../src/middle/opt/analyze-divergence.ts';
+import { binaryOf } from '../../src/pipeline/compile-kernel.ts';
+import { setupFor } from '../support/compile.ts';
 import { parseValid } from '../support/nir.ts';
 
 export const PLATFORMS = ['adl', 'dg2'];
@@ -31,7 +33,8 @@ export function shaderOf(text) {
 
 /** The machine IR of `shaderOf(text)`, after `passes`. */
 export function programOf(text, passes = [], platform = 'dg2', simd = 16) {
-  const program = selectInstructions(prepare(shaderOf(text)), targetFor(platform), simd);
+  const shader = prepare(shaderOf(text));
+  const program = selectInstructions(shader, setupFor(shader, platform, simd));
   for (const pass of passes) pass(program);
   return program;
 }
@@ -39,10 +42,10 @@ export function programOf(text, passes = [], platform = 'dg2', simd = 16) {
 export const instsOf = (program) => program.blocks.flatMap(({ insts }) => insts);
 
 export function generate(shader, platform, simd, options = {}) {
-  const defaults = { simd, allowSpills: true, validate: true };
-  const machine = generateCode(prepare(shader), targetFor(platform), { ...defaults, ...options });
+  const setup = setupFor(shader, platform, simd);
+  const machine = generateCode(prepare(shader), setup, { allowSpills: true, validate: true, ...options });
   const args = [0, 8].map((offset) => ({ offset, size: 8 }));
-  return machine && { ...machine, platform, argsSize: 16, args };
+  return machine && { ...machine, ...toMesaKernel(binaryOf(shader, args, setup, machine)) };
 }
 
 export function run(kernel, items, input, outputDwords, seed = 1) {

@@ -5,8 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { dispatch } from '../../src/entries/sim.ts';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
-import { targetFor } from '../../src/hardware/targets.ts';
-import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
+import { compileFor } from '../support/compile.ts';
 import { CORPUS, runCase } from '../support/corpus.ts';
 import { tempFolder } from '../support/oracle.ts';
 import { PLATFORMS, STRESSES, WIDTHS } from './harness.ts';
@@ -16,7 +15,7 @@ async function compilerOf(source) {
   const file = join(tempFolder(), 'k.cl');
   writeFileSync(file, source);
   const { module } = await compileToSpirv({ files: [file] });
-  return (platform, options) => compileKernel(module, 'k', targetFor(platform), { validate: true, ...options });
+  return (platform, options) => compileFor(module, 'k', platform, { validate: true, ...options });
 }
 
 // Between them they send every kind of message, and cross lanes in every way.
@@ -35,7 +34,7 @@ test.each(CORPUS.filter(({ name }) => STRESSED.includes(name)))('$name is right 
   const { module } = await compileToSpirv({ files: [each.file], flags: each.options });
   for (const platform of PLATFORMS) {
     for (const stress of STRESSES) {
-      const kernel = compileKernel(module, each.kernel, targetFor(platform), { validate: true, stress });
+      const kernel = compileFor(module, each.kernel, platform, { validate: true, stress });
       expect(runCase(dispatch, kernel, each, { seed: 1 })).toBeGreaterThan(0);
     }
   }

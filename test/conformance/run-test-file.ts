@@ -2,10 +2,9 @@ import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { dispatch } from '../../src/entries/sim.ts';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
-import { targetFor } from '../../src/hardware/targets.ts';
 import { kernelNames } from '../../src/middle/spirv-to-nir/spirv-to-nir.ts';
-import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 import { CompileError } from '../../src/support/errors.ts';
+import { compileFor } from '../support/compile.ts';
 import { parseTestFile } from './parse-test-file.ts';
 import { allocate, checkOutput, contentsOf } from './values.ts';
 
@@ -60,7 +59,7 @@ export async function runTestFile({ root, path, platforms, options }, repair = {
       return built.module;
     };
     const kernelNamed = (name) => {
-      if (!kernels.has(name)) kernels.set(name, compileKernel(moduleOrThrow(), name, targetFor(platform), options));
+      if (!kernels.has(name)) kernels.set(name, compileFor(moduleOrThrow(), name, platform, options));
       return kernels.get(name);
     };
     const build = () => {

@@ -1,9 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
-import { targetFor } from '../../src/hardware/targets.ts';
-import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 import { dispatch } from '../../src/sim/dispatch.ts';
+import { compileFor } from '../support/compile.ts';
 import { OracleError, runOnOclgrind } from './oclgrind.ts';
 
 const PLATFORMS = ['adl', 'dg2'];
@@ -27,8 +26,8 @@ export function configurationsOf(seed) {
 }
 
 function runOnSimulator(module, { platform, simd, spillAll, validate }, launch) {
-  const options = { simd, stress: { spillAll }, validate, serializeNir: false };
-  const kernel = compileKernel(module, 'test', targetFor(platform), options);
+  const options = { simd, stress: { spillAll }, validate };
+  const kernel = compileFor(module, 'test', platform, options);
   const out = new Uint32Array(launch.outputDwords);
   const { global, local, seed } = launch;
   dispatch(kernel, {

@@ -3,12 +3,11 @@
 import { expect } from 'vitest';
 import { dispatch } from '../../src/entries/sim.ts';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
-import { targetFor } from '../../src/hardware/targets.ts';
-import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 import { readSpirv } from '../../src/spirv/read-spirv.ts';
 import { writeSpirv } from '../../src/spirv/write-spirv.ts';
 import { save } from '../spirv/tools.ts';
 import { IS_CAMPAIGN } from '../support/campaign.ts';
+import { compileFor } from '../support/compile.ts';
 import { CORPUS, runCase } from '../support/corpus.ts';
 import { oracleTest } from '../support/oracle.ts';
 import { ocloc, oclocDevice, PRODUCERS } from './producers.ts';
@@ -31,7 +30,7 @@ for (const each of cases) {
     oracleTest(producer.tools, `${each.name} from ${producer.name} gives its expected values`, (context) => {
       const module = readSpirv(produce(producer, each, context));
       for (const platform of ['adl', 'dg2']) {
-        const kernel = compileKernel(module, each.kernel, targetFor(platform), { validate: true });
+        const kernel = compileFor(module, each.kernel, platform, { validate: true });
         expect(runCase(dispatch, kernel, each)).toBeGreaterThan(0);
       }
     });

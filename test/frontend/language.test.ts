@@ -1,9 +1,8 @@
 import { expect, test } from 'vitest';
-import { targetFor } from '../../src/hardware/targets.ts';
 import { kernelNames, spirvToNir } from '../../src/middle/spirv-to-nir/spirv-to-nir.ts';
-import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 import { Op } from '../../src/spirv/op.ts';
 import { launch, moduleOf } from '../middle/spirv-to-nir/kernels.ts';
+import { compileFor } from '../support/compile.ts';
 import { compileTree, errorsOf } from './sources.ts';
 
 const floatsFrom = async (source, values, options) =>
@@ -13,7 +12,7 @@ const floatsFrom = async (source, values, options) =>
 const outcomesOf = (module) =>
   kernelNames(module).map((name) => {
     try {
-      return compileKernel(module, name, targetFor('adl')) && 'ok';
+      return compileFor(module, name, 'adl') && 'ok';
     } catch ({ diagnostics: [{ line, message }] }) {
       return `${line}: ${message}`;
     }

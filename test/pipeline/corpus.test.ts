@@ -1,14 +1,13 @@
 import { expect, test } from 'vitest';
 import { dispatch } from '../../src/entries/sim.ts';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
-import { targetFor } from '../../src/hardware/targets.ts';
-import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
+import { compileFor } from '../support/compile.ts';
 import { CORPUS, runCase } from '../support/corpus.ts';
 
 test.each(CORPUS)('$name gives its expected values on both generations', async (each) => {
   const { module } = await compileToSpirv({ files: [each.file], flags: each.options, fp64: each.fp64 });
   for (const platform of ['adl', 'dg2']) {
-    const kernel = compileKernel(module, each.kernel, targetFor(platform), { validate: true });
+    const kernel = compileFor(module, each.kernel, platform, { validate: true });
     expect(runCase(dispatch, kernel, each, { seed: 1 })).toBeGreaterThan(0);
   }
 });

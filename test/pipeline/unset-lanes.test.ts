@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { dispatch } from '../../src/entries/sim.ts';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
-import { targetFor } from '../../src/hardware/targets.ts';
-import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
+import { compileFor } from '../support/compile.ts';
 import { tempFolder } from '../support/oracle.ts';
 import { writeTree } from '../support/write-tree.ts';
 
@@ -17,7 +16,7 @@ test.each(['sub_group_broadcast', 'intel_sub_group_shuffle', 'work_group_broadca
       }`;
     const { module } = await compileToSpirv({ files: [`${writeTree(tempFolder(), { 'k.cl': source })}/k.cl`] });
     const [next, out] = [Uint32Array.of(100), new Uint32Array(8)];
-    dispatch(compileKernel(module, 'k', targetFor('dg2')), { global: [8], args: { next, out } });
+    dispatch(compileFor(module, 'k', 'dg2'), { global: [8], args: { next, out } });
     expect([...next, ...out]).toEqual([108, 100, 101, 102, 103, 104, 105, 106, 107]);
   },
 );

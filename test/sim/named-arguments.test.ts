@@ -5,8 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { dispatch } from '../../src/entries/sim.ts';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
-import { targetFor } from '../../src/hardware/targets.ts';
-import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
+import { compileFor } from '../support/compile.ts';
 import { tempFolder } from '../support/oracle.ts';
 
 const SOURCE = `
@@ -37,7 +36,7 @@ writeFileSync(file, SOURCE);
 const { module } = await compileToSpirv({ files: [file] });
 
 describe.each(['adl', 'dg2'])('on %s', (platform) => {
-  const run = (name, launch) => dispatch(compileKernel(module, name, targetFor(platform)), launch);
+  const run = (name, launch) => dispatch(compileFor(module, name, platform), launch);
 
   test('scalars, vectors, structs and unions arrive', () => {
     const [f, l] = [new Float32Array(8), new BigInt64Array(4)];

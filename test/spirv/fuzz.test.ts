@@ -3,14 +3,13 @@
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
-import { targetFor } from '../../src/hardware/targets.ts';
-import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 import { link } from '../../src/spirv/link.ts';
 import { printSpirv } from '../../src/spirv/print-spirv.ts';
 import { readSpirv } from '../../src/spirv/read-spirv.ts';
 import { reflect } from '../../src/spirv/reflect.ts';
 import { writeSpirv } from '../../src/spirv/write-spirv.ts';
 import { IS_CAMPAIGN } from '../support/campaign.ts';
+import { compileFor } from '../support/compile.ts';
 import { feedDamaged } from '../support/damage.ts';
 import { oracleTest } from '../support/oracle.ts';
 import { CALLEE, CALLER, FRAGMENT } from './modules.ts';
@@ -35,7 +34,7 @@ const CONSUMERS = {
   reflected: () => [compileGlsl('frag', FRAGMENT), reflect],
   compiled: async () => [
     link([await sourceModule('main'), await sourceModule('shapes')]),
-    (bytes) => compileKernel(readSpirv(bytes), 'measure', targetFor('dg2')),
+    (bytes) => compileFor(readSpirv(bytes), 'measure', 'dg2'),
   ],
 };
 

@@ -5,12 +5,11 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
-import { targetFor } from '../../src/hardware/targets.ts';
 import { kernelNames } from '../../src/middle/spirv-to-nir/spirv-to-nir.ts';
-import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 import { readSpirv } from '../../src/spirv/read-spirv.ts';
 import { writeSpirv } from '../../src/spirv/write-spirv.ts';
 import { packageFile } from '../../src/support/package-file.ts';
+import { compileFor } from '../support/compile.ts';
 import { unpackDebianPackage } from '../support/debian-package.ts';
 
 const SOURCES = packageFile('node_modules/.cache/ufo');
@@ -48,7 +47,7 @@ for (const name of names) {
   const module = validModuleOf(join(SOURCES, name));
   for (const kernel of kernels) {
     try {
-      for (const platform of PLATFORMS) compileKernel(await module, kernel, targetFor(platform), { validate: true });
+      for (const platform of PLATFORMS) compileFor(await module, kernel, platform, { validate: true });
       counts.compiled++;
     } catch (error) {
       const usesImages = /\.cl:\d+.*not supported: images$/.test(error.message);

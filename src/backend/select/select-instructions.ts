@@ -7,22 +7,21 @@
  * pointer, so a plain jump is safe only if both threads agree on it, which uniformity within a thread does not promise.
  */
 
-import type { Target } from '../../hardware/targets.ts';
-import type { SimdWidth } from '../../kernel/abi.ts';
 import type { Instr } from '../../nir/instr.ts';
 import type * as nir from '../../nir/shader.ts';
 import { type CfList, firstBlock, lastBlock, type Shader } from '../../nir/shader.ts';
 import { breaksOf, forEachInstr } from '../../nir/walk.ts';
 import { alignUp } from '../../support/align-up.ts';
 import { InternalError } from '../../support/errors.ts';
-import { not, predicated } from '../ir/builder.ts';
-import { Block, discard, type Node, Program, type Span } from '../ir/ir.ts';
+import { Cursor, not, predicated } from '../ir/builder.ts';
+import { Block, discard, type Node, Program, part, type Span } from '../ir/ir.ts';
+import type { ThreadSetup } from '../launch-abi.ts';
 import { isDivergent } from './analyze-per-lane.ts';
 import { BOOLEAN_RULES, COMPARISON_RULES, laneFlag } from './booleans.ts';
 import { CONVERSION_RULES } from './conversions.ts';
 import { FLOAT_RULES } from './floats.ts';
 import { comparedAddend, INTEGER_RULES } from './integers.ts';
-import { endThread, LAUNCH_RULES, startThread } from './launch.ts';
+import { endThread, findInputReads, LAUNCH_RULES } from './launch.ts';
 import { MEMORY_RULES } from './memory.ts';
 import { copyPhiSources } from './phi-copies.ts';
 import { type Rule, type Rules, Selector } from './selector.ts';
@@ -162,19 +161,21 @@ class Walker {
   }
 }
 
-export function selectInstructions(shader: Shader, target: Target, simd: SimdWidth): Program {
+export function selectInstructions(shader: Shader, setup: ThreadSetup): Program {
+  const { target, simd } = setup;
   const program = new Program(target, simd);
   const prologue = new Block(0, 0, false, true);
   program.blocks.push(prologue);
   program.body.push(prologue);
   program.scratchBytes = alignUp(shader.info.scratchSize, 4) * simd;
 
-  const s = new Selector(shader, program);
+  const start = new Cursor(program, prologue.insts);
+  start.scalar.emit('define', part(program.threadHeader), []);
+  const s = new Selector(shader, program, setup.startThread(start, findInputReads(shader.entry!)));
   const { body } = shader.entry!;
   forEachInstr(body, (instr) => {
     if (instr.op === 'uadd_carry') s.uses[instr.srcs[1 - comparedAddend(s, instr)].id]--;
   });
-  startThread(s);
   new Walker(s).list(body, program.body, { loopDepth: 0, nested: false, convergent: true, breaks: [] }, prologue);
   endThread(s);
   return program;

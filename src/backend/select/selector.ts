@@ -7,6 +7,7 @@ import { InternalError } from '../../support/errors.ts';
 import { type Builder, Cursor, type Flag } from '../ir/builder.ts';
 import { type Block, imm, type Operand, type Program, retype } from '../ir/ir.ts';
 import { ThreadValues } from '../ir/thread-values.ts';
+import type { InputRegisters } from '../launch-abi.ts';
 import { analyzePerLane } from './analyze-per-lane.ts';
 
 /** Emits one NIR instruction, with `b` as wide as its result, and returns the result's components. */
@@ -22,8 +23,7 @@ export class Selector extends Cursor {
   readonly target: Target;
   readonly thread: ThreadValues;
   readonly uses: Uint32Array;
-  /** By dword. */
-  readonly pushData: Operand[] = [];
+  readonly inputs: InputRegisters;
   /** Per-lane Booleans other than phis, by id. The others are values of all ones or zeros. */
   readonly flags: (Flag | undefined)[];
   block: Block;
@@ -37,12 +37,13 @@ export class Selector extends Cursor {
   private readonly blockMemo = new Map<string | number, unknown>();
   private readonly loopConstants = new Map<number, Operand>();
 
-  constructor(shader: Shader, program: Program) {
+  constructor(shader: Shader, program: Program, inputs: InputRegisters) {
     super(program, program.blocks[0].insts);
     const fn = shader.entry!;
     this.shader = shader;
     this.target = program.target;
     this.thread = new ThreadValues(program);
+    this.inputs = inputs;
     this.uses = countUses(fn);
     this.block = program.blocks[0];
     this.perLane = analyzePerLane(fn, program.target);

@@ -40,6 +40,7 @@ function fieldOf({ op, srcs: [first, second], bitSize }: Instr): Field | undefin
 /** The value as a byte or a word of some register, if it is one. */
 export function narrowSource(s: Selector, instr: Instr): Operand | null {
   if (instr.op === 'load_subgroup_invocation') return s.thread.laneIndices();
+  if (instr.op === 'load_given_local_id') return s.inputs.localIds[instr.attrs.component ?? 0];
   const field = fieldOf(instr);
   if (!field) return null;
   const holder = s.value(instr.srcs[0]);

@@ -1,7 +1,11 @@
-import { kernelSha1 } from '../../abi/mesa/kernel-sha1.ts';
+import { MESA_ABI } from '../../abi/mesa/mesa-abi.ts';
+import { serializeNir } from '../../abi/mesa/nir-blob/serialize-nir.ts';
+import { toMesaKernel } from '../../abi/mesa/to-kernel.ts';
 import { targetFor } from '../../hardware/targets.ts';
 import type { SimdWidth } from '../../kernel/abi.ts';
+import type { CodeStats } from '../../kernel/binary.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
+import { listNir } from '../../nir/print.ts';
 import { type CompiledKernel, compileKernel } from '../../pipeline/compile-kernel.ts';
 import { readSpirv } from '../../spirv/read-spirv.ts';
 
@@ -23,31 +27,21 @@ export interface KernelDetails {
   nirListing: KernelDetails['listing'];
   /** The assembly, each line with the place in the source that it comes from. */
   listing: ReturnType<CompiledKernel['listing']>;
-  stats: CompiledKernel['stats'];
+  stats: CodeStats;
 }
 
 const textOf = (listing: KernelDetails['listing']): string => listing.map(({ text }) => `${text}\n`).join('');
 
 export function kernelStep(request: KernelRequest): { kernel: Kernel; details?: KernelDetails } {
-  const compiled = compileKernel(readSpirv(request.spirv), request.entry, targetFor(request.platform), {
-    simd: request.simd,
-    serializeNir: request.nir,
-  });
-  const { name, platform, code, nir, argsSize, args, relocs, progData, stats } = compiled;
+  const { spirv, entry, platform, simd } = request;
+  const compiled = compileKernel(readSpirv(spirv), entry, { target: targetFor(platform), abi: MESA_ABI, simd });
   const listing = request.asm || request.details ? compiled.listing() : [];
   const kernel = {
-    name,
-    platform,
-    code,
-    ...(request.nir && { nir }),
-    sha1: kernelSha1(compiled),
-    argsSize,
-    args,
-    relocs,
-    progData,
+    ...toMesaKernel(compiled.binary),
+    ...(request.nir && { nir: serializeNir(compiled.prepared) }),
     ...(request.asm && { asm: textOf(listing) }),
   } as Kernel;
   if (!request.details) return { kernel };
-  const nirListing = compiled.nirListing();
-  return { kernel, details: { nirText: textOf(nirListing), nirListing, listing, stats } };
+  const nirListing = listNir(compiled.lowered);
+  return { kernel, details: { nirText: textOf(nirListing), nirListing, listing, stats: compiled.binary.stats } };
 }

@@ -142,6 +142,9 @@ export class Ranges {
         return this.findPhiMax(value);
       case 'mov':
         return a.op === 'load_local_invocation_id' ? this.maxLocalId(value.attrs.component ?? 0) : UNKNOWN;
+      case 'load_given_local_id':
+      case 'load_first_local_id':
+        return this.maxLocalId(value.attrs.component ?? 0);
       case 'load_local_invocation_index':
         return (this.maxLocalId(0) + 1) * (this.maxLocalId(1) + 1) * (this.maxLocalId(2) + 1) - 1;
       case 'load_subgroup_invocation':

@@ -16,7 +16,6 @@ import { ModuleTranslator } from './module-translator.ts';
 export interface TranslatedKernel {
   shader: Shader;
   args: KernelArg[];
-  argsSize: number;
   /** The kernel's own place in the source. */
   position: SourcePosition;
 }
@@ -54,7 +53,7 @@ export function spirvToNir(module: SpirvModule, entry: string): TranslatedKernel
   const translator = new ModuleTranslator(index, shader);
   translator.contracts = !index.executionMode(functionId, ExecutionMode.ContractionOff);
   const args = translator.translateKernel(entry, functionId);
-  return { shader, args, argsSize: shader.info.argsSize, position };
+  return { shader, args, position };
 }
 
 const translators = new WeakMap<Shader, Map<SpirvModule, ModuleTranslator>>();

@@ -3,9 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { dispatch } from '../../../src/entries/sim.ts';
 import { compileToSpirv } from '../../../src/frontend/compile-to-spirv.ts';
-import { targetFor } from '../../../src/hardware/targets.ts';
-import { compileKernel } from '../../../src/pipeline/compile-kernel.ts';
 import { moduleOf } from '../../middle/spirv-to-nir/kernels.ts';
+import { compileFor } from '../../support/compile.ts';
 import { CORPUS, runCase } from '../../support/corpus.ts';
 import { oracleTest, tempFolder } from '../../support/oracle.ts';
 import { writeTree } from '../../support/write-tree.ts';
@@ -16,7 +15,7 @@ const { CLANG } = process.env;
 oracleTest(CLANG ? [] : 'clang-19', 'the corpus gives its expected values', async () => {
   for (const each of CORPUS.filter((_, i) => CLANG || i % 5 === 0)) {
     const options = { files: [each.file], flags: each.options, fp64: each.fp64, clang: CLANG ?? 'clang-19' };
-    const kernel = compileKernel((await compileToSpirv(options)).module, each.kernel, targetFor('dg2'));
+    const kernel = compileFor((await compileToSpirv(options)).module, each.kernel, 'dg2');
     expect(runCase(dispatch, kernel, each), each.name).toBeGreaterThan(0);
   }
 });

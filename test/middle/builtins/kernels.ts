@@ -4,8 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { dispatch } from '../../../src/entries/sim.ts';
 import { compileToSpirv } from '../../../src/frontend/compile-to-spirv.ts';
-import { targetFor } from '../../../src/hardware/targets.ts';
-import { compileKernel } from '../../../src/pipeline/compile-kernel.ts';
+import { compileFor } from '../../support/compile.ts';
 
 const PRAGMAS = '#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#pragma OPENCL FP_CONTRACT OFF\n';
 
@@ -23,7 +22,7 @@ export async function compileSource(source, flags) {
 /** Runs clang once, and returns a function that compiles one kernel of the source. */
 export async function compileKernels(source, { platform = 'adl', flags = [] } = {}) {
   const { module } = await compileSource(source, flags);
-  return (name) => compileKernel(module, name, targetFor(platform), { serializeNir: false });
+  return (name) => compileFor(module, name, platform);
 }
 
 /** One work-item per case. The math unit is made inexact, as the hardware's is. */

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { lowerForTarget } from '../../../src/backend/lower/lower-for-target.ts';
-import { targetFor } from '../../../src/hardware/targets.ts';
 import { ALU_OPS } from '../../../src/nir/alu-ops.ts';
 import { cloneShader } from '../../../src/nir/clone.ts';
 import { bitsToFloat, floatToBits } from '../../../src/nir/evaluate.ts';
+import { lowerForTarget } from '../../../src/pipeline/nir-stages.ts';
+import { setupFor } from '../../support/compile.ts';
 import { Dice } from '../../support/dice.ts';
 import { interpret, Memory } from '../../support/interpret.ts';
 import { emptyKernel, SHARED } from '../../support/random-nir.ts';
@@ -18,7 +18,7 @@ function lowered(widths, build, intrinsics = {}) {
   const result = value.bitSize > 1 ? value : b.alu('b2i8', value);
   b.intrinsic('store_shared', [result, b.int(64)], { alignMul: 8 });
   const after = cloneShader(shader);
-  lowerForTarget(after, targetFor('dg2'), 16, {});
+  lowerForTarget(after, setupFor(after, 'dg2', 16), {});
   const run = (code, values) => {
     const memory = new Memory();
     for (const [i, input] of values.entries()) memory.write(SHARED + BigInt(8 * i), 64, input);

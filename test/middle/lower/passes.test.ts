@@ -1,12 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { lowerForTarget } from '../../../src/backend/lower/lower-for-target.ts';
+import { PUSH } from '../../../src/abi/mesa/push-layout.ts';
 import { lowerMemoryAccesses } from '../../../src/backend/lower/lower-memory-accesses.ts';
 import { optHardwareForms } from '../../../src/backend/lower/opt-hardware-forms.ts';
 import { targetFor } from '../../../src/hardware/targets.ts';
-import { PUSH } from '../../../src/kernel/abi.ts';
 import { optAddresses } from '../../../src/middle/opt/opt-addresses.ts';
 import { optDeadCode } from '../../../src/middle/opt/opt-dead-code.ts';
 import { printFunction } from '../../../src/nir/print.ts';
+import { lowerForTarget } from '../../../src/pipeline/nir-stages.ts';
+import { setupFor } from '../../support/compile.ts';
 import { interpret } from '../../support/interpret.ts';
 import { afterPasses, expectPasses, expectUnchanged, parseValid } from '../../support/nir.ts';
 import { SHARED } from '../../support/random-nir.ts';
@@ -40,7 +41,7 @@ describe('work-item ids', () => {
     ]) {
       const shader = parseValid('%id = load_global_invocation_id.64x3\nstore_shared %id, 0 (alignMul=8)');
       if (isFixed) shader.info.workgroupSize = size;
-      lowerForTarget(shader, targetFor('adl'), simd, { validate: true });
+      lowerForTarget(shader, setupFor(shader, 'adl', simd), { validate: true });
       for (let index = 0; index < size[0] * size[1] * size[2]; index++) {
         const intrinsics = {
           load_uniform: ({ attrs }) => BigInt(push.getUint32(attrs.base, true)),

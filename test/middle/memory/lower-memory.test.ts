@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { lowerMemory, MEMORY_PASSES } from '../../../src/middle/memory/lower-memory.ts';
 import { optimize } from '../../../src/middle/opt/optimize.ts';
 import { runPasses } from '../../../src/nir/pass.ts';
 import { forEachInstr } from '../../../src/nir/walk.ts';
+import { lowerMemory, MEMORY_PASSES } from '../../../src/pipeline/nir-stages.ts';
 import { interpret, Memory } from '../../support/interpret.ts';
 import { parseValid } from '../../support/nir.ts';
 import { memoryProgram, OUTPUT } from './programs.ts';

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { lowerForTarget } from '../../../src/backend/lower/lower-for-target.ts';
-import { targetFor } from '../../../src/hardware/targets.ts';
 import { optimize } from '../../../src/middle/opt/optimize.ts';
 import { cloneShader } from '../../../src/nir/clone.ts';
 import { alignmentOf } from '../../../src/nir/instr.ts';
 import { validateNir } from '../../../src/nir/validate.ts';
 import { forEachInstr } from '../../../src/nir/walk.ts';
+import { lowerForTarget } from '../../../src/pipeline/nir-stages.ts';
+import { setupFor } from '../../support/compile.ts';
 import { randomKernel, resultOf } from '../../support/random-nir.ts';
 
 const PROGRAMS = Number(process.env.NIR_PROGRAMS ?? 100);
@@ -41,7 +41,7 @@ test('optimising and lowering keep the results of random programs', () => {
       });
     optimize(shader.entry, shader, { validate: true });
     expect(isSame(), `optimised ${seed}`).toBe(true);
-    lowerForTarget(shader, targetFor(seed % 2 ? 'adl' : 'dg2'), 16, { validate: true });
+    lowerForTarget(shader, setupFor(shader, seed % 2 ? 'adl' : 'dg2', 16), { validate: true });
     expect(isSame(), `lowered ${seed}`).toBe(true);
     expect(leftovers(shader), `lowered ${seed}`).toEqual([]);
   }

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { dispatch } from '../../../src/entries/sim.ts';
 import { compileToSpirv } from '../../../src/frontend/compile-to-spirv.ts';
-import { targetFor } from '../../../src/hardware/targets.ts';
-import { compileKernel } from '../../../src/pipeline/compile-kernel.ts';
+import { compileFor } from '../../support/compile.ts';
 import { tempFolder } from '../../support/oracle.ts';
 import { writeTree } from '../../support/write-tree.ts';
 
@@ -15,7 +14,7 @@ export async function moduleOf(source, options = {}) {
 
 /** Runs the kernel `run` as one work-group. Its first argument is `out`, which is returned as an array. */
 export function launch(module, { out, args = [], local = [1], global = local, platform = 'dg2', simd, ...rest }) {
-  const kernel = compileKernel(module, 'run', targetFor(platform), { simd, validate: true });
+  const kernel = compileFor(module, 'run', platform, { simd, validate: true });
   dispatch(kernel, { global, local, args: [{ buffer: out }, ...args], seed: 1, ...rest });
   return [...out];
 }

@@ -10,7 +10,7 @@ test('arguments are laid out and described as Mesa does', async () => {
     typedef struct { long a; char b; } Padded;
     typedef struct __attribute__((packed)) { char a; int b; } Packed;
     kernel void run(char c, float3 v, Packed p, Padded q, local int *l, constant short *k) {}`);
-  const { args, argsSize } = spirvToNir(module, 'run');
+  const { args, shader } = spirvToNir(module, 'run');
   expect(args.map(({ name, type, addressSpace, offset, size }) => [name, type, addressSpace, offset, size])).toEqual([
     ['c', 'char', 'private', 0, 1],
     ['v', 'float3', 'private', 16, 12],
@@ -19,7 +19,7 @@ test('arguments are laid out and described as Mesa does', async () => {
     ['l', 'int*', 'local', 56, 8],
     ['k', 'short*', 'constant', 64, 8],
   ]);
-  expect(argsSize).toBe(72);
+  expect(shader.info.argsSize).toBe(72);
 });
 
 test('a struct passed by value can be written and indexed, and keeps what its union holds', async () => {

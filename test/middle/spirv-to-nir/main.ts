@@ -5,13 +5,12 @@ import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { runInNewContext } from 'node:vm';
 import { compileToSpirv } from '../../../src/frontend/compile-to-spirv.ts';
-import { targetFor } from '../../../src/hardware/targets.ts';
 import { kernelNames } from '../../../src/middle/spirv-to-nir/spirv-to-nir.ts';
-import { compileKernel } from '../../../src/pipeline/compile-kernel.ts';
 import { Op } from '../../../src/spirv/op.ts';
 import { readSpirv } from '../../../src/spirv/read-spirv.ts';
 import { writeSpirv } from '../../../src/spirv/write-spirv.ts';
 import { feedMutants } from '../../spirv/mutate.ts';
+import { compileFor } from '../../support/compile.ts';
 import { CORPUS } from '../../support/corpus.ts';
 
 const HANG_MS = 60_000;
@@ -29,7 +28,7 @@ async function bytesOf(file) {
 
 function compileAll(bytes, platform) {
   const module = readSpirv(bytes);
-  for (const name of kernelNames(module)) compileKernel(module, name, targetFor(platform));
+  for (const name of kernelNames(module)) compileFor(module, name, platform);
 }
 
 const chosen = CORPUS.filter(({ name }) => options.only?.split(',').includes(name) ?? true);

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { targetFor } from '../../../src/hardware/targets.ts';
 import { kernelNames } from '../../../src/middle/spirv-to-nir/spirv-to-nir.ts';
-import { compileKernel } from '../../../src/pipeline/compile-kernel.ts';
+import { compileFor } from '../../support/compile.ts';
 import { moduleOf } from './kernels.ts';
 
 const REFUSED = `
@@ -26,7 +25,7 @@ test('a missing feature is refused by name and line, and fails only the kernel t
   const module = await moduleOf(REFUSED, { flags: ['-cl-std=CL2.0'] });
   const outcomes = kernelNames(module).map((name) => {
     try {
-      return compileKernel(module, name, targetFor('adl')).name;
+      return compileFor(module, name, 'adl').name;
     } catch ({ diagnostics: [{ line, message }] }) {
       return `${line}: ${message}`;
     }

@@ -4,19 +4,19 @@
  * an SSA value. Generic pointers cannot be left to it: its drivers' link step asserts that each deref has one mode.
  */
 
-import { inferAddressSpaces, lowerGenericPointers } from '../../../middle/memory/address-spaces.ts';
-import { lowerCopies } from '../../../middle/memory/lower-copies.ts';
-import { lowerAccess } from '../../../middle/memory/lower-explicit-io.ts';
-import { MEMORY_PASSES } from '../../../middle/memory/lower-memory.ts';
-import { lowerPointerConstants } from '../../../middle/memory/lower-pointer-constants.ts';
-import { promoteIndexedVariables } from '../../../middle/memory/promote-variables.ts';
-import { optimize } from '../../../middle/opt/optimize.ts';
-import type { Variable } from '../../../nir/instr.ts';
-import { type Pass, type PassHooks, runPasses } from '../../../nir/pass.ts';
-import { rewrite } from '../../../nir/rewrite.ts';
-import type { NirFunction, Shader } from '../../../nir/shader.ts';
-import { forEachInstr } from '../../../nir/walk.ts';
-import { optConstantTables } from './opt-constant-tables.ts';
+import { optConstantTables } from '../abi/mesa/library/opt-constant-tables.ts';
+import { inferAddressSpaces, lowerGenericPointers } from '../middle/memory/address-spaces.ts';
+import { lowerCopies } from '../middle/memory/lower-copies.ts';
+import { lowerAccess } from '../middle/memory/lower-explicit-io.ts';
+import { lowerPointerConstants } from '../middle/memory/lower-pointer-constants.ts';
+import { promoteIndexedVariables } from '../middle/memory/promote-variables.ts';
+import { optimize } from '../middle/opt/optimize.ts';
+import type { Variable } from '../nir/instr.ts';
+import { type Pass, type PassHooks, runPasses } from '../nir/pass.ts';
+import { rewrite } from '../nir/rewrite.ts';
+import type { NirFunction, Shader } from '../nir/shader.ts';
+import { forEachInstr } from '../nir/walk.ts';
+import { MEMORY_PASSES } from './nir-stages.ts';
 
 const PASSES: Record<string, Pass> = {
   lowerPointerConstants,

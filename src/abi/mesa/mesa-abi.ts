@@ -1,0 +1,36 @@
+/** Mesa's launch ABI as the compiler sees it: push data with a fixed layout, and no local ids. */
+
+import type { LaunchAbi, SystemValue, ThreadSetup } from '../../backend/launch-abi.ts';
+import { loadPayload } from '../../backend/lower/load-payload.ts';
+import { loadedDwords, pushedDwords, threadIndexInHeader } from '../../backend/select/payload-registers.ts';
+import { PUSH, pushDwords } from './push-layout.ts';
+
+const FIELDS: Record<SystemValue, { offset: number; bitSize: number }> = {
+  groupCount: { offset: PUSH.groupCounts, bitSize: 32 },
+  localSize: { offset: PUSH.localSize, bitSize: 16 },
+  workDim: { offset: PUSH.workDim, bitSize: 16 },
+  globalOffset: { offset: PUSH.globalOffset, bitSize: 32 },
+};
+
+export const MESA_ABI: LaunchAbi<null> = {
+  setUpThreads: ({ info }, target, simd): ThreadSetup<null> => ({
+    target,
+    simd,
+    givesLocalIds: false,
+    givesThreadIndex: true,
+    loadSystemValue(b, value, axis) {
+      const { offset, bitSize } = FIELDS[value];
+      return b.u2u(loadPayload(b, offset + (axis * bitSize) / 8, bitSize), 32);
+    },
+    loadArgument: (b, offset) => loadPayload(b, PUSH.args + offset),
+    startThread(at, { dwords, threadIndex }) {
+      if (!target.pushesRegisters) {
+        return { uniforms: loadedDwords(at, dwords), localIds: [], threadIndex: threadIndexInHeader };
+      }
+      const index = pushDwords(info.argsSize);
+      const uniforms = pushedDwords(at, 1, threadIndex ? [...dwords, index] : dwords);
+      return { uniforms, localIds: [], threadIndex: () => uniforms[index] };
+    },
+    describePayload: () => null,
+  }),
+};

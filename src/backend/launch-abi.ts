@@ -1,0 +1,58 @@
+/** All that the back end knows of a launch ABI. Each folder of src/abi implements it. */
+
+import type { Target } from '../hardware/targets.ts';
+import type { SimdWidth } from '../kernel/abi.ts';
+import type { KernelArg } from '../kernel/kernel.ts';
+import type { Builder } from '../nir/builder.ts';
+import type { Instr } from '../nir/instr.ts';
+import type { ShaderInfo } from '../nir/shader.ts';
+import type { Cursor } from './ir/builder.ts';
+import type { Operand } from './ir/ir.ts';
+
+/** Facts of a launch that all its threads share. Each has three axes, but `workDim`. */
+export type SystemValue = 'groupCount' | 'localSize' | 'globalOffset' | 'workDim';
+
+/** What the finished NIR reads of a thread's inputs. */
+export interface InputReads {
+  /** The dwords that `load_uniform` names, in ascending order. */
+  readonly dwords: readonly number[];
+  readonly threadIndex: boolean;
+  /** How many axes of the given local ids, from x on. */
+  readonly localIdAxes: number;
+}
+
+/** Where those are, once the thread's first instructions have run. */
+export interface InputRegisters {
+  /** By dword. */
+  readonly uniforms: readonly Operand[];
+  /** By axis: a word for each lane. */
+  readonly localIds: readonly Operand[];
+  threadIndex(at: Cursor): Operand;
+}
+
+/** How the threads of one kernel start, on one GPU and at one width. */
+export interface ThreadSetup<Payload = unknown> {
+  readonly target: Target;
+  readonly simd: SimdWidth;
+  /** Local ids come with the thread. Otherwise they are derived from its index in the group. */
+  readonly givesLocalIds: boolean;
+  /** That index comes with the thread. Otherwise it is derived from the given ids of the first lane. */
+  readonly givesThreadIndex: boolean;
+  /** A 32-bit value, made of `load_uniform`s. */
+  loadSystemValue(b: Builder, value: SystemValue, axis: number): Instr;
+  /** The dword at `offset` in the arguments, which are laid out as `KernelArg` says. */
+  loadArgument(b: Builder, offset: number): Instr;
+  /** Emits the first instructions, and settles the payload. */
+  startThread(at: Cursor, reads: InputReads): InputRegisters;
+  /** Valid after `startThread`. */
+  describePayload(): Payload;
+}
+
+export interface KernelInterface {
+  readonly info: ShaderInfo;
+  readonly args: readonly KernelArg[];
+}
+
+export interface LaunchAbi<Payload = unknown> {
+  setUpThreads(kernel: KernelInterface, target: Target, simd: SimdWidth): ThreadSetup<Payload>;
+}

@@ -1,0 +1,113 @@
+/** Ids and sizes, from what the launch ABI supplies: system values, the group's id, and local ids or the thread's index. */
+
+import { divideSmall } from '../../middle/lower/lower-division.ts';
+import type { Builder } from '../../nir/builder.ts';
+import type { Instr } from '../../nir/instr.ts';
+import type { ShaderInfo } from '../../nir/shader.ts';
+import type { ThreadSetup } from '../launch-abi.ts';
+
+export const AXES: readonly number[] = [0, 1, 2];
+
+export class WorkItemIds {
+  private readonly b: Builder;
+  private readonly size: readonly number[];
+  private readonly simd: number;
+  private readonly setup: ThreadSetup;
+
+  constructor(b: Builder, { workgroupSize }: ShaderInfo, setup: ThreadSetup) {
+    this.b = b;
+    this.size = workgroupSize;
+    this.simd = setup.simd;
+    this.setup = setup;
+  }
+
+  thread(): Instr {
+    return this.b.intrinsic('load_subgroup_id', [], undefined, 32);
+  }
+
+  private lane(): Instr {
+    return this.b.intrinsic('load_subgroup_invocation', [], undefined, 32);
+  }
+
+  localSize(axis: number): Instr {
+    const { b, size } = this;
+    return size[axis] ? b.int(size[axis]) : this.setup.loadSystemValue(b, 'localSize', axis);
+  }
+
+  threadCount(): Instr {
+    const { b, simd } = this;
+    const items = AXES.map((axis) => this.localSize(axis)).reduce((product, size) => b.alu('imul', product, size));
+    return b.alu('udiv', b.alu('iadd', items, simd - 1), simd);
+  }
+
+  localIndex(): Instr {
+    return this.b.alu('iadd', this.lane(), this.b.alu('imul', this.thread(), this.simd));
+  }
+
+  /** The local index divided by `stride`, as a part that all lanes share and a part for the lane. */
+  private indexOver(stride: number): [Instr, Instr] {
+    const { b, simd } = this;
+    if (stride % simd === 0) return [b.alu('udiv', this.thread(), stride / simd), b.int(0)];
+    if (simd % stride === 0) return [b.alu('imul', this.thread(), simd / stride), b.alu('udiv', this.lane(), stride)];
+    return [b.int(0), b.alu('udiv', this.localIndex(), stride)];
+  }
+
+  /** The local id as [uniform part, lane part], which lets the uniform part join other uniform terms. */
+  private localIdParts(axis: number): [Instr, Instr] {
+    const { b, size, simd } = this;
+    if (!size[0]) return [b.int(0), this.variableLocalId(axis)];
+    if (size[axis] === 1) return [b.int(0), b.int(0)];
+    const stride = size.slice(0, axis).reduce((product, length) => product * length, 1);
+    const [shared, own] = this.indexOver(stride);
+    if (size.slice(axis + 1).every((length) => length === 1)) return [shared, own];
+    // Where each thread lies within one row, the row's end never falls between its lanes.
+    const staysInRow = (stride * size[axis]) % simd === 0 && (stride % simd === 0 || simd % stride === 0);
+    if (staysInRow) return [b.alu('umod', shared, size[axis]), own];
+    return [b.int(0), b.alu('umod', b.alu('iadd', shared, own), size[axis])];
+  }
+
+  private variableLocalId(axis: number): Instr {
+    const { b } = this;
+    let rest = this.localIndex();
+    for (let below = 0; below < axis; below++) rest = divideSmall(b, rest, this.localSize(below));
+    const size = this.localSize(axis);
+    const id = axis === 2 ? rest : b.alu('isub', rest, b.alu('imul', divideSmall(b, rest, size), size));
+    // Changes nothing, but shows range analysis that the id is small; the back end reads the low word for free.
+    return b.alu('extract_u16', id, 0);
+  }
+
+  localId(axis: number): Instr {
+    return this.b.alu('iadd', ...this.localIdParts(axis));
+  }
+
+  groupId(axis: number): Instr {
+    return this.b.channel(this.b.intrinsic('load_workgroup_id', [], undefined, 32, 3), axis);
+  }
+
+  groupCount(axis: number): Instr {
+    return this.setup.loadSystemValue(this.b, 'groupCount', axis);
+  }
+
+  globalOffset(axis: number): Instr {
+    return this.setup.loadSystemValue(this.b, 'globalOffset', axis);
+  }
+
+  globalId(axis: number, offset: Instr, bitSize: number): Instr {
+    const { b } = this;
+    const wide = (value: Instr): Instr => b.u2u(value, bitSize);
+    const [shared, own] = this.localIdParts(axis);
+    const groupStart = b.alu('imul', wide(this.groupId(axis)), wide(this.localSize(axis)));
+    return b.alu('iadd', wide(own), b.alu('iadd', b.alu('iadd', groupStart, wide(shared)), wide(offset)));
+  }
+
+  globalIndex(bitSize: number): Instr {
+    const { b } = this;
+    return AXES.reduceRight(
+      (index, axis) => {
+        const size = b.alu('imul', b.u2u(this.groupCount(axis), bitSize), b.u2u(this.localSize(axis), bitSize));
+        return b.alu('iadd', b.alu('imul', index, size), this.globalId(axis, b.int(0), bitSize));
+      },
+      b.int(0, bitSize),
+    );
+  }
+}

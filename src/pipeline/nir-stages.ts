@@ -1,0 +1,120 @@
+/**
+ * The order of every pass over a kernel's NIR. A kernel goes through `flattenShader` and `prepareKernel` once, and
+ * through `lowerForTarget` for each width that is tried. The machine passes follow, in backend/generate-code.ts.
+ */
+
+import type { ThreadSetup } from '../backend/launch-abi.ts';
+import { lowerFloatAtomics, lowerWideSharedAtomics } from '../backend/lower/lower-atomics.ts';
+import { lowerMemoryAccesses } from '../backend/lower/lower-memory-accesses.ts';
+import { lowerSystemValues } from '../backend/lower/lower-system-values.ts';
+import { optHardwareForms } from '../backend/lower/opt-hardware-forms.ts';
+import type { Target } from '../hardware/targets.ts';
+import { linkBuiltins } from '../middle/builtins/link-builtins.ts';
+import { lowerDoubles } from '../middle/builtins/lower-doubles.ts';
+import { lowerCompoundAlu } from '../middle/lower/lower-compound-alu.ts';
+import { lowerDivision } from '../middle/lower/lower-division.ts';
+import { lowerInt64 } from '../middle/lower/lower-int64.ts';
+import { lowerNarrowIntegers } from '../middle/lower/lower-narrow-integers.ts';
+import { lowerBlockAccesses, lowerSubgroups } from '../middle/lower/lower-subgroups.ts';
+import { lowerToLcssa } from '../middle/lower/lower-to-lcssa.ts';
+import { inferAddressSpaces, lowerGenericPointers } from '../middle/memory/address-spaces.ts';
+import { layOutVariables } from '../middle/memory/lay-out-variables.ts';
+import { lowerCopies, lowerShortCopies } from '../middle/memory/lower-copies.ts';
+import { lowerExplicitIo } from '../middle/memory/lower-explicit-io.ts';
+import { lowerPaddedStores } from '../middle/memory/lower-padded-stores.ts';
+import { lowerPointerConstants } from '../middle/memory/lower-pointer-constants.ts';
+import { optConstantLoads } from '../middle/memory/opt-constant-loads.ts';
+import { optUnrollIndexing } from '../middle/memory/opt-unroll-indexing.ts';
+import { promoteIndexedVariables, promoteVariables } from '../middle/memory/promote-variables.ts';
+import { analyzeDivergence } from '../middle/opt/analyze-divergence.ts';
+import { inlineFunctions } from '../middle/opt/inline-functions.ts';
+import { optAddresses } from '../middle/opt/opt-addresses.ts';
+import { optCse } from '../middle/opt/opt-cse.ts';
+import { optDeadCode } from '../middle/opt/opt-dead-code.ts';
+import { optHoist } from '../middle/opt/opt-hoist.ts';
+import { optUniformTerms } from '../middle/opt/opt-uniform-terms.ts';
+import { optimize } from '../middle/opt/optimize.ts';
+import { type Pass, type PassHooks, runPasses } from '../nir/pass.ts';
+import type { NirFunction, Shader } from '../nir/shader.ts';
+
+/** To run with the general optimiser, as each finds work for the other. */
+export const MEMORY_PASSES: Record<string, Pass> = {
+  inferAddressSpaces,
+  lowerShortCopies,
+  lowerPaddedStores,
+  optConstantLoads,
+  promoteVariables,
+};
+
+/** Leaves optimised functions without calls or doubles, whose variables are SSA values wherever they can be. */
+export function flattenShader(shader: Shader, hooks: PassHooks = {}): void {
+  const clean = (fn: NirFunction): boolean => optimize(fn, shader, hooks, MEMORY_PASSES);
+  const inlineAndClean = (): void => {
+    inlineFunctions(shader, clean);
+    shader.functions.forEach(clean);
+  };
+  linkBuiltins(shader);
+  inlineAndClean();
+  for (const fn of shader.functions.values()) runPasses(fn, shader, { lowerSubgroups }, hooks);
+  // After optimising, so that constant doubles are folded and dead ones cost nothing.
+  if (lowerDoubles(shader)) inlineAndClean();
+}
+
+const BEFORE_LAYOUT: Record<string, Pass> = {
+  lowerPointerConstants,
+  lowerCopies,
+  optConstantLoads,
+  promoteIndexedVariables,
+  inferAddressSpaces,
+  lowerGenericPointers, // Only what inference has left needs a test at run time.
+  optDeadCode, // Variables that nothing uses get no room.
+};
+
+/** From pointers and variables down to explicit loads and stores. Leaves no variable and no `deref` instruction. */
+export function lowerMemory(shader: Shader, hooks: PassHooks = {}): void {
+  for (const fn of shader.functions.values()) runPasses(fn, shader, BEFORE_LAYOUT, hooks);
+  const offsets = layOutVariables(shader);
+  for (const fn of shader.functions.values()) {
+    runPasses(fn, shader, { lowerExplicitIo: (each) => lowerExplicitIo(each, offsets) }, hooks);
+  }
+}
+
+/** Takes a flat kernel to the form that is the same for every width and ABI. This is the NIR that is serialized. */
+export function prepareKernel(shader: Shader, target: Target, hooks: PassHooks): void {
+  const fn = shader.entry!;
+  // Each unrolled loop may turn a private array into values, and that may reveal the next loop's count.
+  while (runPasses(fn, shader, { optUnrollIndexing }, hooks)) optimize(fn, shader, hooks, MEMORY_PASSES);
+  runPasses(fn, shader, { lowerFloatAtomics: () => lowerFloatAtomics(fn, target) }, hooks);
+  lowerMemory(shader, hooks);
+  optimize(fn, shader, hooks);
+}
+
+/**
+ * Takes a prepared kernel to what the back end selects from: 32-bit integers, legal messages, loop-closed SSA, and
+ * `divergent` set on every value.
+ */
+export function lowerForTarget(shader: Shader, setup: ThreadSetup, hooks: PassHooks): void {
+  const fn = shader.entry!;
+  const stages: Record<string, Record<string, Pass>> = {
+    addresses: {
+      lowerWideSharedAtomics, // Its lock must be in shared memory before an ABI asks for the size of that.
+      lowerBlockAccesses,
+      lowerSystemValues: () => lowerSystemValues(fn, shader, setup),
+      optAddresses, // Now ids show their uniform part, and addresses still have 64 bits.
+      optCse,
+    },
+    messages: {
+      lowerToLcssa, // Divergence picks the message, and is exact only in this form.
+      lowerMemoryAccesses: () => lowerMemoryAccesses(fn, shader, setup.target),
+    },
+    narrowIntegers: { lowerNarrowIntegers, optCse, lowerDivision, lowerCompoundAlu, optDeadCode },
+    // Divisions and compound operations are made of 64-bit operations, so those are split last.
+    wideIntegers: { optUniformTerms, lowerInt64, optimize: () => optimize(fn, shader, hooks) },
+    // The hardware's forms hide things from general algebra, so none of that follows.
+    hardwareForms: { optUniformTerms, optDeadCode, optHoist, optHardwareForms, optCse },
+    selectable: { optDeadCode, lowerToLcssa },
+  };
+  shader.info.subgroupSize = setup.simd;
+  for (const passes of Object.values(stages)) runPasses(fn, shader, passes, hooks);
+  analyzeDivergence(fn);
+}
