@@ -76,7 +76,7 @@ export class Build {
     if (loaded.length === 1 && !alwaysLink) return loaded[0];
     const modules = loaded.map(({ spirv }, i) => ({ spirv, file: portablePath(dirname(this.file), units[i][0]) }));
     const linked = await this.run('link', { modules, createLibrary }, `linking ${basename(this.file)}`);
-    return { ...linked, llvm: loaded[0].llvm };
+    return { ...linked, llvm: loaded[0].llvm, missesFp64: loaded.some((each) => each.missesFp64) };
   }
 
   /** Paths in `request` start from the folder of `file`. */

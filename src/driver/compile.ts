@@ -1,6 +1,7 @@
 import { cHeader, identifierPart } from '../abi/mesa/c-header.ts';
 import { targetFor } from '../hardware/targets.ts';
 import type { Kernel } from '../kernel/kernel.ts';
+import { FP64_HINT } from '../support/errors.ts';
 import { settleAll } from '../support/settle-all.ts';
 import { Build, type BuildReport } from './build.ts';
 import { type CompileOptions, checkCompileOptions, checkEmit } from './options/options.ts';
@@ -21,9 +22,10 @@ export interface BuiltKernel {
 }
 
 /** Says what a program does offer, to someone who has asked for a kernel that it lacks. */
-export function describeEntryPoints({ kernelNames, shaders }: Program): string {
-  if (kernelNames.length > 0) return `the kernels are: ${kernelNames.join(', ')}`;
-  if (shaders.length === 0) return 'the file defines no kernel';
+export function describeEntryPoints({ kernelNames, shaders, missesFp64 }: Program): string {
+  const hint = missesFp64 ? `; the source asks for cl_khr_fp64, and ${FP64_HINT}` : '';
+  if (kernelNames.length > 0) return `the kernels are: ${kernelNames.join(', ')}${hint}`;
+  if (shaders.length === 0) return `the file defines no kernel${hint}`;
   const others = shaders.map(({ name, stage }) => `${stage} shader '${name}'`);
   return `the file defines no kernel, only the ${others.join(', the ')}`;
 }

@@ -60,10 +60,23 @@ function builtinDeclarations(names: Set<string>): string {
     .join('\n');
 }
 
+const untypedPointer = (space: string): string =>
+  `static ${space} void *__attribute__((overloadable)) __clc_untyped(const volatile ${space} void *p) { return (${space} void *)p; }`;
+
+/** Clang's own crashes on a pointer with an address space. The promise is of no use to us. */
+const ASSUME_ALIGNED = [
+  ...['__global', '__local', '__constant', '__private'].map(untypedPointer),
+  '#ifdef __opencl_c_generic_address_space',
+  untypedPointer('__generic'),
+  '#endif',
+  '#define __builtin_assume_aligned(pointer, ...) __clc_untyped(pointer)',
+].join('\n');
+
 /** What `source` needs beyond clang's own declarations. Declaring all that it might need is slow. */
 export function neededDeclarations(source: string, hidden: Set<string>, fp64: boolean): string {
   return [
     builtinDeclarations(new Set([...hidden, ...(source.match(MISSING_FEATURE_FUNCTION) ?? [])])),
     source.includes('intel_sub_group') ? intelSubGroupDeclarations(fp64) : '',
+    source.includes('__builtin_assume_aligned') ? ASSUME_ALIGNED : '',
   ].join('\n');
 }

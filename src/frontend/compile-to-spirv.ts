@@ -12,6 +12,7 @@ import { type FileTrace, SourceFiles } from './clang/source-files.ts';
 import { wasmClang } from './clang/wasm-clang.ts';
 import { DESCRIBING_OPTIONS, optimizingOptions } from './code-options.ts';
 import { dropUnusedFunctions } from './drop-unused-functions.ts';
+import { keepInlineBodies, mayLoseInlineBodies } from './keep-inline-bodies.ts';
 import { readLlvm } from './llvm/read-llvm.ts';
 import { llvmToSpirv } from './llvm-to-spirv/llvm-to-spirv.ts';
 import { parseFlags } from './parse-flags.ts';
@@ -46,6 +47,8 @@ export interface FrontendResult extends FileTrace {
   module: SpirvModule;
   llvm: string;
   warnings: Diagnostic[];
+  /** The source names the doubles that it was not given, so it may have left kernels out. */
+  missesFp64: boolean;
 }
 
 /** A failed compile, with the files whose change might cure it. */
@@ -74,16 +77,22 @@ function unitFor(inputs: string[], files: SourceFiles, options: FrontendOptions)
   return { clang: chooseClang(options), inputs, files, flags, fp64: options.fp64 ?? false, declarations: '' };
 }
 
-/** The IR, and the unit that gave it. Whatever goes wrong with the shortened source, the whole one has the last word. */
+/** What to compile in place of the inputs, if anything. */
+function editedSource({ text }: ClangResult, { kernelsOnly }: FrontendOptions): string | undefined {
+  const edited = keepInlineBodies((kernelsOnly && dropUnusedFunctions(text)) || text);
+  return edited === text ? undefined : edited;
+}
+
+/** The IR, and the unit that gave it. Whatever goes wrong with the edited source, the whole one has the last word. */
 async function generateIr(
   whole: TranslationUnit,
   preprocessed: ClangResult | undefined,
   options: FrontendOptions,
 ): Promise<ClangResult & { unit: TranslationUnit }> {
   const codeOptions = optimizingOptions(whole.clang.canDisablePasses, options.library ?? false);
-  const shortened = options.kernelsOnly && preprocessed && dropUnusedFunctions(preprocessed.text);
-  if (shortened) {
-    const unit = withPreprocessedSource(whole, shortened);
+  const edited = preprocessed && editedSource(preprocessed, options);
+  if (edited) {
+    const unit = withPreprocessedSource(whole, edited);
     try {
       const { text, warnings } = await compileUnit(unit, codeOptions);
       return { unit, text, warnings: [...preprocessed.warnings, ...warnings] };
@@ -94,11 +103,13 @@ async function generateIr(
   return { unit: whole, ...(await compileUnit(whole, codeOptions)) };
 }
 
+const namesFp64 = (source: Uint8Array): boolean => Buffer.from(source).includes('_fp64');
+
 async function compileInputs(inputs: string[], files: SourceFiles, options: FrontendOptions): Promise<FrontendResult> {
   const texts = inputs.map((input) => Buffer.from(files.read(input)).toString('latin1'));
   const written = [...texts, ...(options.flags ?? [])].join('\n');
   const bare = unitFor(inputs, files, options);
-  const preprocessed = mayHideBuiltins(written) ? await preprocess(bare) : undefined;
+  const preprocessed = mayHideBuiltins(written) || mayLoseInlineBodies(written) ? await preprocess(bare) : undefined;
   const overloadedBuiltins = hiddenBuiltins(preprocessed?.text ?? '');
   const declarations = neededDeclarations(preprocessed?.text ?? written, overloadedBuiltins, bare.fp64);
   const { unit, text: llvm, warnings } = await generateIr({ ...bare, declarations }, preprocessed, options);
@@ -116,7 +127,9 @@ async function compileInputs(inputs: string[], files: SourceFiles, options: Fron
     allowsContraction: unit.flags.allowsContraction,
     correctlyRoundedDivideSqrt: unit.flags.correctlyRoundedDivideSqrt,
   });
-  return { module: { ...module, file: inputs[0] }, llvm, warnings, ...files.trace };
+  const { trace } = files;
+  const missesFp64 = !bare.fp64 && trace.dependencies.some((file) => namesFp64(files.read(file)));
+  return { module: { ...module, file: inputs[0] }, llvm, warnings, missesFp64, ...trace };
 }
 
 function chooseClang({ clang, readableRoot }: FrontendOptions): Clang {

@@ -86,6 +86,9 @@ export function languageOptions(version: number, fp64: boolean): string[] {
     '-U__SPIR__',
     '-U__SPIRV__',
     '-U__IMAGE_SUPPORT__',
+    // `fma` is one instruction, except for doubles.
+    '-DFP_FAST_FMAF=1',
+    '-DFP_FAST_FMA_HALF=1',
     '-fdeclare-opencl-builtins',
     ...(fp64 ? [] : ['-cl-single-precision-constant']),
   ];

@@ -1,6 +1,6 @@
 /** The runs of clang over one source. */
 
-import { badInput, CompileError, type Diagnostic } from '../support/errors.ts';
+import { badInput, CompileError, type Diagnostic, FP64_HINT } from '../support/errors.ts';
 import { type LimitName, limitReached } from '../support/limits.ts';
 import type { Clang, ClangJob, ClangOutput } from './clang/clang.ts';
 import { parseLog } from './clang/parse-log.ts';
@@ -38,8 +38,7 @@ function explain(diagnostic: Diagnostic, fp64: boolean): Diagnostic {
   const [, limit] = LIMIT_MESSAGES.find(([start]) => message.startsWith(start)) ?? [];
   if (limit) return limitReached(limit, diagnostic).diagnostics[0];
   if (fp64 || !NEEDS_FP64.test(message)) return diagnostic;
-  const hint = '; doubles are opt-in: set the fp64 option (?fp64 on an import, --fp64 on the command line)';
-  return { ...diagnostic, message: message.replace(/$/m, hint) };
+  return { ...diagnostic, message: message.replace(/$/m, `; ${FP64_HINT}`) };
 }
 
 function runClang(unit: TranslationUnit, codeOptions: string[]): Promise<ClangOutput> {

@@ -59,3 +59,5 @@ export function withPlace<Result>(position: SourcePosition | null, action: () =>
     throw new CompileError(error.diagnostics.map((each) => (each.file ? each : diagnosticAt(position, each.message))));
   }
 }
+
+export const FP64_HINT = 'doubles are opt-in: set the fp64 option (?fp64 on an import, --fp64 on the command line)';

@@ -17,6 +17,7 @@ const folder = writeTree(tempFolder(), {
   'body.cl': `#warning careful\n${storing('VALUE')}`,
   'partly.cl': `${storing(1, 'good')}kernel void bad(void) {\n  printf("%d", 1);\n}\n`,
   'empty.cl': '',
+  'doubles.cl': `#ifdef cl_khr_fp64\n${storing(1)}#endif\n`,
   'cut.spv': Uint8Array.of(3, 2, 0x23, 7, 0, 0, 1, 0),
 });
 const at = (name) => join(folder, name);
@@ -101,6 +102,7 @@ test('a failure tells what to watch for its repair', async () => {
 test.each([
   ['empty.cl', {}, /empty.cl: error: .*(empty|no kernel)/],
   ['lib/math.cl', {}, 'math.cl: error: the file defines no kernel'],
+  ['doubles.cl', {}, /defines no kernel; the source asks for cl_khr_fp64.*--fp64/],
   ['two.cl', { entry: 'three' }, "kernel entry point 'three' not found; the kernels are: one, two"],
   ['gone.cl', {}, /gone.cl: error: /],
   ['inc', {}, /inc: error: /],

@@ -50,12 +50,12 @@ function checkBuffer(arg, bytes) {
 /** Launches each run of a case, throws on the first wrong element, and returns the slots used. */
 export function runCase(dispatch, kernel, { runs }, options = {}) {
   let slots = 0;
-  for (const { global, local, args } of runs) {
+  for (const { global, local, args, seed = options.seed } of runs) {
     const passed = args.map((arg) => {
       if (arg.buffer) return { buffer: bytesOf(arg.data) };
       return arg.local ? { local: arg.local } : { bytes: bytesOf(arg.value) };
     });
-    slots += dispatch(kernel, { ...options, global, local, args: passed }).slots;
+    slots += dispatch(kernel, { ...options, seed, global, local, args: passed }).slots;
     for (const [i, arg] of args.entries()) if (arg.buffer) checkBuffer(arg, passed[i].buffer);
   }
   return slots;

@@ -77,6 +77,7 @@ export async function loadStep({ files, source }: LoadRequest, context: StepCont
   record(result);
   return {
     ...programOf(result.module),
+    missesFp64: result.missesFp64,
     warnings: result.warnings.map((each) => ({ ...each, file: each.file && portablePath(folder, each.file) })),
     llvm: source.keepLlvm ? result.llvm : undefined,
   };

@@ -8,6 +8,8 @@ export interface Program {
   kernelNames: string[];
   /** Entry points that are not kernels. */
   shaders: { name: string; stage: string }[];
+  /** The source asks for doubles and was compiled without, which may have hidden kernels. */
+  missesFp64?: boolean;
 }
 
 export function programOf(module: SpirvModule): Program {

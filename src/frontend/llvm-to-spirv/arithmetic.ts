@@ -1,7 +1,7 @@
 /** LLVM's arithmetic, comparisons and casts, for every integer width and vector length. */
 
 import { Op } from '../../spirv/op.ts';
-import { unsupported } from '../../support/errors.ts';
+import { OpenCLStd } from '../../spirv/opencl-std.ts';
 import {
   ADDRESS_SPACE,
   bitsOf,
@@ -195,8 +195,39 @@ export function bitcast(e: Emitter, value: Val, to: Type): Val {
 /** The legal integer type through which `type` is converted to or from floats. */
 function convertibleInteger(type: Type): Type {
   if (isLegal(type) && !isBoolean(type)) return type;
-  if (scalarBitsOf(type) > 64) throw unsupported('conversion between floats and integers wider than 64 bits');
   return withScalar(type, scalarBitsOf(type) > 32 ? I64 : I32);
+}
+
+const negatedIf = (e: Emitter, condition: Val, value: Val): Val =>
+  select(e, condition, binary(e, 'sub', e.constant(value.type, 0), value), value);
+
+/** Converts the top 64 significant bits, whose last stands for all that follow, so that there is one rounding. */
+function wideIntegerToFloat(e: Emitter, value: Val, to: Type, signed: boolean): Val {
+  const isNegative = signed ? compareWith(e, 'slt', value, 0) : e.constant(I1, 0);
+  const magnitude = negatedIf(e, isNegative, value);
+  let excess = e.constant(I64, 0);
+  for (let i = 1; i < magnitude.ids.length; i++) {
+    const limb = single(I64, magnitude.ids[i]);
+    const length = binary(e, 'sub', e.constant(I64, 64 * i), e.extended(OpenCLStd.clz, I64, limb.ids[0]));
+    excess = select(e, compareWith(e, 'ne', limb, 0), length, excess);
+  }
+  const shift = resize(e, excess, value.type);
+  const top = binary(e, 'lshr', magnitude, shift);
+  const isInexact = compareIntegers(e, 'ne', binary(e, 'shl', top, shift), magnitude);
+  const rounded = cast(e, 'uitofp', binary(e, 'or', resize(e, top, I64), resize(e, isInexact, I64)), to);
+  const scaled = e.extended(OpenCLStd.ldexp, to, rounded.ids[0], resize(e, excess, I32).ids[0]);
+  return select(e, isNegative, e.value(Op.FNegate, to, scaled.ids[0]), scaled);
+}
+
+/** Scales the magnitude down to 64 bits, which lose nothing, and shifts the integer back up. */
+function floatToWideInteger(e: Emitter, value: Val, to: Type): Val {
+  const { type } = value;
+  const magnitude = e.extended(OpenCLStd.fabs, type, value.ids[0]);
+  const exponent = e.extended(OpenCLStd.ilogb, I32, magnitude.ids[0]);
+  const excess = binaryWith(e, 'sub', e.extended(OpenCLStd.s_max, I32, exponent.ids[0], e.u32(63)), 63);
+  const scaled = e.extended(OpenCLStd.ldexp, type, magnitude.ids[0], e.op(Op.SNegate, I32, excess.ids[0]));
+  const whole = binary(e, 'shl', resize(e, cast(e, 'fptoui', scaled, I64), to), resize(e, excess, to));
+  return negatedIf(e, e.value(Op.SignBitSet, I1, value.ids[0]), whole);
 }
 
 export function castAddressSpace(e: Emitter, pointer: Val, to: PointerType): Val {
@@ -221,6 +252,7 @@ export function cast(e: Emitter, opcode: string, value: Val, to: Type): Val {
       return e.value(Op.FConvert, to, value.ids[0]);
     case 'fptoui':
     case 'fptosi':
+      if (scalarBitsOf(to) > 64) return floatToWideInteger(e, value, to);
       return resize(
         e,
         e.value(opcode === 'fptosi' ? Op.ConvertFToS : Op.ConvertFToU, convertibleInteger(to), value.ids[0]),
@@ -228,6 +260,7 @@ export function cast(e: Emitter, opcode: string, value: Val, to: Type): Val {
       );
     case 'uitofp':
     case 'sitofp': {
+      if (scalarBitsOf(value.type) > 64) return wideIntegerToFloat(e, value, to, opcode === 'sitofp');
       const [integer] = resize(e, value, convertibleInteger(value.type), opcode === 'sitofp').ids;
       return e.value(opcode === 'sitofp' ? Op.ConvertSToF : Op.ConvertUToF, to, integer);
     }

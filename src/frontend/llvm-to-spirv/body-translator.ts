@@ -14,13 +14,14 @@ import {
 } from '../llvm/ir.ts';
 import { reversePostorder } from '../llvm/reverse-postorder.ts';
 import { malformed } from '../llvm/tokens.ts';
-import { ADDRESS_SPACE, arrayType, I32, type Type } from '../llvm/types.ts';
+import { ADDRESS_SPACE, arrayType, I32, pointerType, type Type, VOID } from '../llvm/types.ts';
 import { binary, compareIntegers, resize, select } from './arithmetic.ts';
 import { findBuiltin } from './builtins/find-builtin.ts';
 import { compose } from './composites.ts';
 import type { Emitter } from './emitter.ts';
 import type { Globals } from './globals.ts';
-import { isIgnoredIntrinsic, translateIntrinsic } from './intrinsics.ts';
+import { atomicNandLoop } from './helper-loops.ts';
+import { isIgnoredIntrinsic, isTrap, translateIntrinsic } from './intrinsics.ts';
 import { isLegal, partsOf, single, storageType, type Val } from './legal-types.ts';
 import { translateMemoryIntrinsic } from './memory-intrinsics.ts';
 import { translatePrintf } from './printf.ts';
@@ -49,12 +50,14 @@ export class BodyTranslator {
   /** The SPIR-V phis of each LLVM phi, which gather operands as their predecessors end, and its incoming values. */
   private readonly phis = new Map<Instruction, { parts: SpirvInstruction[]; incoming: Map<string, Value> }>();
   private readonly variables: SpirvInstruction[] = [];
+  private readonly returnType: Type;
   private location = -1;
 
-  constructor(e: Emitter, scope: ModuleScope, parameters: Map<string, Val>) {
+  constructor(e: Emitter, scope: ModuleScope, parameters: Map<string, Val>, returnType: Type) {
     this.e = e;
     this.scope = scope;
     this.values = new Map(parameters);
+    this.returnType = returnType;
   }
 
   /** Returns the instructions from the first label to the last terminator. */
@@ -88,6 +91,7 @@ export class BodyTranslator {
     if (instruction.opcode === 'fdiv' && this.scope.correctlyRoundedDivideSqrt) {
       return correctlyRounded(e, operands, ([a, b]) => binary(e, 'fdiv', a, b));
     }
+    if (instruction.flags[0] === 'nand') return this.callFunction(atomicNandLoop(instruction), operands);
     return translateOperation(e, instruction, operands);
   }
 
@@ -110,8 +114,11 @@ export class BodyTranslator {
         if (found?.type.key !== type.key) throw malformed(`%${value.name} is not a defined value of type ${type.key}`);
         return found;
       }
-      case 'global':
-        return single(type, this.scope.globals.address(value.name));
+      case 'global': {
+        // Clang puts an alias in private memory, wherever its variable is.
+        const variable = this.scope.llvm.globals.get(value.name);
+        return single(variable ? pointerType(variable.addressSpace) : type, this.scope.globals.address(value.name));
+      }
       case 'bits':
         return e.constant(type, value.bits);
       case 'zero':
@@ -188,11 +195,17 @@ export class BodyTranslator {
     const targets = labels.map((label) => this.blocks.get(label)!.label);
     const values = operands.map((operand) => this.value(operand));
     if (opcode === 'ret') this.return(values[0]);
+    // Later stages take a branch to an unreachable block for one that is never taken.
+    else if (opcode === 'unreachable' && block.instructions.some(isTrap)) this.return(this.anyResult());
     else if (opcode === 'unreachable') e.statement(Op.Unreachable, []);
     else if (opcode !== 'br' && opcode !== 'switch') throw unsupported('computed goto');
     else if (new Set(targets).size === 1) e.statement(Op.Branch, [targets[0]]);
     else if (opcode === 'br') e.statement(Op.BranchConditional, [values[0].ids[0], ...targets]);
     else this.switch(values[0], values.slice(1), targets);
+  }
+
+  private anyResult(): Val | undefined {
+    return this.returnType === VOID ? undefined : this.value({ kind: 'undef', type: this.returnType });
   }
 
   private return(result: Val | undefined): void {

@@ -114,6 +114,7 @@ export class Globals {
       if (this.llvm.functions.has(name)) throw unsupported('function pointers, blocks and device-side enqueue');
       const variable = this.llvm.globals.get(name);
       if (!variable) throw unsupported(`the alias ${name}`);
+      if (variable.name !== name) return this.address(variable.name);
       if (this.started.has(name)) throw unsupported(`an initialiser that leads back to its own variable (${name})`);
       this.started.add(name);
       try {

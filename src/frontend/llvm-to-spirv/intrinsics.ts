@@ -7,6 +7,7 @@ import { Decoration } from '../../spirv/enums.ts';
 import { Op } from '../../spirv/op.ts';
 import { OpenCLStd } from '../../spirv/opencl-std.ts';
 import { unsupported } from '../../support/errors.ts';
+import type { Instruction } from '../llvm/ir.ts';
 import {
   I32,
   I64,
@@ -37,9 +38,9 @@ import { isBoolean, isLegal, limbType, type Val } from './legal-types.ts';
 type Expansion = (e: Emitter, args: Val[], type: Type) => Val;
 type StdName = keyof typeof OpenCLStd;
 
-/** Hints to the optimiser. */
+/** Hints to the optimiser, and traps: no debugger listens, and what follows a fatal one is a return. */
 const IGNORED =
-  /^llvm\.(lifetime|dbg|assume|experimental\.noalias|invariant|donothing|sideeffect|prefetch|var\.annotation|fake\.use)/;
+  /^llvm\.(lifetime|dbg|assume|experimental\.noalias|invariant|donothing|sideeffect|prefetch|var\.annotation|fake\.use|\w*trap$)/;
 
 const SAME_NAME: StdName[] = [
   'fabs',
@@ -248,7 +249,7 @@ function strictExtreme(predicate: string, mergeZeros: string): Expansion {
 
 function saturatingConversion(signed: boolean): Expansion {
   return (e, [value], type) => {
-    if (scalarBitsOf(type) > 64) throw unsupported('conversion between floats and integers wider than 64 bits');
+    if (scalarBitsOf(type) > 64) throw unsupported('saturating conversion to integers wider than 64 bits');
     const isDirect = isLegal(type) && !isBoolean(type);
     const wide = e.value(
       signed ? Op.ConvertFToS : Op.ConvertFToU,
@@ -274,6 +275,12 @@ function withExponent(opcode: number): Expansion {
     const lanes = splat(e, withScalar(type, I32), resize(e, exponent, withScalar(exponent.type, I32), true));
     return e.extended(opcode, type, value.ids[0], lanes.ids[0]);
   };
+}
+
+const unary = (e: Emitter, opcode: number, value: Val): Val => e.extended(opcode, value.type, value.ids[0]);
+
+function roundedToInteger(opcode: number): Expansion {
+  return (e, [value], type) => cast(e, 'fptosi', unary(e, opcode, value), type);
 }
 
 const EXPANSIONS = new Map<string, Expansion>(
@@ -312,6 +319,13 @@ const EXPANSIONS = new Map<string, Expansion>(
     ptrmask: (e, [pointer, mask], type) =>
       cast(e, 'inttoptr', binary(e, 'and', cast(e, 'ptrtoint', pointer, mask.type), mask), type),
     'is.constant': (e, _, type) => e.constant(type, 0),
+    lround: roundedToInteger(OpenCLStd.round),
+    llround: roundedToInteger(OpenCLStd.round),
+    lrint: roundedToInteger(OpenCLStd.rint),
+    llrint: roundedToInteger(OpenCLStd.rint),
+    sincos: (e, [value], type) => compose(e, type, [unary(e, OpenCLStd.sin, value), unary(e, OpenCLStd.cos, value)]),
+    annotation: (_, [value]) => value,
+    'ptr.annotation': (_, [value]) => value,
     canonicalize: (_, [value]) => value,
     expect: (_, [value]) => value,
     'expect.with.probability': (_, [value]) => value,
@@ -351,6 +365,11 @@ function reduce(e: Emitter, operation: string, args: Val[], type: Type): Val {
 }
 
 export const isIgnoredIntrinsic = (name: string): boolean => IGNORED.test(name);
+
+export function isTrap({ opcode, operands }: Instruction): boolean {
+  const callee = operands.at(-1);
+  return opcode === 'call' && callee?.kind === 'global' && callee.name === 'llvm.trap';
+}
 
 export function translateIntrinsic(e: Emitter, fullName: string, args: Val[], type: Type): Val {
   const name = fullName.slice('llvm.'.length).replace(/(\.(v\d+)?[ifp]\d+)+$/, '');

@@ -155,7 +155,7 @@ class ModuleTranslator implements ModuleScope {
     start: SourcePosition | null,
   ): SpirvInstruction[] {
     const e = new Emitter(this.module);
-    const translator = new BodyTranslator(e, this, parameters);
+    const translator = new BodyTranslator(e, this, parameters, state.fn.returnType);
     try {
       const body = translator.translate(state.fn.readBody!());
       const feature = state.fn.isKernel && missingArgumentFeature(state.fn);

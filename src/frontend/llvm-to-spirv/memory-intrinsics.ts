@@ -2,7 +2,6 @@
 
 import { Op } from '../../spirv/op.ts';
 import type { Instruction, LlvmFunction } from '../llvm/ir.ts';
-import { readLlvm } from '../llvm/read-llvm.ts';
 import {
   ADDRESS_SPACE,
   I8,
@@ -11,13 +10,13 @@ import {
   intType,
   type PointerType,
   pointerType,
-  sizeOf,
   type Type,
   vectorType,
 } from '../llvm/types.ts';
 import { binaryWith, castAddressSpace, resize } from './arithmetic.ts';
 import { splat } from './composites.ts';
 import type { Emitter } from './emitter.ts';
+import { fillLoop, moveLoop } from './helper-loops.ts';
 import type { Val } from './legal-types.ts';
 import { type Access, accessAt, load, memoryOperands, store } from './memory.ts';
 
@@ -28,51 +27,6 @@ export type CallHelper = (helper: LlvmFunction, args: Val[]) => void;
 const MAX_UNROLLED_ACCESSES = 32;
 
 const spaceOf = (pointer: Val): number => (pointer.type as PointerType).addressSpace;
-const readFunction = (text: string): LlvmFunction => [...readLlvm(text).functions.values()][0];
-
-function fillLoop(space: number, unit: Type): LlvmFunction {
-  return readFunction(`
-define internal void @__clc_fill.p${space}.${unit.key}(ptr addrspace(${space}) %to, ${unit.key} %value, i64 %count) {
-entry:
-  br label %test
-test:
-  %i = phi i64 [ 0, %entry ], [ %next, %body ]
-  %more = icmp ult i64 %i, %count
-  br i1 %more, label %body, label %end
-body:
-  %target = getelementptr inbounds ${unit.key}, ptr addrspace(${space}) %to, i64 %i
-  store ${unit.key} %value, ptr addrspace(${space}) %target, align ${sizeOf(unit)}
-  %next = add i64 %i, 1
-  br label %test
-end:
-  ret void
-}`);
-}
-
-function moveLoop(space: number): LlvmFunction {
-  const pointer = `ptr addrspace(${space})`;
-  return readFunction(`
-define internal void @__clc_move.p${space}(${pointer} %to, ${pointer} %from, i64 %count) {
-entry:
-  %forwards = icmp ult ${pointer} %to, %from
-  br label %test
-test:
-  %i = phi i64 [ 0, %entry ], [ %next, %body ]
-  %more = icmp ult i64 %i, %count
-  br i1 %more, label %body, label %end
-body:
-  %next = add i64 %i, 1
-  %mirrored = sub i64 %count, %next
-  %at = select i1 %forwards, i64 %i, i64 %mirrored
-  %source = getelementptr inbounds i8, ${pointer} %from, i64 %at
-  %target = getelementptr inbounds i8, ${pointer} %to, i64 %at
-  %byte = load i8, ${pointer} %source, align 1
-  store i8 %byte, ${pointer} %target, align 1
-  br label %test
-end:
-  ret void
-}`);
-}
 
 /** The widest accesses that cover `size` bytes, or null if they are too many or the size is not a constant. */
 function unrolledAccesses(size: number | undefined, alignment: number): { offset: number; type: Type }[] | null {

@@ -10,14 +10,29 @@ import { ValueReader } from './value-reader.ts';
 const LOCAL_LINKAGES = new Set(['private', 'internal', 'available_externally']);
 const TERMINATORS = new Set(['ret', 'br', 'switch', 'unreachable', 'indirectbr', 'callbr']);
 
-/** Returns null for an alias. */
-function readGlobal(tokens: Tokens, reader: ValueReader): GlobalVariable | null {
+interface Alias {
+  readonly name: string;
+  readonly isExternal: boolean;
+  /** Empty for an address that is computed. */
+  readonly target: string;
+}
+
+const hasExternalLinkage = (words: string[]): boolean =>
+  !words.some((word) => LOCAL_LINKAGES.has(word) || word === 'appending');
+
+/** The name in `ptr @name`, which may stand in a cast to another address space. */
+function readAliasTarget(tokens: Tokens): string {
+  while (tokens.peek()[0] !== '@') if (['getelementptr', 'inttoptr'].includes(tokens.next())) return '';
+  return tokens.name('@');
+}
+
+function readGlobal(tokens: Tokens, reader: ValueReader): GlobalVariable | Alias {
   const name = tokens.name('@');
   tokens.expect('=');
   const words: string[] = [];
   let addressSpace = 0;
   while (words.at(-1) !== 'global' && words.at(-1) !== 'constant') {
-    if (tokens.accept('alias')) return null;
+    if (tokens.accept('alias')) return { name, isExternal: hasExternalLinkage(words), target: readAliasTarget(tokens) };
     if (tokens.peek() === 'addrspace') addressSpace = reader.addressSpace(tokens);
     else words.push(tokens.next());
   }
@@ -25,7 +40,7 @@ function readGlobal(tokens: Tokens, reader: ValueReader): GlobalVariable | null 
   const initializer = words.includes('external') || words.includes('extern_weak') ? null : reader.value(tokens, type);
   let alignment = 0;
   while (!tokens.atEnd) if (tokens.next() === 'align') alignment = tokens.count();
-  const isExternal = !words.some((word) => LOCAL_LINKAGES.has(word) || word === 'appending');
+  const isExternal = hasExternalLinkage(words);
   return { name, isExternal, isConstant: words.includes('constant'), addressSpace, type, initializer, alignment };
 }
 
@@ -67,7 +82,7 @@ function readFunction(header: string, body: string[] | null, reader: ValueReader
   return {
     name,
     isKernel: words.includes('spir_kernel') && !isBlock,
-    isExternal: !isBlock && !words.some((word) => LOCAL_LINKAGES.has(word)),
+    isExternal: !isBlock && hasExternalLinkage(words),
     section,
     returnType,
     parameters,
@@ -108,9 +123,22 @@ function checkBlocks(functionName: string, blocks: Block[]): Block[] {
   return blocks;
 }
 
+/** A function's alias is a copy of it. A variable's is the same variable, found under a second name. */
+function resolveAliases({ functions, globals }: LlvmModule, aliases: Map<string, Alias>): void {
+  for (const alias of aliases.values()) {
+    const chain = new Set([alias]);
+    for (const { target } of chain) if (aliases.has(target)) chain.add(aliases.get(target)!);
+    const { name, isExternal } = alias;
+    const { target } = [...chain].at(-1)!;
+    if (functions.has(target)) functions.set(name, { ...functions.get(target)!, name, isExternal });
+    if (globals.has(target)) globals.set(name, globals.get(target)!);
+  }
+}
+
 export function readLlvm(text: string): LlvmModule {
   const module: LlvmModule = { functions: new Map(), globals: new Map(), metadata: new Metadata() };
   const reader = new ValueReader();
+  const aliases = new Map<string, Alias>();
   const lines = text.split(/\r?\n/);
   for (let i = 0; i < lines.length; i++) {
     const line = lines[i];
@@ -122,7 +150,8 @@ export function readLlvm(text: string): LlvmModule {
       reader.defineStruct(name, body);
     } else if (line[0] === '@') {
       const global = readGlobal(new Tokens(line), reader);
-      if (global) module.globals.set(global.name, global);
+      if ('target' in global) aliases.set(global.name, global);
+      else module.globals.set(global.name, global);
     } else if (line.startsWith('declare ') || line.startsWith('define ')) {
       const end = line.startsWith('define ') ? lines.indexOf('}', i) : i;
       if (end < 0) throw malformed('the last function is cut short');
@@ -131,5 +160,6 @@ export function readLlvm(text: string): LlvmModule {
       i = end;
     }
   }
+  resolveAliases(module, aliases);
   return module;
 }

@@ -193,14 +193,13 @@ oracleTest('spirv-val', 'the SPIR-V for each case is valid', () => {
 
 describe('what cannot be translated is named', () => {
   test.each([
-    ['the LLVM intrinsic llvm.trap', 'call void @llvm.trap()'],
+    ['the LLVM intrinsic llvm.readcyclecounter', '%v = call i64 @llvm.readcyclecounter()'],
     ['the LLVM instruction va_arg', `%v = va_arg ${G} %in, i32`],
     ['inline assembly', 'call void asm sideeffect "nop", ""()'],
     ['private memory of run-time size', '%p = alloca i8, i64 %id, align 1'],
-    ['the atomic operation nand', `%v = atomicrmw nand ${G} %out, i32 1 monotonic, align 4`],
+    ['the atomic operation usub_sat', `%v = atomicrmw usub_sat ${G} %out, i32 1 monotonic, align 4`],
     ['atomics on 8-bit values', `%v = atomicrmw add ${G} %out, i8 1 monotonic, align 1`],
     ['vectors of addresses', `%v = getelementptr i8, ${G} %out, <2 x i64> zeroinitializer`],
-    ['conversion between floats and integers wider than 64 bits', '%v = fptoui float 1.0 to i128'],
     ['a call to _Z13get_global_idj with other types', 'call i64 @_Z13get_global_idj()'],
     ['the type fp128', `%v = load fp128, ${G} %in, align 16`],
   ])('%s', (feature, body) => {
