@@ -4,7 +4,7 @@
  */
 
 import type { ThreadSetup } from '../backend/launch-abi.ts';
-import { lowerFloatAtomics, lowerWideSharedAtomics } from '../backend/lower/lower-atomics.ts';
+import { lowerFloatAtomics, lowerWideAtomicAccesses, lowerWideSharedAtomics } from '../backend/lower/lower-atomics.ts';
 import { lowerMemoryAccesses } from '../backend/lower/lower-memory-accesses.ts';
 import { lowerSystemValues } from '../backend/lower/lower-system-values.ts';
 import { optHardwareForms } from '../backend/lower/opt-hardware-forms.ts';
@@ -21,6 +21,7 @@ import { inferAddressSpaces, lowerGenericPointers } from '../middle/memory/addre
 import { layOutVariables } from '../middle/memory/lay-out-variables.ts';
 import { lowerCopies, lowerShortCopies } from '../middle/memory/lower-copies.ts';
 import { lowerExplicitIo } from '../middle/memory/lower-explicit-io.ts';
+import { lowerOverAlignedConstants } from '../middle/memory/lower-over-aligned-constants.ts';
 import { lowerPaddedStores } from '../middle/memory/lower-padded-stores.ts';
 import { lowerPointerConstants } from '../middle/memory/lower-pointer-constants.ts';
 import { optConstantLoads } from '../middle/memory/opt-constant-loads.ts';
@@ -68,6 +69,7 @@ const BEFORE_LAYOUT: Record<string, Pass> = {
   inferAddressSpaces,
   lowerGenericPointers, // Only what inference has left needs a test at run time.
   optDeadCode, // Variables that nothing uses get no room.
+  lowerOverAlignedConstants,
 };
 
 /** From pointers and variables down to explicit loads and stores. Leaves no variable and no `deref` instruction. */
@@ -97,6 +99,7 @@ export function lowerForTarget(shader: Shader, setup: ThreadSetup, hooks: PassHo
   const fn = shader.entry!;
   const stages: Record<string, Record<string, Pass>> = {
     addresses: {
+      lowerWideAtomicAccesses,
       lowerWideSharedAtomics, // Its lock must be in shared memory before an ABI asks for the size of that.
       lowerBlockAccesses,
       lowerSystemValues: () => lowerSystemValues(fn, shader, setup),

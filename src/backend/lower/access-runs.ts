@@ -47,8 +47,8 @@ const mayOverlap = (a: Access, b: Access): boolean => a.base !== b.base || (a.of
 /** Accesses with one opcode and base. Loads will move up to the first of them, and stores down to the last. */
 interface Group {
   readonly members: Access[];
-  /** For loads: the stores since the first of them, which a later member would have to pass. */
-  readonly passed: Access[];
+  /** For loads: the stores that are, or will be moved, after the first of them. A later member would pass those. */
+  readonly passed: Set<Access>;
 }
 
 function cutIntoRuns({ members }: Group, maxBytes: number): Access[][] {
@@ -66,32 +66,42 @@ function cutIntoRuns({ members }: Group, maxBytes: number): Access[][] {
   return runs;
 }
 
+const newGroup = (access: Access): Group => ({ members: [access], passed: new Set() });
+const holdsStores = ({ members }: Group): boolean => isStore(members[0].instr);
+const isFor = ({ members: [first] }: Group, { instr, base }: Access): boolean =>
+  first.instr.op === instr.op && first.base === base;
+
+/** Whether the group may take more members, now that `access` has come. */
+function staysOpen(group: Group, access: Access): boolean {
+  const { members, passed } = group;
+  const conflicts = (other: Access): boolean =>
+    SPACES[other.instr.op] === SPACES[access.instr.op] && mayOverlap(other, access);
+  if (members.length + passed.size >= MAX_GROUP_SIZE) return false;
+  return holdsStores(group) ? !members.some(conflicts) : !(isFor(group, access) && [...passed].some(conflicts));
+}
+
 /** Every plain access of the block is in one run. A run is sorted by offset; stores in it do not overlap. */
 export function findAccessRuns(block: Block, maxBytes: (access: Access) => number): Access[][] {
   const groups: Group[] = [];
   let open: Group[] = [];
   for (const [index, instr] of block.instrs.entries()) {
     if (!isPlainAccess(instr) || isVolatile(instr)) {
-      if (isPlainAccess(instr)) groups.push({ members: [describe(instr, index)], passed: [] });
+      if (isPlainAccess(instr)) groups.push(newGroup(describe(instr, index)));
       if (instr.info.behaviour === 'effect' || instr.info.behaviour === 'load') open = [];
       continue;
     }
     const access = describe(instr, index);
-    const conflicts = (other: Access): boolean =>
-      SPACES[other.instr.op] === SPACES[instr.op] && mayOverlap(other, access);
-    const isOwn = ({ members }: Group): boolean => members[0].instr.op === instr.op && members[0].base === access.base;
-    open = open.filter((group) => {
-      const { members, passed } = group;
-      if (isStore(members[0].instr)) return !members.some(conflicts) && members.length < MAX_GROUP_SIZE;
-      if (isStore(instr)) passed.push(access);
-      return !(isOwn(group) && passed.some(conflicts)) && members.length + passed.length < MAX_GROUP_SIZE;
-    });
-    const own = open.find(isOwn);
+    open = open.filter((group) => staysOpen(group, access));
+    let own = open.find((group) => isFor(group, access));
     if (own) own.members.push(access);
     else {
-      groups.push({ members: [access], passed: [] });
-      open = [...open.slice(1 - MAX_OPEN_GROUPS), groups[groups.length - 1]];
+      own = newGroup(access);
+      groups.push(own);
+      open = [...open.slice(1 - MAX_OPEN_GROUPS), own];
     }
+    if (!isStore(instr)) continue;
+    // The earlier stores of its group come down to here with it.
+    for (const group of open) if (!holdsStores(group)) for (const store of own.members) group.passed.add(store);
   }
   return groups.flatMap((group) => cutIntoRuns(group, maxBytes(group.members[0])));
 }

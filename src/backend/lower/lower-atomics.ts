@@ -3,10 +3,15 @@
 import type { Target } from '../../hardware/targets.ts';
 import type { AluOp } from '../../nir/alu-ops.ts';
 import { Builder } from '../../nir/builder.ts';
-import { ACCESS, type Attrs, type Instr, SCOPE, SEMANTICS } from '../../nir/instr.ts';
+import { ACCESS, type Attrs, alignmentOf, type Instr, isVolatile, type Op, SCOPE, SEMANTICS } from '../../nir/instr.ts';
+import type { IntrinsicOp } from '../../nir/intrinsics.ts';
 import { rewrite } from '../../nir/rewrite.ts';
 import { Block, firstBlock, type NirFunction, type Shader } from '../../nir/shader.ts';
+import { forEachInstr } from '../../nir/walk.ts';
 import { alignUp } from '../../support/align-up.ts';
+import { badInput } from '../../support/errors.ts';
+import { LIMITS, overLimit } from '../../support/limits.ts';
+import { isStore } from './access-runs.ts';
 
 const FENCE: Attrs = {
   memoryScope: SCOPE.workgroup,
@@ -74,12 +79,49 @@ function underLock(b: Builder, lock: Instr, instr: Instr): Instr {
   })[0];
 }
 
+const WIDE_ATOMICS: Partial<Record<Op, IntrinsicOp>> = {
+  load_global: 'global_atomic',
+  store_global: 'global_atomic',
+  load_shared: 'shared_atomic',
+  store_shared: 'shared_atomic',
+};
+
+const isWideSharedAtomic = ({ op, bitSize }: Instr): boolean =>
+  bitSize === 64 && (op === 'shared_atomic' || op === 'shared_atomic_swap');
+
+/**
+ * A load or store of 64 bits moves two dwords, and ignores the lock on shared memory, so an atomic one becomes an
+ * update. Before OpenCL 2.0 a volatile store is all there is to write beside updates, so that takes the lock too.
+ */
+export function lowerWideAtomicAccesses(fn: NirFunction): boolean {
+  let hasLock = false;
+  forEachInstr(fn.body, (instr) => {
+    hasLock ||= isWideSharedAtomic(instr);
+  });
+  return rewrite(fn, (b, instr) => {
+    const { op, srcs, attrs } = instr;
+    const atomic = WIDE_ATOMICS[op];
+    const isAtomic = (attrs.access ?? 0) & ACCESS.coherent || (hasLock && op === 'store_shared' && isVolatile(instr));
+    if (!atomic || !isAtomic) return undefined;
+    const data = isStore(instr) ? srcs[0] : instr;
+    if (data.bitSize !== 64 || data.components > 1 || alignmentOf(attrs) < 8) return undefined;
+    if (!isStore(instr)) return b.intrinsic(atomic, [srcs[0], b.int(0, 64)], { atomicOp: 'ior' }, 64);
+    b.intrinsic(atomic, [srcs[1], data], { atomicOp: 'xchg' }, 64);
+    return null;
+  });
+}
+
 /** No message does 64-bit atomics on shared memory, so they take one lock, which the kernel clears as it starts. */
 export function lowerWideSharedAtomics(fn: NirFunction, { info }: Shader): boolean {
   const lockOffset = alignUp(info.sharedSize, 4);
-  const changed = rewrite(fn, (b, instr) =>
-    instr.bitSize === 64 && instr.op.startsWith('shared_atomic') ? underLock(b, b.int(lockOffset), instr) : undefined,
-  );
+  const changed = rewrite(fn, (b, instr) => {
+    if (!isWideSharedAtomic(instr)) return undefined;
+    if (lockOffset + 4 > LIMITS.sharedBytes.max) {
+      const { message } = overLimit('sharedBytes', lockOffset + 4).diagnostics[0];
+      throw badInput(`${message}; 64-bit atomics on local memory take 4 bytes of it for a lock`, instr.position);
+    }
+    return underLock(b, b.int(lockOffset), instr);
+  });
   if (!changed) return false;
   info.sharedSize = lockOffset + 4;
   const b = new Builder(fn, [new Block()]);

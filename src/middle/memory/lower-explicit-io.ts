@@ -10,7 +10,8 @@ import type { NirFunction } from '../../nir/shader.ts';
 import { forEachInstr } from '../../nir/walk.ts';
 import { unsupported } from '../../support/errors.ts';
 import { REGION_ALIGN } from './lay-out-variables.ts';
-import { analyzeVariableAddresses, powerOfTwoIn } from './variable-addresses.ts';
+import { powerOfTwoIn } from './progressions.ts';
+import { analyzeVariableAddresses } from './variable-addresses.ts';
 
 const EXPLICIT: Partial<Record<string, [global: IntrinsicOp, shared: IntrinsicOp, scratch?: IntrinsicOp]>> = {
   load_deref: ['load_global', 'load_shared', 'load_scratch'],

@@ -39,8 +39,8 @@ export function optConstantLoads(fn: NirFunction, shader: Shader): boolean {
   return rewrite(fn, (b, { op, srcs, bitSize, components }) => {
     const address = op === 'load_deref' ? addresses.get(srcs[0]) : undefined;
     if (address?.variable.mode !== 'mem_constant' || !address.variable.initializer) return undefined;
-    const { variable, offset, stride } = address;
-    if (stride !== 0 && !isUniform(variable)) return undefined;
+    const { variable, offset, stride, viaInteger } = address;
+    if (stride !== 0 && (viaInteger || !isUniform(variable))) return undefined;
     const start = stride === 0 ? offset : 0;
     return b.vec(
       Array.from({ length: components }, (_, i) => valueAt(b, variable, start + (i * bitSize) / 8, bitSize)),

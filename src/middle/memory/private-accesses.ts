@@ -2,7 +2,7 @@
 
 import { alignmentOf, type Instr, type Variable } from '../../nir/instr.ts';
 import type { CfList, NirFunction } from '../../nir/shader.ts';
-import { analyzeVariableAddresses, type VariableAddress } from './variable-addresses.ts';
+import { analyzeVariableAddresses, findEscapes, type VariableAddress } from './variable-addresses.ts';
 
 export interface PrivateAccess {
   readonly instr: Instr;
@@ -16,30 +16,23 @@ export interface PrivateAccess {
 /** Gives the accesses of each such variable; none for one that is unused. */
 export function analyzePrivateAccesses(fn: NirFunction): Map<Variable, PrivateAccess[]> {
   const addresses = analyzeVariableAddresses(fn);
-  const accesses = new Map<Variable, PrivateAccess[]>(fn.locals.map((variable) => [variable, []]));
+  const escaped = findEscapes(fn, addresses);
+  const contained = fn.locals.filter((variable) => !escaped.has(variable));
+  const accesses = new Map<Variable, PrivateAccess[]>(contained.map((variable) => [variable, []]));
 
   function visit(instr: Instr, loopDepth: number): void {
     const { op, srcs } = instr;
-    for (let i = 0; i < srcs.length; i++) {
-      const address = srcs[i].bitSize === 64 && addresses.get(srcs[i]);
-      if (!address || addresses.has(instr)) continue;
-      if (i > 0 || (op !== 'load_deref' && op !== 'store_deref')) {
-        accesses.delete(address.variable);
-        continue;
-      }
-      const { bitSize, components } = srcs[1] ?? instr;
-      accesses.get(address.variable)?.push({ instr, address, bitSize, components, loopDepth });
-    }
+    const address = (op === 'load_deref' || op === 'store_deref') && addresses.get(srcs[0]);
+    if (!address) return;
+    const { bitSize, components } = srcs[1] ?? instr;
+    accesses.get(address.variable)?.push({ instr, address, bitSize, components, loopDepth });
   }
 
   function visitList(list: CfList, loopDepth: number): void {
     for (const node of list) {
       if (node.kind === 'loop') visitList(node.body, loopDepth + 1);
       else if (node.kind === 'if') visitList([...node.thenList, ...node.elseList], loopDepth);
-      else {
-        for (const phi of node.phis) visit(phi, loopDepth);
-        for (const instr of node.instrs) visit(instr, loopDepth);
-      }
+      else for (const instr of node.instrs) visit(instr, loopDepth);
     }
   }
 

@@ -76,6 +76,14 @@ describe('messages', () => {
     },
   );
 
+  test('a load does not pass a store that has moved down to its neighbour', () => {
+    const text = `store_shared 1, 4 (alignMul=4)
+      %a = load_shared.32 8 (alignMul=4)
+      store_shared 2, 8 (alignMul=4)
+      %b = load_shared.32 4 (alignMul=4)`;
+    expect(messages(text)).toEqual(['load_shared.32', 'store_shared', 'load_shared.32']);
+  });
+
   test('no private access straddles a dword', () => {
     expect(messages('%a = load_scratch.32 2 (alignMul=2)')).toEqual(['load_scratch.16', 'load_scratch.16']);
   });

@@ -120,10 +120,15 @@ function accessChain(hasElement: boolean, isInBounds: boolean): Handler {
 
 const cast: Handler = (context, { operands }) => context.components(operands[0], 'pointer');
 
-function resize(from: 'pointer' | 'int'): Handler {
+/** Arithmetic on integers can lead from one object, or one address space, to another. */
+const ofUnknownOrigin = (b: Builder, address: Instr): Instr => pointerInto(b, address, 'mem_generic');
+
+function convert(from: 'pointer' | 'int'): Handler {
   return (context, { operands }, type) => {
+    const { b } = context;
     context.expect(componentOf(type).kind === (from === 'int' ? 'pointer' : 'int'));
-    return context.components(operands[0], from).map((value) => context.b.u2u(value, type.bitSize));
+    const values = context.components(operands[0], from).map((value) => b.u2u(value, type.bitSize));
+    return type.bitSize === 64 ? values.map((value) => ofUnknownOrigin(b, value)) : values;
   };
 }
 
@@ -144,7 +149,10 @@ export const POINTERS: Handlers = {
     const builtIn = context.index.decoration(id, Decoration.BuiltIn);
     if (builtIn) return builtInValue(context, builtIn[0], type);
     const pointer = pointerOf(context, id);
-    return loadValue(context.b, pointer.address, type, accessAttrs(context, pointer, memoryOperands));
+    const attrs = accessAttrs(context, pointer, memoryOperands);
+    const values = loadValue(context.b, pointer.address, type, attrs);
+    // It may have been stored as an integer, and LLVM shows that by a cast only where it can drop the memory.
+    return type.kind === 'pointer' && attrs.access ? [ofUnknownOrigin(context.b, values[0])] : values;
   },
   [Op.Store]: (context, { operands: [id, object, ...memoryOperands] }) => {
     const pointer = pointerOf(context, id);
@@ -173,13 +181,8 @@ export const POINTERS: Handlers = {
   [Op.GenericCastToPtr]: cast,
   [Op.PtrCastToCrossWorkgroupINTEL]: cast,
   [Op.CrossWorkgroupCastToPtrINTEL]: cast,
-  [Op.ConvertPtrToU]: resize('pointer'),
-  [Op.ConvertUToPtr]: (context, instruction, type) => {
-    const addresses = resize('int')(context, instruction, type);
-    // Arithmetic on integers can lead from one address space to another.
-    const isGeneric = componentOf(type).storageClass === StorageClass.Generic;
-    return isGeneric ? addresses.map((address) => pointerInto(context.b, address, 'mem_generic')) : addresses;
-  },
+  [Op.ConvertPtrToU]: convert('pointer'),
+  [Op.ConvertUToPtr]: convert('int'),
   [Op.GenericCastToPtrExplicit]: (context, { operands }) => {
     const { b } = context;
     const address = context.scalar(operands[0], 'pointer');

@@ -65,7 +65,8 @@ const COHERENT = ACCESS.coherent | ACCESS.volatile;
 
 /** No GPU of ours does arithmetic on doubles in memory, so those retry until nobody else came between. */
 function compareAndSwapLoop(b: Builder, address: Instr, attrs: Attrs, update: (old: Instr) => Instr): Instr {
-  const first = b.intrinsic('load_deref', [address], { ...attrs, access: COHERENT }, 64);
+  // Only a guess, so it need not be atomic.
+  const first = b.intrinsic('load_deref', [address], { ...attrs, access: ACCESS.volatile }, 64);
   return b.loop([first], ([old], breakIf) => {
     const found = b.intrinsic('deref_atomic_swap', [address, old, update(old)], { ...attrs, atomicOp: 'cmpxchg' }, 64);
     breakIf(b.alu('ieq', found, old), [found]);
