@@ -1,6 +1,12 @@
+export type { LaunchableKernel } from '../abi/mesa/check-kernel.ts';
+export { type PushData, packArgs } from '../abi/mesa/pack-args.ts';
+export { readZebin } from '../abi/zebin/read-zebin.ts';
+export type { Image, ImageDataLike, Sampler } from '../kernel/image.ts';
+export type { ZebinKernel } from '../kernel/zebin-kernel.ts';
+export type { PositionalArg } from '../launch/arguments.ts';
+export { LaunchError } from '../launch/errors.ts';
 export type { Sizes } from '../launch/geometry.ts';
-export { dispatch, type Launch, packArgs } from '../sim/dispatch.ts';
-export { LaunchError, SimulationError } from '../sim/errors.ts';
-export type { LaunchableKernel, PositionalArg, PushData } from '../sim/push-data.ts';
+export type { ProgramState } from '../launch/load-segments.ts';
+export { dispatch, type Launch, type Statistics } from '../sim/dispatch.ts';
+export { SimulationError } from '../sim/errors.ts';
 export type { RunOptions } from '../sim/run-options.ts';
-export type { Statistics } from '../sim/scheduler.ts';

@@ -6,6 +6,8 @@ export type ImageAccess = 'readOnly' | 'writeOnly' | 'readWrite';
 export interface ImageType {
   kind: ImageKind;
   access: ImageAccess;
+  /** What the kernel reads or writes, if it is known and always the same: `read_imagef` and `read_imageh` are `float`. */
+  values?: 'float' | 'int' | 'uint';
 }
 
 export type ChannelOrder = 'r' | 'a' | 'rg' | 'rgba' | 'bgra' | 'srgba' | 'sbgra' | 'intensity' | 'luminance';

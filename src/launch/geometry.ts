@@ -1,31 +1,44 @@
 /** Checks the sizes of a launch, and chooses those that it leaves open. */
 
-import type { Target } from '../hardware/targets.ts';
 import { MAX_VARIABLE_GROUP_SIZE } from '../kernel/abi.ts';
-import type { ProgData } from '../kernel/kernel.ts';
-import { LaunchError } from '../sim/errors.ts';
+import { LaunchError } from './errors.ts';
 
 export interface Sizes {
   /** Work-items in each of one to three dimensions. */
   global: readonly number[];
   /** The size of a work-group. By default the kernel's required size, or else one that divides `global`. */
-  local?: readonly number[];
+  local?: readonly number[] | undefined;
   /** The first global id in each dimension. */
-  offset?: readonly number[];
+  offset?: readonly number[] | undefined;
+}
+
+/** What a kernel demands of its work-groups. */
+export interface GroupRules {
+  readonly requiredLocal: readonly number[] | undefined;
+  /** The last group along an axis may be smaller than the others. */
+  readonly allowsRaggedGroups: boolean;
 }
 
 /** Each list has all three dimensions. */
 export interface Geometry {
   dimensions: number;
-  groupCounts: number[];
+  global: number[];
   local: number[];
   offset: number[];
-  groupSize: number;
-  simd: number;
-  programOffset: number;
+  /** With the ragged groups. */
+  groupCounts: number[];
+}
+
+/** A box of work-groups that have one size. Their ids run from `first` up to, and without, `end`. */
+export interface GroupRange {
+  local: number[];
+  first: number[];
+  end: number[];
 }
 
 const DEFAULT_GROUP_SIZE = MAX_VARIABLE_GROUP_SIZE / 2;
+
+export const itemCount = ([x, y, z]: readonly number[]): number => x * y * z;
 
 function threeOf(name: string, values: readonly number[], least: number, padding: number): number[] {
   const isValid = (value: number): boolean => Number.isInteger(value) && value >= least && value < 2 ** 32;
@@ -45,33 +58,43 @@ function defaultLocalSize(global: number[]): number[] {
   });
 }
 
-/** The widest program that fits the group and does not spill, or else the narrowest that fits. */
-function chooseProgram({ progMask, progSpilled }: ProgData, groupSize: number, target: Target): number {
-  const fitting = [0, 1, 2].filter((n) => (progMask >> n) & 1 && groupSize <= (8 << n) * target.maxThreadsPerGroup);
-  if (fitting.length === 0) throw new LaunchError(`a work-group of ${groupSize} items is too large for this kernel`);
-  return fitting.findLast((n) => !((progSpilled >> n) & 1)) ?? fitting[0];
-}
-
-export function geometryOf(progData: ProgData, sizes: Sizes, target: Target): Geometry {
+export function geometryOf(sizes: Sizes, { requiredLocal, allowsRaggedGroups }: GroupRules): Geometry {
   if (typeof sizes !== 'object' || !sizes) throw new LaunchError('the second argument must be { global, args }');
   const global = threeOf('global', sizes.global, 0, 1);
-  const required = progData.localSize[0] > 0 ? progData.localSize : undefined;
-  const local = threeOf('local', sizes.local ?? required ?? defaultLocalSize(global), 1, 1);
-  if (required?.some((size, axis) => size !== local[axis])) {
-    throw new LaunchError(`local is [${local}], but the kernel requires [${required}]`);
+  const local = threeOf('local', sizes.local ?? requiredLocal ?? defaultLocalSize(global), 1, 1);
+  if (requiredLocal?.some((size, axis) => size !== local[axis])) {
+    throw new LaunchError(`local is [${local}], but the kernel requires [${requiredLocal}]`);
   }
-  if (global.some((items, axis) => items % local[axis] !== 0)) {
-    throw new LaunchError(`global [${global}] is not a multiple of local [${local}]`);
+  if (!allowsRaggedGroups && global.some((items, axis) => items % local[axis] !== 0)) {
+    throw new LaunchError(
+      `global [${global}] is not a multiple of local [${local}]; ragged groups need abi=zebin and OpenCL C 2.0 or later`,
+    );
   }
-  const groupSize = local[0] * local[1] * local[2];
-  const program = chooseProgram(progData, groupSize, target);
   return {
     dimensions: sizes.global.length,
-    groupCounts: global.map((items, axis) => items / local[axis]),
+    global,
     local,
     offset: threeOf('offset', sizes.offset ?? [0], 0, 0),
-    groupSize,
-    simd: 8 << program,
-    programOffset: progData.progOffset[program],
+    groupCounts: global.map((items, axis) => Math.ceil(items / local[axis])),
   };
+}
+
+/** The whole groups, and the ragged ones along each face, edge and corner: up to eight ranges, none of them empty. */
+export function groupRanges({ global, local }: Geometry): GroupRange[] {
+  let ranges: GroupRange[] = [{ local: [], first: [], end: [] }];
+  for (const [axis, items] of global.entries()) {
+    const whole = Math.floor(items / local[axis]);
+    const parts = [
+      [local[axis], 0, whole],
+      [items % local[axis], whole, whole + 1],
+    ].filter(([size, first, end]) => size > 0 && end > first);
+    ranges = ranges.flatMap((range) =>
+      parts.map(([size, first, end]) => ({
+        local: [...range.local, size],
+        first: [...range.first, first],
+        end: [...range.end, end],
+      })),
+    );
+  }
+  return ranges;
 }

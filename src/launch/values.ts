@@ -1,8 +1,8 @@
 /** Lays JavaScript values out as OpenCL C does. */
 
 import type { ScalarName, ValueLayout } from '../kernel/kernel.ts';
-import { LaunchError } from '../sim/errors.ts';
 import { numberToHalf } from '../support/float16.ts';
+import { LaunchError } from './errors.ts';
 
 /** The bytes of each scalar type, and the typed arrays that hold it. */
 export const SCALARS: Record<ScalarName, { size: number; arrays: string[] }> = {

@@ -6,12 +6,4 @@ export class SimulationError extends Error {
   }
 }
 
-/** The launch does not fit the kernel: its sizes or its arguments are wrong. */
-export class LaunchError extends Error {
-  constructor(message: string) {
-    super(message);
-    this.name = 'LaunchError';
-  }
-}
-
 export const hex = (value: number): string => `0x${value.toString(16)}`;

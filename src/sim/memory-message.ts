@@ -13,7 +13,7 @@ import {
 } from '../hardware/messages/message.ts';
 import { atomicResult } from './atomics.ts';
 import { SimulationError } from './errors.ts';
-import { AddressMap, type Region } from './memory.ts';
+import { addressOf, type Region } from './memory.ts';
 import { I32 } from './registers.ts';
 import type { Thread } from './thread.ts';
 
@@ -78,16 +78,12 @@ export class MemoryMessage {
     const first = 31 - Math.clz32(enabled & -enabled);
     const end = 32 - Math.clz32(enabled);
     const region = this.locate(thread, payload, first);
-    const high = payload[2 * first + 1] & ~1;
     const { view, size, start } = region;
     if (kind === 'store' ? !region.isWritable : this.responseAt < 0) return false;
     for (let lane = first; lane < end; lane++) {
       if (!((enabled >> lane) & 1)) continue;
-      const low = payload[2 * lane];
-      const offset = (low - start) | 0;
-      // Below the 4 GiB line the low dword is negative, and the high one is that much less.
-      if (payload[2 * lane + 1] - (low >> 31) !== high + 1 || offset < 0 || offset > size - 4 * count || offset & 3)
-        return false;
+      const offset = addressOf(payload[2 * lane], payload[2 * lane + 1]) - start;
+      if (offset < 0 || offset > size - 4 * count || offset & 3) return false;
       OFFSETS[lane] = offset;
     }
     for (let element = 0; element < count; element++) {
@@ -105,10 +101,9 @@ export class MemoryMessage {
     const { space } = this.message;
     const { group } = thread;
     if (space === 'global') {
-      const low = payload[this.addressAt + 2 * lane];
-      const high = payload[this.addressAt + 2 * lane + 1];
-      const region = group.global.regionAt(low, high);
-      this.offset = AddressMap.offsetIn(region, low, high);
+      const address = addressOf(payload[this.addressAt + 2 * lane], payload[this.addressAt + 2 * lane + 1]);
+      const region = group.global.regionAt(address);
+      this.offset = address - region.start;
       return region;
     }
     const headerOffset = space === 'scratch' && !this.hasLsc && !this.isBlock ? payload[2] : 0;

@@ -1,3 +1,4 @@
+import type { GpuMemory } from '../launch/walker.ts';
 import { hex, SimulationError } from './errors.ts';
 import { scramble } from './random.ts';
 
@@ -8,7 +9,7 @@ export class Region {
   readonly view: DataView;
   readonly size: number;
   readonly isWritable: boolean;
-  /** The low dword of its address. */
+  /** Its address, in whatever space it lies in. */
   readonly start: number;
 
   constructor(name: string, bytes: Uint8Array, start = 0, isWritable = true) {
@@ -32,6 +33,11 @@ export class Region {
     return length === 2 ? this.view.getUint16(offset, true) : this.bytes[offset];
   }
 
+  slice(offset: number, length: number): Uint8Array {
+    if (offset < 0 || offset + length > this.size) throw this.outOfBounds('reads', offset, length);
+    return this.bytes.subarray(offset, offset + length);
+  }
+
   /** A dword that reaches past the end. The excess reads as junk. */
   loadOverhang(offset: number): number {
     return this.bytes.subarray(offset, offset + 4).reduceRight((dword, byte) => (dword << 8) | byte, scramble(offset));
@@ -46,42 +52,39 @@ export class Region {
   }
 }
 
-/** OpenCL aligns a buffer for its largest type, `long16`. */
-export const BUFFER_ALIGNMENT = 128;
-
-const FIRST_HIGH_DWORD = 0x7000;
-const DWORD = 2 ** 32;
-
-/**
- * The 64-bit address space. Each buffer has 8 GiB to itself and lies across the 4 GiB line in the middle, so that
- * address arithmetic that drops a carry goes out of bounds.
- */
-export class AddressMap {
+/** The 48-bit address space. */
+export class GlobalMemory {
+  private readonly memory: GpuMemory;
   private readonly regions: Region[] = [];
 
-  /** Returns the buffer's address. The same bytes get the same address. */
-  add(name: string, bytes: Uint8Array, isWritable: boolean): bigint {
-    const isSame = ({ bytes: other, isWritable: otherIsWritable }: Region): boolean =>
-      other.buffer === bytes.buffer &&
-      other.byteOffset === bytes.byteOffset &&
-      other.length === bytes.length &&
-      otherIsWritable === isWritable;
-    let index = this.regions.findIndex(isSame);
-    if (index < 0) {
-      const below = Math.max(Math.floor(bytes.length / 2 / BUFFER_ALIGNMENT), 1) * BUFFER_ALIGNMENT;
-      index = this.regions.push(new Region(name, bytes, DWORD - below, isWritable)) - 1;
+  constructor(memory: GpuMemory) {
+    this.memory = memory;
+  }
+
+  /** The region that an address lies in, or was meant to. */
+  regionAt(address: number): Region {
+    const { regions } = this;
+    for (let i = 0; i < regions.length; i++) {
+      const offset = address - regions[i].start;
+      if (offset >= 0 && offset < regions[i].size) return regions[i];
     }
-    return (BigInt(FIRST_HIGH_DWORD + 2 * index) << 32n) + BigInt(this.regions[index].start);
+    const allocation = this.memory.find(address);
+    if (!allocation) throw new SimulationError(`out of bounds: no buffer is at address ${hex(address)}`);
+    const { name, bytes, start, isReadOnly } = allocation;
+    const region = new Region(name, bytes, start, !isReadOnly);
+    if (!regions.some((known) => known.start === start)) regions.push(region);
+    return region;
   }
 
-  regionAt(low: number, high: number): Region {
-    const index = (high - FIRST_HIGH_DWORD) >> 1;
-    if (index >= 0 && index < this.regions.length) return this.regions[index];
-    const address = hex(high >>> 0) + (low >>> 0).toString(16).padStart(8, '0');
-    throw new SimulationError(`out of bounds: no buffer is at address ${address}`);
+  read(address: number, length: number): Uint8Array {
+    const region = this.regionAt(address);
+    return region.slice(address - region.start, length);
   }
+}
 
-  static offsetIn(region: Region, low: number, high: number): number {
-    return (high & 1) * DWORD + (low >>> 0) - region.start;
-  }
+/** Joins the dwords of a pointer. Its top 16 bits may repeat bit 47, and must otherwise be zero. */
+export function addressOf(low: number, high: number): number {
+  if (high >>> 16 === 0 || high >> 15 === -1) return (high & 0xffff) * 2 ** 32 + (low >>> 0);
+  const address = hex(high >>> 0) + (low >>> 0).toString(16).padStart(8, '0');
+  throw new SimulationError(`out of bounds: no buffer is at address ${address}`);
 }

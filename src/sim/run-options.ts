@@ -1,27 +1,29 @@
-import { LaunchError } from './errors.ts';
+import { LaunchError } from '../launch/errors.ts';
 
 export interface RunOptions {
   /**
    * Behave as unpredictably as hardware may, repeatably: shuffle groups, interleave threads, delay messages until
    * something waits for them, and run blocks with no lane enabled. A correct kernel gives the same results.
    */
-  seed?: number;
+  seed?: number | undefined;
   /** How many instructions one work-group may run before it counts as a runaway loop. 50 million by default. */
-  maxInstructions?: number;
+  maxInstructions?: number | undefined;
   /** Make the math unit's inexact results as wrong as the hardware's may be. By default they are correctly rounded. */
-  inexactMath?: boolean;
+  inexactMath?: boolean | undefined;
   /** Also stop at a dword or block load that starts inside a buffer and ends outside it, as Mesa's code has. */
-  strictBounds?: boolean;
+  strictBounds?: boolean | undefined;
 }
 
-export type ResolvedRunOptions = Required<Omit<RunOptions, 'seed'>> & Pick<RunOptions, 'seed'>;
+export interface ResolvedRunOptions {
+  seed: number | undefined;
+  maxInstructions: number;
+  inexactMath: boolean;
+  strictBounds: boolean;
+}
 
-const KEYS = ['global', 'local', 'offset', 'args', 'seed', 'maxInstructions', 'inexactMath', 'strictBounds'];
+export const RUN_OPTIONS: readonly (keyof RunOptions)[] = ['seed', 'maxInstructions', 'inexactMath', 'strictBounds'];
 
 export function resolveRunOptions(launch: RunOptions): ResolvedRunOptions {
-  const unknown = Object.keys(launch).find((key) => !KEYS.includes(key));
-  if (unknown !== undefined)
-    throw new LaunchError(`unknown launch option ${unknown}; the options are ${KEYS.join(', ')}`);
   const { seed, maxInstructions = 50_000_000, inexactMath = false, strictBounds = false } = launch;
   if (seed !== undefined && !Number.isInteger(seed)) throw new LaunchError('seed must be an integer');
   if (typeof maxInstructions !== 'number' || !(maxInstructions > 0)) {

@@ -1,22 +1,18 @@
 /** Runs the work-groups of a launch one after another, and the threads of each by turns. */
 
-import { GRF_BYTES } from '../hardware/isa/operand.ts';
-import type { ProgData } from '../kernel/kernel.ts';
-import type { Geometry } from '../launch/geometry.ts';
-import { alignUp } from '../support/align-up.ts';
+import type { Target } from '../hardware/targets.ts';
+import type { GpuMemory, Walker } from '../launch/walker.ts';
 import { SimulationError } from './errors.ts';
 import { lowBits } from './flags.ts';
-import { type AddressMap, Region } from './memory.ts';
-import type { LoadedProgram } from './program.ts';
-import type { PushData } from './push-data.ts';
+import { GlobalMemory, Region } from './memory.ts';
+import { type LoadedProgram, loadProgram } from './program.ts';
 import { junkBytes, seededRandom } from './random.ts';
-import { CR0_DWORD, I32, PLACE, U8 } from './registers.ts';
-import type { ResolvedRunOptions } from './run-options.ts';
+import { PLACE, U8 } from './registers.ts';
+import { type RunOptions, resolveRunOptions } from './run-options.ts';
 import { type Group, Thread } from './thread.ts';
+import { barrierDwordOf, initialRegisters, scratchOf, setGroupId } from './thread-start.ts';
 
-export interface Statistics {
-  /** The width of the program that ran. */
-  simd: number;
+export interface Counts {
   threads: number;
   instructions: number;
   sends: number;
@@ -28,83 +24,73 @@ export interface Statistics {
 const TURN_INSTRUCTIONS = 20_000;
 /** Work-groups are shuffled among this many neighbours. */
 const SHUFFLED_GROUPS = 65_536;
-const PUSH_ADDRESS = 0x1234_5640;
-const BARRIER_ID = 0x15;
-const SCRATCH_BASE = 0x4000_0000;
 
-export class Scheduler {
+/** Does what a GPU does with a walker. This is the whole simulator for whoever plays the driver's part. */
+export function runWalker(target: Target, walker: Walker, memory: GpuMemory, options: RunOptions = {}): Counts {
+  return new Scheduler(target, walker, memory, options).run();
+}
+
+class Scheduler {
   private readonly program: LoadedProgram;
-  private readonly progData: ProgData;
-  private readonly geometry: Geometry;
+  private readonly walker: Walker;
   private readonly maxInstructions: number;
   private readonly group: Group;
   private readonly threads: Thread[];
-  /** What every thread starts with, apart from its ids. */
-  private readonly initialRegisters: Uint8Array;
+  /** What each thread starts with, apart from its group's id. */
+  private readonly initialRegisters: Uint8Array[];
   private readonly sharedJunk: Uint8Array;
   private readonly scratchJunk: Uint8Array;
   private readonly groupId = [0, 0, 0];
   /** The thread whose registers are live. */
   private current: Thread | undefined = undefined;
 
-  constructor(
-    program: LoadedProgram,
-    progData: ProgData,
-    geometry: Geometry,
-    push: PushData,
-    global: AddressMap,
-    options: ResolvedRunOptions,
-  ) {
-    const { target } = program;
-    const { simd, groupSize } = geometry;
-    const threadCount = Math.ceil(groupSize / simd);
-    // Indirect data is allocated in 64-byte units.
-    const state = new Uint8Array(alignUp(push.bytes.length, 64));
-    state.set(push.bytes);
-    this.program = program;
-    this.progData = progData;
-    this.geometry = geometry;
+  constructor(target: Target, walker: Walker, memory: GpuMemory, givenOptions: RunOptions) {
+    const options = resolveRunOptions(givenOptions);
+    const { simd, threadsPerGroup: threadCount, indirectData } = walker;
+    this.program = loadProgram(walker.code, walker.entry, target);
+    this.walker = walker;
     this.maxInstructions = options.maxInstructions;
-    this.sharedJunk = junkBytes(push.sharedBytes);
-    this.scratchJunk = junkBytes(progData.totalScratch);
+    this.sharedJunk = junkBytes(walker.sharedBytes);
+    this.scratchJunk = junkBytes(walker.scratch.bytesPerThread);
     this.group = {
       target,
       simd,
       threadCount,
-      global,
-      shared: new Region('shared memory', new Uint8Array(push.sharedBytes)),
-      state: new Region('the push data', state, PUSH_ADDRESS, false),
+      global: new GlobalMemory(memory),
+      shared: new Region('shared memory', new Uint8Array(walker.sharedBytes)),
+      state: new Region('the push data', indirectData.bytes, indirectData.offset, false),
       random: options.seed === undefined ? undefined : seededRandom(options.seed),
       inexactMath: options.inexactMath,
       strictBounds: options.strictBounds,
-      barrierDword: target.countsBarrierThreads ? threadCount * 0x0101_0000 : BARRIER_ID << 24,
+      barrierDword: barrierDwordOf(walker, target),
       barrierSignals: 0,
       instructions: 0,
       sends: 0,
       slots: 0,
     };
     this.threads = Array.from({ length: threadCount }, (_, index) => {
-      const scratch = new Region('scratch', new Uint8Array(progData.totalScratch), SCRATCH_BASE + (index << 21));
-      return new Thread(this.group, index, lowBits(Math.min(groupSize - index * simd, simd)), scratch);
+      const mask = lowBits(simd) & (index === threadCount - 1 ? walker.lastThreadMask : -1);
+      return new Thread(this.group, index, mask, scratchOf(walker, index, target));
     });
-    this.initialRegisters = this.buildInitialRegisters(state);
+    this.initialRegisters = this.threads.map((thread) => initialRegisters(walker, thread));
   }
 
-  run(): Statistics {
-    const [countX, countY, countZ] = this.geometry.groupCounts;
+  run(): Counts {
+    const { firstGroup, endGroup } = this.walker;
+    const [countX, countY, countZ] = endGroup.map((end, axis) => Math.max(end - firstGroup[axis], 0));
     const total = countX * countY * countZ;
     let order: Uint32Array | undefined;
     for (let i = 0; i < total; i++) {
       const within = i % SHUFFLED_GROUPS;
       if (within === 0 && this.group.random) order = this.shuffled(Math.min(total - i, SHUFFLED_GROUPS));
       const linearId = order ? i - within + order[within] : i;
-      this.groupId[0] = linearId % countX;
-      this.groupId[1] = Math.floor(linearId / countX) % countY;
-      this.groupId[2] = Math.floor(linearId / countX / countY);
+      this.groupId[0] = firstGroup[0] + (linearId % countX);
+      this.groupId[1] = firstGroup[1] + (Math.floor(linearId / countX) % countY);
+      this.groupId[2] = firstGroup[2] + Math.floor(linearId / countX / countY);
       this.runGroup();
     }
-    const { simd, threadCount, instructions, sends, slots } = this.group;
-    return { simd, threads: total * threadCount, instructions, sends, slots };
+    const { threadCount, instructions, sends, slots } = this.group;
+    return { threads: total * threadCount, instructions, sends, slots };
   }
 
   private shuffled(length: number): Uint32Array {
@@ -117,34 +103,10 @@ export class Scheduler {
     return order;
   }
 
-  private buildInitialRegisters(push: Uint8Array): Uint8Array {
-    const { target, threadCount } = this.group;
-    const { totalScratch, push: blocks } = this.progData;
-    const bytes = junkBytes(PLACE.null);
-    const dwords = new Int32Array(bytes.buffer);
-    dwords[CR0_DWORD] = 0;
-    dwords[3] = (dwords[3] & ~15) | Math.max(Math.ceil(Math.log2(totalScratch / 1024)), 0);
-    if (target.pushesRegisters) {
-      dwords[2] = (dwords[2] & ~0x7f00_0000) | (BARRIER_ID << 24);
-      bytes.set(push.subarray(0, (blocks.crossThread.regs + blocks.perThread.regs) * GRF_BYTES), GRF_BYTES);
-    } else {
-      dwords[0] = (dwords[0] & 63) | PUSH_ADDRESS;
-      dwords[2] = (dwords[2] & 0x00ff_ff00) | (threadCount << 24);
-    }
-    return bytes;
-  }
-
   private startThread(thread: Thread): void {
-    const { groupId, progData } = this;
-    U8.set(this.initialRegisters);
-    I32[1] = groupId[0];
-    I32[6] = groupId[1];
-    I32[7] = groupId[2];
-    I32[5] = (I32[5] & 0x3ff) | thread.scratch.start;
-    if (!this.group.target.pushesRegisters) I32[2] |= thread.index;
-    else if (progData.push.perThread.regs > 0) I32[GRF_BYTES / 4 + progData.nrParams - 1] = thread.index;
-    I32[PLACE.state / 4 + 2] = I32[PLACE.state / 4 + 3] = thread.dispatchMask;
-    if (progData.totalScratch > 0) thread.scratch.bytes.set(this.scratchJunk);
+    U8.set(this.initialRegisters[thread.index]);
+    setGroupId(this.groupId);
+    if (this.scratchJunk.length > 0) thread.scratch.bytes.set(this.scratchJunk);
     thread.start();
   }
 

@@ -116,6 +116,8 @@ export class SendStep extends Step {
 
   private signalBarrier(thread: Thread): void {
     const { group } = thread;
+    if (group.barrierDword === undefined)
+      throw new SimulationError('the barrier cannot complete: the kernel declares none');
     if (PAYLOAD[2] !== group.barrierDword) {
       throw new SimulationError(
         `the barrier cannot complete: its message holds ${hex(PAYLOAD[2] >>> 0)}, not ${hex(group.barrierDword)}`,

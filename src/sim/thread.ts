@@ -3,7 +3,7 @@ import type { Instruction } from '../hardware/isa/instruction.ts';
 import type { Target } from '../hardware/targets.ts';
 import { SimulationError } from './errors.ts';
 import { lowBits, predicateMask } from './flags.ts';
-import type { AddressMap, Region } from './memory.ts';
+import type { GlobalMemory, Region } from './memory.ts';
 import type { Random } from './random.ts';
 import { PLACE } from './registers.ts';
 import { RegisterAccess, Scoreboard } from './scoreboard.ts';
@@ -13,15 +13,15 @@ export interface Group {
   readonly target: Target;
   readonly simd: number;
   readonly threadCount: number;
-  readonly global: AddressMap;
+  readonly global: GlobalMemory;
   readonly shared: Region;
   readonly state: Region;
   /** Present when the launch has a seed, and so wants the orders that hardware may choose. */
   readonly random: Random | undefined;
   readonly inexactMath: boolean;
   readonly strictBounds: boolean;
-  /** The dword that a barrier message must carry. */
-  readonly barrierDword: number;
+  /** The dword that a barrier message must carry, if the group was given a barrier. */
+  readonly barrierDword: number | undefined;
   /** How many barrier messages the threads have sent in all. */
   barrierSignals: number;
   instructions: number;

@@ -153,5 +153,6 @@ test('slots count registers', () => {
     instructions: 12,
     sends: 4,
     slots: 24,
+    output: '',
   });
 });

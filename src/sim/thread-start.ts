@@ -1,0 +1,56 @@
+/** What the hardware's dispatcher gives a new thread. */
+
+import { GRF_BYTES } from '../hardware/isa/operand.ts';
+import type { Target } from '../hardware/targets.ts';
+import type { Walker } from '../launch/walker.ts';
+import { Region } from './memory.ts';
+import { junkBytes } from './random.ts';
+import { CR0_DWORD, I32, PLACE } from './registers.ts';
+import type { Thread } from './thread.ts';
+
+const BARRIER_ID = 0x15;
+const JUNK = junkBytes(PLACE.null);
+
+export function barrierDwordOf({ hasBarrier, threadsPerGroup }: Walker, target: Target): number | undefined {
+  if (!hasBarrier) return undefined;
+  return target.countsBarrierThreads ? threadsPerGroup * 0x0101_0000 : BARRIER_ID << 24;
+}
+
+/** Its start is what `r0.5` holds. With a surface, the hardware finds each thread's part itself. */
+export function scratchOf({ scratch }: Walker, index: number, target: Target): Region {
+  const start = index * scratch.bytesPerThread;
+  const bytes = scratch.bytes.subarray(start, start + scratch.bytesPerThread);
+  return new Region('scratch', bytes, scratch.pointer + (target.hasLsc ? 0 : start));
+}
+
+/** The place of a thread on the chip, as `sr0.0` has it. Bits 3 and 6 are no part of it. */
+const hardwareThreadId = (index: number): number => (index & 7) | ((index & 0x18) << 1) | ((index & ~0x1f) << 2);
+
+/** Whatever has no meaning is junk. */
+export function initialRegisters(walker: Walker, { index, dispatchMask, scratch, group }: Thread): Uint8Array {
+  const bytes = JUNK.slice();
+  const dwords = new Int32Array(bytes.buffer);
+  const setBits = (dword: number, mask: number, bits: number): void => {
+    dwords[dword] = (dwords[dword] & ~mask) | bits;
+  };
+  if (group.target.pushesRegisters) {
+    setBits(2, 0x7f00_0000, BARRIER_ID << 24);
+  } else {
+    setBits(0, ~63, walker.indirectData.offset);
+    setBits(2, 0xff00_00ff, (group.threadCount << 24) | index);
+  }
+  setBits(3, 15, Math.max(Math.ceil(Math.log2(scratch.size / 1024)), 0));
+  // The low bits tell apart all threads that run at once.
+  dwords[5] = scratch.start | index;
+  bytes.set(walker.threadRegisters(index), GRF_BYTES);
+  dwords[CR0_DWORD] = 0;
+  setBits(PLACE.state / 4, 0x1ffff, hardwareThreadId(index));
+  dwords.fill(dispatchMask, PLACE.state / 4 + 2, PLACE.state / 4 + 4);
+  return bytes;
+}
+
+export function setGroupId(groupId: readonly number[]): void {
+  I32[1] = groupId[0];
+  I32[6] = groupId[1];
+  I32[7] = groupId[2];
+}
