@@ -1,6 +1,6 @@
 import { disassemble } from '../hardware/isa/disassemble.ts';
 import { encode } from '../hardware/isa/encode.ts';
-import { validateInstructions } from '../hardware/isa/validate.ts';
+import { validateProgram } from '../hardware/isa/validate.ts';
 import { checkScratch } from '../hardware/targets.ts';
 import type { Binary } from '../kernel/binary.ts';
 import type { Shader } from '../nir/shader.ts';
@@ -9,6 +9,7 @@ import { allocate } from './allocate/allocate.ts';
 import { assignFlags } from './allocate/assign-flags.ts';
 import { checkAllocation } from './check/check-allocation.ts';
 import { recordOperands } from './check/original.ts';
+import { applyErrata } from './emit/apply-errata.ts';
 import { emitProgram } from './emit/emit-program.ts';
 import { insertScoreboard } from './emit/insert-scoreboard.ts';
 import type { Program } from './ir/ir.ts';
@@ -81,9 +82,9 @@ export function generateCode(shader: Shader, setup: ThreadSetup, options: CodeOp
   dump?.('allocate', printProgram(program));
   if (original) checkAllocation(program, original);
 
-  const emitted = insertScoreboard(emitProgram(program), target, stress.alwaysWait ?? false);
+  const emitted = insertScoreboard(applyErrata(emitProgram(program), target), target, stress.alwaysWait ?? false);
   const instructions = emitted.map(({ instruction }) => instruction);
-  validateInstructions(instructions, target);
+  validateProgram(instructions, target);
   const { code, offsets } = encode(instructions, target);
 
   return {

@@ -13,8 +13,26 @@ export interface Errata {
   readonly clearAccumulatorBeforeEnd: boolean;
   /** Wa_14013672992. The message that ends the thread must wait for the instruction before it. */
   readonly endWaitsForPrevious: boolean;
-  /** Wa_22013689345. Uncached stores, and atomics without a result, need a fence before the thread ends. */
-  readonly fenceBeforeEnd: boolean;
+  /** Wa_22013689345. Stores that are not written back, and atomics without a result, need a fence before the end. */
+  readonly fenceUncachedBeforeEnd: boolean;
+  /** Wa_1807084924. Every write to memory needs a fence before the thread ends. */
+  readonly fenceWritesBeforeEnd: boolean;
+  /** Wa_16013338947. The instruction after the end of the thread is still decoded, and must be legal. */
+  readonly fetchesPastEnd: boolean;
+  /** Wa_14018126777. A register that two sources share is read once, whole, so a write to any byte of it conflicts. */
+  readonly sharedSourceIsReadOnce: boolean;
+  /** Wa_16012061344. The buffers that save reading a register again go stale when two fused threads part. */
+  readonly readBuffersGoStale: boolean;
+  /** Also Wa_16012061344. Those buffers need an indirect read to finish before the next instruction starts. */
+  readonly waitAfterIndirectRead: boolean;
+  /** A write of `a0` may overtake the instruction that still reads it. IGC calls this `hasA0WARHWissue`. */
+  readonly waitBeforeAddressWrite: boolean;
+  /** Only reads of a flag are interlocked: a write may overtake another pipe's read or write. */
+  readonly flagWritesRace: boolean;
+  /** A scalar byte cannot be converted to a float. IGC calls this `noScalarByteToFloat`. */
+  readonly noScalarByteToFloat: boolean;
+  /** Wa_14010595310. The lanes of a message must agree on the upper half of their 64-bit address. */
+  readonly lanesShareUpperAddress: boolean;
   /** Wa_14012437816. A fence that flushes nothing is narrowed to the local scope. */
   readonly emptyFlushNarrowsFence: boolean;
   /** Wa_14014063774. Every outstanding load must return before a shared-memory fence. */
@@ -34,6 +52,10 @@ export interface Target {
   readonly countsBarrierThreads: boolean;
   /** Integer and float instructions run in separate pipes, which a scoreboard distance must name. */
   readonly hasSplitPipes: boolean;
+  /** What the offset of a three-source destination in its register must be a multiple of. */
+  readonly ternaryDstAlignBytes: number;
+  /** A load can be told to pass the L1 cache by. Otherwise only an atomic is sure to. */
+  readonly hasUncachedLoads: boolean;
   readonly hasAdd3: boolean;
   /** `bfn`: any Boolean function of three operands. */
   readonly hasBfn: boolean;
@@ -52,6 +74,8 @@ const GFX12: Omit<Target, 'platform'> = {
   pushesRegisters: true,
   countsBarrierThreads: false,
   hasSplitPipes: false,
+  ternaryDstAlignBytes: 8,
+  hasUncachedLoads: false,
   hasAdd3: false,
   hasBfn: false,
   hasGlobalFloatAtomicAdd: false,
@@ -62,7 +86,16 @@ const GFX12: Omit<Target, 'platform'> = {
     runsDisabledBlocks: true,
     clearAccumulatorBeforeEnd: true,
     endWaitsForPrevious: true,
-    fenceBeforeEnd: false,
+    fenceUncachedBeforeEnd: false,
+    fenceWritesBeforeEnd: true,
+    fetchesPastEnd: true,
+    sharedSourceIsReadOnce: true,
+    readBuffersGoStale: true,
+    waitAfterIndirectRead: true,
+    waitBeforeAddressWrite: false,
+    flagWritesRace: false,
+    noScalarByteToFloat: false,
+    lanesShareUpperAddress: false,
     emptyFlushNarrowsFence: false,
     drainBeforeSharedFence: false,
   },
@@ -74,6 +107,8 @@ const DG2: Omit<Target, 'platform'> = {
   pushesRegisters: false,
   countsBarrierThreads: true,
   hasSplitPipes: true,
+  ternaryDstAlignBytes: 2,
+  hasUncachedLoads: true,
   hasAdd3: true,
   hasBfn: true,
   hasGlobalFloatAtomicAdd: true,
@@ -84,24 +119,36 @@ const DG2: Omit<Target, 'platform'> = {
     runsDisabledBlocks: false,
     clearAccumulatorBeforeEnd: false,
     endWaitsForPrevious: true,
-    fenceBeforeEnd: true,
+    fenceUncachedBeforeEnd: true,
+    fenceWritesBeforeEnd: false,
+    fetchesPastEnd: true,
+    sharedSourceIsReadOnce: false,
+    readBuffersGoStale: false,
+    waitAfterIndirectRead: true,
+    waitBeforeAddressWrite: true,
+    flagWritesRace: true,
+    noScalarByteToFloat: true,
+    lanesShareUpperAddress: false,
     emptyFlushNarrowsFence: true,
     drainBeforeSharedFence: true,
   },
 };
 
+/** The other Gfx12 parts had this fault only in steppings that Intel's compiler does not build for by default. */
+const DG1: Omit<Target, 'platform'> = { ...GFX12, errata: { ...GFX12.errata, lanesShareUpperAddress: true } };
+
 const TARGETS: Record<Platform, Target> = {
   tgl: { ...GFX12, platform: 'tgl' },
   rkl: { ...GFX12, platform: 'rkl' },
-  dg1: { ...GFX12, platform: 'dg1' },
+  dg1: { ...DG1, platform: 'dg1' },
   adl: { ...GFX12, platform: 'adl' },
-  sg1: { ...GFX12, platform: 'sg1' },
+  sg1: { ...DG1, platform: 'sg1' },
   rpl: { ...GFX12, platform: 'rpl' },
   dg2: { ...DG2, platform: 'dg2' },
   mtl: {
     ...DG2,
     platform: 'mtl',
-    errata: { ...DG2.errata, endWaitsForPrevious: false, fenceBeforeEnd: false, emptyFlushNarrowsFence: false },
+    errata: { ...DG2.errata, endWaitsForPrevious: false, fenceUncachedBeforeEnd: false, emptyFlushNarrowsFence: false },
   },
   // The first steppings of Arrow Lake U have both of the fence faults that Meteor Lake lacks.
   arl: { ...DG2, platform: 'arl', errata: { ...DG2.errata, endWaitsForPrevious: false } },

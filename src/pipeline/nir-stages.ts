@@ -4,8 +4,14 @@
  */
 
 import type { ThreadSetup } from '../backend/launch-abi.ts';
-import { lowerFloatAtomics, lowerWideAtomicAccesses, lowerWideSharedAtomics } from '../backend/lower/lower-atomics.ts';
+import {
+  lowerCoherentAccesses,
+  lowerFloatAtomics,
+  lowerWideAtomicAccesses,
+  lowerWideSharedAtomics,
+} from '../backend/lower/lower-atomics.ts';
 import { lowerMemoryAccesses } from '../backend/lower/lower-memory-accesses.ts';
+import { lowerSplitAddresses } from '../backend/lower/lower-split-addresses.ts';
 import { lowerSystemValues } from '../backend/lower/lower-system-values.ts';
 import { optHardwareForms } from '../backend/lower/opt-hardware-forms.ts';
 import type { Target } from '../hardware/targets.ts';
@@ -97,10 +103,12 @@ export function prepareKernel(shader: Shader, target: Target, hooks: PassHooks):
  */
 export function lowerForTarget(shader: Shader, setup: ThreadSetup, hooks: PassHooks): void {
   const fn = shader.entry!;
+  const { target } = setup;
   const stages: Record<string, Record<string, Pass>> = {
     addresses: {
       lowerWideAtomicAccesses,
       lowerWideSharedAtomics, // Its lock must be in shared memory before an ABI asks for the size of that.
+      ...(!target.hasUncachedLoads && { lowerCoherentAccesses }),
       lowerBlockAccesses,
       lowerSystemValues: () => lowerSystemValues(fn, shader, setup),
       optAddresses, // Now ids show their uniform part, and addresses still have 64 bits.
@@ -108,7 +116,8 @@ export function lowerForTarget(shader: Shader, setup: ThreadSetup, hooks: PassHo
     },
     messages: {
       lowerToLcssa, // Divergence picks the message, and is exact only in this form.
-      lowerMemoryAccesses: () => lowerMemoryAccesses(fn, shader, setup.target),
+      lowerMemoryAccesses: () => lowerMemoryAccesses(fn, shader, target),
+      ...(target.errata.lanesShareUpperAddress && { lowerSplitAddresses }),
     },
     narrowIntegers: { lowerNarrowIntegers, optCse, lowerDivision, lowerCompoundAlu, optDeadCode },
     // Divisions and compound operations are made of 64-bit operations, so those are split last.

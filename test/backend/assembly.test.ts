@@ -93,13 +93,13 @@ describe('errata', () => {
   test.each([
     ['a uniform store that lanes may skip takes a flag', under('%x', uniformStore), /any16h\) send\(1\)/, 'tgl adl'],
     ['one that all or none skip follows lane 0', under('%a', uniformStore), /store, shared.*{ align1 1N/, 'tgl adl'],
-    ['one outside any branch needs neither', uniformStore, /any16h|align1 1N/, ''],
+    ['one outside any branch needs neither', uniformStore, /any16h|send.*align1 1N/, ''],
     ['a barrier in a branch is guarded, and so is its wait', under('%a', 'barrier (executionScope=4)'), /WE_all.*\ncmp.*\n.*any16h\) send.*barrier.*\n.*any16h\) sync bar/, 'tgl adl'],
     ['a used accumulator is cleared', `%r = imul.32 %x, %a\n${keep('%r')}`, /mov\(16\) acc0<1>F.*\n.*EOT/, 'tgl adl'],
     ['an unused one is not', keep('%x'), /acc0/, ''],
-    ['an atomic without a result is fenced before the end', atomic, /fence, global/, 'dg2 arl'],
-    ['so is a volatile store, which passes the L1 cache', `${address}\nstore_global %x, %address (alignMul=4, access=4)`, /fence, global/, 'dg2 arl'],
-    ['an atomic with a result is not', `${atomic}\n${keep('%old')}`, /fence/, ''],
+    ['an atomic without a result is fenced before the end', atomic, /fence, global/, 'tgl adl dg2 arl'],
+    ['so is a volatile store, which passes the L1 cache', `${address}\nstore_global %x, %address (alignMul=4, access=4)`, /fence, global/, 'tgl adl dg2 arl'],
+    ['an atomic with a result is only where every write is', `${atomic}\n${keep('%old')}`, /fence/, 'tgl adl'],
     ['loads return before a fence of shared memory', `${keep('%x')}\n${sharedFence}`, /sync allwr\S+ null.*\n(.*\n)?.*fence, shared/, 'dg2 mtl arl'],
   ])('%s', (_, text, pattern, platforms) => expect(platformsWith(text, pattern)).toBe(platforms));
 });

@@ -23,6 +23,7 @@ class FlagAllocator extends Cursor {
   private readonly outlivesBlock = new Set<Reg>();
   /** The instructions of this block that have yet to read each flag, last first. */
   private readonly reads = new Map<Reg, number[]>();
+  private lastSlot = -1;
 
   constructor(program: Program) {
     super(program, []);
@@ -53,9 +54,13 @@ class FlagAllocator extends Cursor {
     return this.saved.get(flag)!;
   }
 
+  /** Among equals it goes round, since overwriting a flag may have to wait for its last reader. */
   private farthestSlot(): number {
     const distances = this.held.map((flag) => this.nextRead(flag));
-    return distances.indexOf(Math.max(...distances));
+    const farthest = Math.max(...distances);
+    const ahead = distances.indexOf(farthest, this.lastSlot + 1);
+    this.lastSlot = ahead >= 0 ? ahead : distances.indexOf(farthest);
+    return this.lastSlot;
   }
 
   private occupy(slot: number, flag: Reg): Reg {

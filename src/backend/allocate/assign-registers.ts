@@ -17,11 +17,17 @@ class RegisterFile {
   private readonly grfs: LiveRange[] = Array.from({ length: GRF_COUNT }, () => []);
   private readonly reserved: LiveRange[] = Array.from({ length: GRF_COUNT }, () => []);
   private readonly dwords: LiveRange[] = [];
+  /** By register id: what its address must be a multiple of, beyond what its kind demands. */
+  private readonly alignBytes: Uint8Array;
   private next = 0;
 
-  constructor(simd: number, ranges: LiveRange[]) {
-    this.simd = simd;
+  constructor(program: Program, ranges: LiveRange[]) {
+    this.simd = program.simd;
     this.ranges = ranges;
+    this.alignBytes = new Uint8Array(program.regs.length).fill(1);
+    program.forEachInst(({ isTernary, dst }) => {
+      if (isTernary) this.alignBytes[dst.reg!.id] = program.target.ternaryDstAlignBytes;
+    });
   }
 
   private grfsOf(reg: Reg): number {
@@ -30,6 +36,7 @@ class RegisterFile {
 
   /** Takes the place if it is free. */
   tryAt(reg: Reg, address: number): boolean {
+    if (address % this.alignBytes[reg.id] !== 0) return false;
     const range = this.ranges[reg.id];
     const first = Math.floor(address / GRF_BYTES);
     const end = first + this.grfsOf(reg);
@@ -89,7 +96,7 @@ export function assignRegisters(program: Program, { ranges }: Liveness, placemen
     turns[turnOf(reg)].push(reg);
   }
 
-  const file = new RegisterFile(program.simd, ranges);
+  const file = new RegisterFile(program, ranges);
   return turns.every((regs) =>
     regs
       .sort((a, b) => ranges[a.id][0] - ranges[b.id][0])

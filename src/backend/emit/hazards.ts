@@ -1,5 +1,7 @@
 /** Which instructions may still be using which registers, at one point of the program. */
 
+import { flagWordsRead, flagWordsWritten } from '../../hardware/isa/hidden-hazards.ts';
+import { isOutOfOrder } from '../../hardware/isa/instruction.ts';
 import {
   ARF,
   GRF_BYTES,
@@ -11,11 +13,14 @@ import {
 } from '../../hardware/isa/operand.ts';
 import { PIPE_DEPTH } from '../../hardware/isa/pipes.ts';
 import { responseLength, src0Length, src1Length } from '../../hardware/messages/descriptors.ts';
+import type { Target } from '../../hardware/targets.ts';
 import type { Emitted } from './emitter.ts';
 
-/** `a0` is tracked after the GRFs. Flags are interlocked, and the accumulator never leaves the integer pipe. */
+/** `a0` and the words of the flags are tracked after the GRFs. The accumulator never leaves the integer pipe. */
 const ADDRESS = GRF_COUNT;
-const TRACKED = GRF_COUNT + 1;
+const FIRST_FLAG = ADDRESS + 1;
+const FLAG_WORDS = 8;
+const TRACKED = FIRST_FLAG + FLAG_WORDS;
 export const PIPES = ['float', 'int'] as const;
 const DEPTH = Math.max(PIPE_DEPTH.float, PIPE_DEPTH.int);
 const LONG_AGO = -(2 ** 30);
@@ -41,7 +46,12 @@ function addRegisters(list: number[], { file, reg }: Operand, count: number): vo
 const grfsSpanned = ({ offsetBytes }: Operand, lastBytes: number): number =>
   offsetBytes + lastBytes < GRF_BYTES ? 1 : 2;
 
-export function touchedBy({ instruction: { dst, srcs, send, execSize }, hiddenReads }: Emitted): Touched {
+function addFlags(list: number[], words: number): void {
+  for (let word = 0; words >> word !== 0; word++) if ((words >> word) & 1) list.push(FIRST_FLAG + word);
+}
+
+export function touchedBy({ instruction, hiddenReads }: Emitted, { errata }: Target): Touched {
+  const { dst, srcs, send, execSize } = instruction;
   const [reads, writes, dwordsRead]: number[][] = [[], [], []];
   if (hiddenReads) for (let i = 0; i < hiddenReads[1]; i++) reads.push(hiddenReads[0] + i);
   if (send) {
@@ -57,7 +67,15 @@ export function touchedBy({ instruction: { dst, srcs, send, execSize }, hiddenRe
     addRegisters(reads, src, grfsSpanned(src, lastBytes));
     if (dwordsRead.length < reads.length) dwordsRead.push(onlyDword(src, lastBytes));
   }
+  if (errata.flagWritesRace && !isOutOfOrder(instruction)) {
+    addFlags(reads, flagWordsRead(instruction));
+    addFlags(writes, flagWordsWritten(instruction));
+  }
   while (dwordsRead.length < reads.length) dwordsRead.push(-1);
+  if (errata.sharedSourceIsReadOnce) {
+    for (let i = 0; i < reads.length; i++)
+      if (reads.indexOf(reads[i]) !== reads.lastIndexOf(reads[i])) dwordsRead[i] = -1;
+  }
   const lastBytes = (execSize - 1) * dst.hstride * TYPE_BYTES[dst.type];
   addRegisters(writes, dst, grfsSpanned(dst, lastBytes));
   return { reads, writes, dwordsRead, dwordWritten: onlyDword(dst, lastBytes) };
@@ -128,6 +146,7 @@ export class Hazards {
     const row = pipe * TRACKED;
     let latest = LONG_AGO;
     for (let i = 0; i < reads.length; i++) {
+      if (reads[i] >= FIRST_FLAG) continue; // The hardware makes a read of a flag wait.
       if (!isOwnPipe || dwordsRead[i] < 0) latest = Math.max(latest, state[LAST_WRITE + row + reads[i]]);
       else latest = Math.max(latest, this.otherWrites[row + reads[i]], this.dwordWrites[pipe][dwordsRead[i]]);
     }

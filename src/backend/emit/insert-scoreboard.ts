@@ -23,6 +23,7 @@ import {
   touchedBy,
   WRITING,
 } from './hazards.ts';
+import { insertBefore } from './insert-before.ts';
 
 const isBranch = ({ opcode }: Instruction): boolean => OPCODES[opcode].format === 'branch';
 
@@ -47,7 +48,7 @@ class Scoreboard {
   constructor(code: Emitted[], target: Target) {
     this.code = code;
     this.target = target;
-    this.touched = code.map(touchedBy);
+    this.touched = code.map((emitted) => touchedBy(emitted, target));
     this.annotations = new Array(code.length);
     this.syncs = new Array(code.length);
     this.isTarget = new Uint8Array(code.length);
@@ -66,6 +67,7 @@ class Scoreboard {
         this.hazards.restore(this.arriving.get(index)!);
       }
       this.annotations[index] = inst.swsb;
+      if (inst.opcode === 'nop') return;
       if (!isBranch(inst)) this.annotate(index);
       else if (this.arrive(inst.jip) && inst.jip <= index) changed = true;
     });
@@ -183,8 +185,8 @@ class Scoreboard {
     const swsb = waitForPrevious(this.target);
     this.code.forEach(({ instruction: inst }, index) => {
       const takesToken = isOutOfOrder(inst) && !inst.send?.endOfThread;
-      this.annotations[index] = takesToken ? { ...NO_SWSB, mode: 'set' } : inst.send ? swsb : NO_SWSB;
-      if (isBranch(inst)) return;
+      this.annotations[index] = takesToken ? { ...NO_SWSB, mode: 'set' } : inst.send ? swsb : inst.swsb;
+      if (isBranch(inst) || inst.opcode === 'nop') return;
       this.addSync(index, { func: SYNC.allwr });
       this.addSync(index, { swsb });
     });
@@ -196,17 +198,6 @@ export function insertScoreboard(code: Emitted[], target: Target, alwaysWait: bo
   if (alwaysWait) scoreboard.serialize();
   else while (scoreboard.pass());
 
-  const result: Emitted[] = [];
-  const starts = code.map((emitted, index) => {
-    const start = result.length;
-    for (const sync of scoreboard.syncs[index] ?? []) result.push({ ...emitted, instruction: sync, reloc: -1 });
-    emitted.instruction.swsb = scoreboard.annotations[index];
-    result.push(emitted);
-    return start;
-  });
-  for (const { instruction: inst } of code) {
-    if (inst.jip >= 0) inst.jip = starts[inst.jip];
-    if (inst.uip >= 0) inst.uip = starts[inst.uip];
-  }
-  return result;
+  for (const [index, { instruction: inst }] of code.entries()) inst.swsb = scoreboard.annotations[index];
+  return insertBefore(code, (index) => scoreboard.syncs[index]);
 }

@@ -4,7 +4,7 @@
  */
 
 import type { Condition, Predicate } from '../../hardware/isa/instruction.ts';
-import type { Opcode } from '../../hardware/isa/opcodes.ts';
+import { OPCODES, type Opcode } from '../../hardware/isa/opcodes.ts';
 import { type DataType, GRF_BYTES, GRF_DWORDS, isFloatType, TYPE_BYTES } from '../../hardware/isa/operand.ts';
 import type { Message } from '../../hardware/messages/message.ts';
 import type { Target } from '../../hardware/targets.ts';
@@ -182,6 +182,10 @@ export class Inst {
     this.srcs = srcs;
     this.width = width;
     this.position = position;
+  }
+
+  get isTernary(): boolean {
+    return OPCODES[this.op as Opcode]?.format === 'ternary';
   }
 
   /** It must run even if nothing reads its result. */

@@ -3,7 +3,17 @@
 import type { Target } from '../../hardware/targets.ts';
 import type { AluOp } from '../../nir/alu-ops.ts';
 import { Builder } from '../../nir/builder.ts';
-import { ACCESS, type Attrs, alignmentOf, type Instr, isVolatile, type Op, SCOPE, SEMANTICS } from '../../nir/instr.ts';
+import {
+  ACCESS,
+  type AtomicOp,
+  type Attrs,
+  alignmentOf,
+  type Instr,
+  isVolatile,
+  type Op,
+  SCOPE,
+  SEMANTICS,
+} from '../../nir/instr.ts';
 import type { IntrinsicOp } from '../../nir/intrinsics.ts';
 import { rewrite } from '../../nir/rewrite.ts';
 import { Block, firstBlock, type NirFunction, type Shader } from '../../nir/shader.ts';
@@ -34,7 +44,7 @@ export function lowerFloatAtomics(fn: NirFunction, target: Target): boolean {
     const guess = b.intrinsic(
       'load_deref',
       [address],
-      { mode: attrs.mode, alignMul: bitSize / 8, access: ACCESS.coherent },
+      { mode: attrs.mode, alignMul: bitSize / 8, access: ACCESS.volatile },
       bitSize,
     );
     return b.loop([guess], ([expected], breakIf) => {
@@ -49,6 +59,19 @@ export function lowerFloatAtomics(fn: NirFunction, target: Target): boolean {
       breakIf(b.alu('ieq', found, expected), [found]);
       return [found];
     })[0];
+  });
+}
+
+/** Where a load may be served from a stale L1 cache, atomic loads and stores are real atomics, as in Intel's code. */
+export function lowerCoherentAccesses(fn: NirFunction): boolean {
+  return rewrite(fn, (b, { op, srcs, attrs, bitSize }) => {
+    if (!((attrs.access ?? 0) & ACCESS.coherent)) return undefined;
+    const atomic = (atomicOp: AtomicOp, address: Instr, value: Instr): Instr =>
+      b.intrinsic('global_atomic', [address, value], { atomicOp }, value.bitSize);
+    if (op === 'load_global') return atomic('ior', srcs[0], b.int(0, bitSize));
+    if (op !== 'store_global') return undefined;
+    atomic('xchg', srcs[1], srcs[0]);
+    return null;
   });
 }
 

@@ -4,7 +4,7 @@
  */
 
 import { isFloatType, TYPE_BYTES } from '../../hardware/isa/operand.ts';
-import { type Inst, isUniform, type MachineOp, type Operand, type Program, view } from '../ir/ir.ts';
+import { type Inst, isUniform, laneOffsetBytes, type MachineOp, type Operand, type Program, view } from '../ir/ir.ts';
 
 /** The whole payload is live from its first part on, so a distant part would waste registers. */
 const MAX_DISTANCE = 48;
@@ -15,9 +15,11 @@ const ANY_STRIDE = new Set<MachineOp>([
 ]);
 
 /** Whether `operand` of `inst` may be moved into `target`. */
-function canMove(inst: Inst, operand: Operand, target: Operand): boolean {
+function canMove(inst: Inst, operand: Operand, target: Operand, program: Program): boolean {
   const { op, srcs, dst } = inst;
   if (op === 'send' || op === 'shuffle' || op === 'define' || operand.strideBytes >= 0) return false;
+  const isTernaryResult = inst.isTernary && operand === dst;
+  if (isTernaryResult && laneOffsetBytes(target, 0) % program.target.ternaryDstAlignBytes !== 0) return false;
   if (!target.reg!.paired || target.reg!.kind === 'block') return true;
   // Lanes of a pair are two dwords apart. Only integer instructions mix strides, and not in a third source.
   if (!ANY_STRIDE.has(op) || isFloatType(dst.type) || isFloatType(srcs[0].type)) return false;
@@ -43,7 +45,7 @@ export function optPayloads(program: Program): void {
       const operands = [inst.dst, ...inst.srcs].filter((operand) => operand.reg === reg);
       touching.push(inst);
       reads += operands.length - Number(inst.dst.reg === reg);
-      return operands.every((operand) => canMove(inst, operand, target));
+      return operands.every((operand) => canMove(inst, operand, target, program));
     };
     const mentions = (inst: Inst): boolean => inst.dst.reg === reg || inst.srcs.some((src) => src.reg === reg);
     for (let i = at; touching.at(-1)?.dst.reg !== reg; i--) {

@@ -1,6 +1,6 @@
 /** Changes of type and width, and the packing and picking of components. */
 
-import { type DataType, isSignedType } from '../../hardware/isa/operand.ts';
+import { type DataType, isSignedType, TYPE_BYTES } from '../../hardware/isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { invariant } from '../../support/errors.ts';
 import { imm, isUniform, type Operand, part, retype } from '../ir/ir.ts';
@@ -13,8 +13,10 @@ const INTEGER_TYPES: Record<number, [DataType, DataType]> = { 8: ['ub', 'b'], 16
 function fromInteger(type: DataType, signed: boolean): Rule {
   return (s, b, { srcs: [src] }) => {
     const narrow = type === 'f' ? narrowSource(s, src) : null;
-    if (narrow && linesUp(narrow) && (signed || !isSignedType(narrow.type))) return b.copy(narrow, type);
-    return b.copy(b.inRegister(s.value(src, INTEGER_TYPES[src.bitSize][Number(signed)])), type);
+    const fits = narrow && linesUp(narrow) && (signed || !isSignedType(narrow.type));
+    const integer = fits ? narrow : b.inRegister(s.value(src, INTEGER_TYPES[src.bitSize][Number(signed)]));
+    const mustWiden = s.target.errata.noScalarByteToFloat && TYPE_BYTES[integer.type] === 1 && isUniform(integer);
+    return b.copy(mustWiden ? s.scalar.copy(integer, 'd') : integer, type);
   };
 }
 

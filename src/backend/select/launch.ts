@@ -1,6 +1,8 @@
 /** How a thread starts and ends, and what it reads of its inputs. */
 
+import { isUncachedWrite } from '../../hardware/isa/errata-rules.ts';
 import { GRF_COUNT, GRF_DWORDS } from '../../hardware/isa/operand.ts';
+import type { Fence } from '../../hardware/messages/message.ts';
 import type { Instr } from '../../nir/instr.ts';
 import type { NirFunction } from '../../nir/shader.ts';
 import { forEachInstr } from '../../nir/walk.ts';
@@ -35,13 +37,27 @@ export function findInputReads(fn: NirFunction): InputReads {
   return { dwords: [...dwords].sort((a, b) => a - b), threadIndex, localIdAxes };
 }
 
-export function endThread(s: Selector): void {
-  const { errata } = s.target;
-  s.position = null;
-  if (errata.fenceBeforeEnd && s.hasUncachedWrite) {
-    const flush = errata.emptyFlushNarrowsFence ? 'none6' : 'none';
-    awaitFence(s, sendFence(s, { kind: 'fence', space: 'global', scope: 'tile', flush }));
+/** The fences that the GPU's errata demand between the thread's writes and its end. */
+function closingFences({ program, target: { errata } }: Selector): Fence[] {
+  const spaces = new Set<string>();
+  let hasUncachedWrite = false;
+  program.forEachInst(({ message }) => {
+    if (message?.kind !== 'store' && message?.kind !== 'atomic') return;
+    spaces.add(message.space === 'shared' ? 'shared' : 'global');
+    hasUncachedWrite ||= isUncachedWrite(message);
+  });
+  if (errata.fenceWritesBeforeEnd) {
+    return (['global', 'shared'] as const)
+      .filter((space) => spaces.has(space))
+      .map((space) => ({ kind: 'fence', space }));
   }
+  if (!errata.fenceUncachedBeforeEnd || !hasUncachedWrite) return [];
+  return [{ kind: 'fence', space: 'global', scope: 'tile', flush: errata.emptyFlushNarrowsFence ? 'none6' : 'none' }];
+}
+
+export function endThread(s: Selector): void {
+  s.position = null;
+  for (const result of closingFences(s).map((fence) => sendFence(s, fence))) awaitFence(s, result);
   const payload = s.program.fixedGrf(GRF_COUNT - 1);
   const b = s.channels(GRF_DWORDS);
   b.mov(dwordsOf(payload), dwordsOf(s.program.threadHeader));

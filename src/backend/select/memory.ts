@@ -66,7 +66,6 @@ function store(space: Space): Rule {
     const [data, address] = instr.srcs;
     const b = s.isPerLane(data) || s.isPerLane(address) ? s.lanes : s.scalar;
     const message = accessOf(s, b, space, data, instr);
-    s.hasUncachedWrite ||= message.uncached!;
     const { components } = data;
     const shape: RegShape =
       message.form === 'block' ? { kind: 'block', components } : laneShape(messageLanes(b), components);
@@ -122,7 +121,6 @@ function atomic(space: Space): Rule {
     if (values.length > 0) payload.push(gather(b, values, laneShape(lanes, values.length, paired)));
     const result = message.returns ? program.newReg(laneShape(program.simd, paired ? 2 : 1, paired)) : null;
     send(b, message, payload, result, lanes);
-    s.hasUncachedWrite ||= space === 'global' && !result;
     return result && partsOf(result);
   };
 }

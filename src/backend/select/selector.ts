@@ -29,8 +29,6 @@ export class Selector extends Cursor {
   block: Block;
   /** The block before the outermost loop that is being selected. */
   preheader: Block | null = null;
-  /** A write went past the L1 cache, and nothing waits for it: a volatile store, or an atomic without a result. */
-  hasUncachedWrite = false;
   private readonly perLane: Uint8Array;
   private readonly values: (Operand[] | undefined)[];
   private readonly homes: Int32Array;

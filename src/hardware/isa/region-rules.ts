@@ -79,10 +79,13 @@ const sourceRegions: Rule = ({ opcode, srcs, execSize }) => {
   }
 };
 
-const destinationRegion: Rule = ({ opcode, dst, execSize }) => {
+const destinationRegion: Rule = ({ opcode, dst, execSize }, { ternaryDstAlignBytes }) => {
   if (dst.hstride === 0 && !isNull(dst)) return 'a destination cannot have stride 0';
   if (dst.file === 'arf' && (dst.reg === ARF.mask || dst.reg === ARF.state)) return 'the destination is read-only';
   if (isNull(dst) && OPCODES[opcode].format === 'ternary') return 'a three-source instruction needs a destination';
+  if (dst.offsetBytes % ternaryDstAlignBytes !== 0 && OPCODES[opcode].format === 'ternary') {
+    return `a three-source destination must be aligned to ${ternaryDstAlignBytes} bytes`;
+  }
   // Wa_14014617373.
   if (isAccumulator(dst) && dst.offsetBytes === 0 && dst.hstride !== 1)
     return 'the accumulator is written with stride 1';

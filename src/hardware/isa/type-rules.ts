@@ -43,6 +43,11 @@ const operandTypes: Rule = (inst) => {
   if (domain === 'int' && isFloat(dst)) return `${opcode} cannot write a float`;
 };
 
+const scalarBytes: Rule = ({ dst, srcs: [src] }, { errata }) =>
+  errata.noScalarByteToFloat && isFloat(dst) && sizeOf(src) === 1 && isScalar(src)
+    ? 'a scalar byte cannot be converted to a float'
+    : undefined;
+
 const destinationLayout: Rule = (inst) => {
   const { opcode, dst, srcs, execSize } = inst;
   if (execSize === 1 || OPCODES[opcode].format === 'ternary') return undefined;
@@ -198,6 +203,7 @@ const OPCODE_RULES: Partial<Record<Opcode, Rule>> = {
 
 export const TYPE_RULES: Rule[] = [
   operandTypes,
+  scalarBytes,
   destinationLayout,
   mixedFloats,
   implicitAccumulator,

@@ -5,6 +5,7 @@ import { parseMessage, responseLength, src0Length, src1Length } from '../message
 import { messageSizes } from '../messages/message.ts';
 import type { Target } from '../targets.ts';
 import { formatInstruction } from './disassemble.ts';
+import { type Broken, findMissingWorkaround } from './errata-rules.ts';
 import { sourceCount } from './fields.ts';
 import { type Instruction, isOutOfOrder } from './instruction.ts';
 import { type Format, OPCODES } from './opcodes.ts';
@@ -105,11 +106,21 @@ export function brokenRule(instructions: readonly Instruction[], index: number, 
   return checkTargets(instructions, index);
 }
 
+function illegal(instructions: readonly Instruction[], [index, rule]: Broken, target: Target): InternalError {
+  return new InternalError(`illegal instruction ${index} (${formatInstruction(instructions[index], target)}): ${rule}`);
+}
+
 /** Throws an `InternalError` that names the first illegal instruction and the rule. */
 export function validateInstructions(instructions: readonly Instruction[], target: Target): void {
   for (let i = 0; i < instructions.length; i++) {
     const broken = brokenRule(instructions, i, target) ?? (i === 0 ? checkFirst(instructions[0]) : undefined);
-    if (broken)
-      throw new InternalError(`illegal instruction ${i} (${formatInstruction(instructions[i], target)}): ${broken}`);
+    if (broken) throw illegal(instructions, [i, broken], target);
   }
+}
+
+/** The same for a whole program of ours, which must also have every workaround. */
+export function validateProgram(instructions: readonly Instruction[], target: Target): void {
+  validateInstructions(instructions, target);
+  const missing = findMissingWorkaround(instructions, target);
+  if (missing) throw illegal(instructions, missing, target);
 }

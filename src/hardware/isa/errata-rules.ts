@@ -1,0 +1,87 @@
+/**
+ * The workarounds that span several instructions. Our code must have them all. Code that lacks one, such as Mesa's, is
+ * still legal to the simulator, as nobody can say what the hardware would do with it.
+ */
+
+import { parseMessage } from '../messages/descriptors.ts';
+import type { Access, Atomic } from '../messages/message.ts';
+import type { Target } from '../targets.ts';
+import { findHiddenHazard } from './hidden-hazards.ts';
+import type { Instruction } from './instruction.ts';
+import { ARF, isNull } from './operand.ts';
+
+export const readsIndirectly = ({ srcs }: Instruction): boolean => srcs.some(({ file }) => file === 'indirect');
+export const writesAddress = ({ dst }: Instruction): boolean => dst.file === 'arf' && dst.reg === ARF.address;
+
+/** Instructions that may run for only one of two fused threads, or end that. */
+export function needsReadBufferFlush({ opcode, send, predicate, dst }: Instruction): boolean {
+  if (send) return predicate !== 'none' && !isNull(dst);
+  return opcode === 'if' || opcode === 'while' || opcode === 'break' || opcode === 'goto';
+}
+
+/** A write that leaves the L1 cache, with nothing to wait for. */
+export function isUncachedWrite(message: Access | Atomic): boolean {
+  return message.space === 'global' && (message.kind === 'atomic' ? !message.returns : message.uncached === true);
+}
+
+/** Whether instruction `index`, or a `sync` just before it, waits for the last instruction of every pipe. */
+function waitsForPrevious(code: readonly Instruction[], index: number, { hasSplitPipes }: Target): boolean {
+  for (let at = index; at === index || code[at]?.opcode === 'sync'; at--) {
+    const { swsb, send } = code[at];
+    if (swsb.distance === 1 && (swsb.pipe === 'all' || !hasSplitPipes || send)) return true;
+  }
+  return false;
+}
+
+function lastBefore(code: readonly Instruction[], index: number): Instruction | undefined {
+  let at = index - 1;
+  while (code[at]?.opcode === 'sync') at--;
+  return code[at];
+}
+
+function checkNeighbours(code: readonly Instruction[], index: number, target: Target): string | undefined {
+  const { errata } = target;
+  const inst = code[index];
+  if (inst.opcode === 'sync') return undefined;
+  const previous = lastBefore(code, index);
+  if (errata.readBuffersGoStale && needsReadBufferFlush(inst) && !(previous?.opcode === 'csel' && previous.noMask)) {
+    return 'a csel must flush the read buffers first';
+  }
+  if (errata.waitBeforeAddressWrite && writesAddress(inst) && !waitsForPrevious(code, index, target)) {
+    return 'a write of a0 must wait for the instruction before it';
+  }
+  if (errata.waitAfterIndirectRead && previous && readsIndirectly(previous) && !waitsForPrevious(code, index, target)) {
+    return 'it must wait for the indirect read before it';
+  }
+  if (errata.fetchesPastEnd && inst.send?.endOfThread && index === code.length - 1) {
+    return 'an instruction must follow the end of the thread';
+  }
+}
+
+/** Our code has one end, and no branch skips the fences before it. So it is enough to look in the order of the text. */
+function findUnfencedEnd(code: readonly Instruction[], target: Target): Broken | undefined {
+  const { fenceWritesBeforeEnd, fenceUncachedBeforeEnd } = target.errata;
+  if (!fenceWritesBeforeEnd && !fenceUncachedBeforeEnd) return undefined;
+  const unfenced = new Set<string>();
+  for (const [index, inst] of code.entries()) {
+    const message = inst.send && parseMessage(inst, target);
+    if (message?.kind === 'fence') unfenced.delete(message.space);
+    else if (message?.kind === 'end' && unfenced.size > 0) {
+      return [index, `writes to ${[...unfenced].join(' and ')} memory need a fence before the end`];
+    } else if (message?.kind === 'store' || message?.kind === 'atomic') {
+      if (message.space !== 'scratch' && (fenceWritesBeforeEnd || isUncachedWrite(message)))
+        unfenced.add(message.space);
+    }
+  }
+}
+
+export type Broken = [index: number, rule: string];
+
+/** The first instruction that lacks a workaround. */
+export function findMissingWorkaround(code: readonly Instruction[], target: Target): Broken | undefined {
+  for (let index = 0; index < code.length; index++) {
+    const rule = checkNeighbours(code, index, target);
+    if (rule) return [index, rule];
+  }
+  return findHiddenHazard(code, target) ?? findUnfencedEnd(code, target);
+}

@@ -1,0 +1,73 @@
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+import { MESA_ABI } from '../../src/abi/mesa/mesa-abi.ts';
+import { dispatch } from '../../src/entries/sim.ts';
+import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
+import { decode } from '../../src/hardware/isa/decode.ts';
+import { validateProgram } from '../../src/hardware/isa/validate.ts';
+import { targetFor } from '../../src/hardware/targets.ts';
+import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
+import { compileFor } from '../support/compile.ts';
+
+const file = fileURLToPath(new URL('errata.cl', import.meta.url));
+const { module } = await compileToSpirv({ files: [file], flags: ['-cl-std=CL2.0'], fp64: false });
+
+function instructionsOf(entry, target) {
+  return decode(compileKernel(module, entry, { target, abi: MESA_ABI }).binary.code, target).instructions;
+}
+
+const assemblyOf = (entry, platform) =>
+  compileFor(module, entry, platform)
+    .listing()
+    .map(({ text }) => text)
+    .join('\n');
+
+test.each([
+  ['noScalarByteToFloat', 'dg2', 'bytes', /scalar byte/],
+  ['sharedSourceIsReadOnce', 'adl', 'scalars', /two sources lie in g\d/],
+  ['fenceWritesBeforeEnd', 'adl', 'count', /shared and global memory need a fence/],
+  ['fenceUncachedBeforeEnd', 'dg2', 'count', /global memory need a fence/],
+  ['fetchesPastEnd', 'adl', 'scalars', /must follow the end/],
+  ['fetchesPastEnd', 'mtl', 'scalars', /must follow the end/],
+  ['waitBeforeAddressWrite', 'dg2', 'shuffle', /write of a0/],
+  ['waitAfterIndirectRead', 'adl', 'shuffle', /indirect read/],
+  ['readBuffersGoStale', 'adl', 'count', /csel/],
+  ['flagWritesRace', 'dg2', 'choices', /overwrites a flag/],
+])('the validator refuses code that was compiled without %s, on %s', (erratum, platform, entry, rule) => {
+  const target = targetFor(platform);
+  const careless = { ...target, errata: { ...target.errata, [erratum]: false } };
+  expect(() => validateProgram(instructionsOf(entry, careless), target)).toThrow(rule);
+  expect(() => validateProgram(instructionsOf(entry, target), target)).not.toThrow();
+});
+
+test('three-source results lie where Gfx12 can name them', () => {
+  const target = targetFor('adl');
+  const offsets = instructionsOf('products', target).flatMap(({ opcode, dst }) =>
+    opcode === 'mad' ? [dst.offsetBytes % 8] : [],
+  );
+  expect(offsets).toEqual([0, 0, 0, 0, 0]);
+  const o = new Float32Array(1);
+  dispatch(compileFor(module, 'products', 'adl'), { global: [1], args: { o, a: 2, b: 3, c: 5, d: 7 } });
+  expect(o[0]).toBe(871);
+});
+
+test('scalar bytes keep their value and sign on their way to a float', () => {
+  const o = new Float32Array(3);
+  dispatch(compileFor(module, 'bytes', 'dg2'), { global: [1], args: { o, a: 200, w: 0x9000_0000, c: -3 } });
+  expect([...o]).toEqual([200, 144, -3]);
+});
+
+test('on Gfx12 an atomic load and an atomic store are atomic messages', () => {
+  expect(assemblyOf('handshake', 'adl')).toMatch(/xchg[\s\S]*\bor\b.*global|xchg[\s\S]*global.*\bor\b/);
+  const [flag, data] = [Int32Array.of(0, 7), new Int32Array(2)];
+  dispatch(compileFor(module, 'handshake', 'adl'), { global: [1], args: { flag, data } });
+  expect([...flag, ...data]).toEqual([1, 7, 1, 7]);
+});
+
+test('on dg1 a message serves the lanes of one 4 GB region at a time', () => {
+  expect(assemblyOf('gather', 'adl')).not.toMatch(/while/);
+  expect(assemblyOf('gather', 'dg1').match(/while/g)).toHaveLength(2);
+  const [o, a, b] = [new Int32Array(4), Int32Array.of(1, 2, 3, 4), Int32Array.of(5, 6, 7, 8)];
+  dispatch(compileFor(module, 'gather', 'dg1'), { global: [4], args: { o, a, b } });
+  expect([...o]).toEqual([5, 2, 7, 4]);
+});
