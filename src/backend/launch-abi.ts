@@ -5,6 +5,7 @@ import type { SimdWidth } from '../kernel/abi.ts';
 import type { KernelArg } from '../kernel/kernel.ts';
 import type { Builder } from '../nir/builder.ts';
 import type { Instr } from '../nir/instr.ts';
+import type { Pass } from '../nir/pass.ts';
 import type { ShaderInfo } from '../nir/shader.ts';
 import type { Cursor } from './ir/builder.ts';
 import type { Operand } from './ir/ir.ts';
@@ -54,5 +55,7 @@ export interface KernelInterface {
 }
 
 export interface LaunchAbi<Payload = unknown> {
+  /** They lower or refuse what needs a runtime's help: images, `printf` and writable program-scope variables. */
+  readonly runtimePasses: Record<string, Pass>;
   setUpThreads(kernel: KernelInterface, target: Target, simd: SimdWidth): ThreadSetup<Payload>;
 }

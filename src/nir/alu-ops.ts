@@ -46,6 +46,9 @@ const SIGNATURES = {
   'uint32(uint32,uint32)': ['umul_32x16'],
   '~int64(int32,int32)': ['imul_2x32_64'],
   '~uint64(uint32,uint32)': ['umul_2x32_64'],
+  // The dot product of two sets of four bytes, plus the third source. In `sudot` only the first set is signed.
+  'int32(uint32,uint32,int32)': ['sdot_4x8_iadd', 'sdot_4x8_iadd_sat', 'sudot_4x8_iadd', 'sudot_4x8_iadd_sat'],
+  'uint32(uint32,uint32,uint32)': ['udot_4x8_uadd', 'udot_4x8_uadd_sat'],
   'int(int,uint32)': ['ishl', 'ishr'],
   'uint(uint,uint32)': ['ushr', 'urol', 'uror'],
   'uint32(uint32)': ['uclz', 'bitfield_reverse'],

@@ -30,6 +30,12 @@ const clampSigned = (a: bigint, width: bigint): bigint => max(min(a, (1n << (wid
 const clampUnsigned = (a: bigint, width: bigint): bigint => max(min(a, (1n << width) - 1n), 0n);
 const rotateLeft = (a: bigint, count: bigint, width: bigint): bigint => (a << count) | (a >> (width - count));
 
+type Extend = (bits: number, value: bigint) => bigint;
+
+function dotOfBytes([a, b, addend]: bigint[], extendA: Extend, extendB: Extend): bigint {
+  return [0n, 8n, 16n, 24n].reduce((sum, shift) => sum + extendA(8, a >> shift) * extendB(8, b >> shift), addend);
+}
+
 /** Sources arrive signed or unsigned, as the opcode's signature says. The result is wrapped afterwards. */
 type IntegerOp = (srcs: bigint[], width: bigint) => bigint | boolean;
 
@@ -47,6 +53,12 @@ const INTEGER: Partial<Record<AluOp, IntegerOp>> = {
   umul_32x16: ([a, b]) => a * BigInt.asUintN(16, b),
   imul_2x32_64: ([a, b]) => a * b,
   umul_2x32_64: ([a, b]) => a * b,
+  sdot_4x8_iadd: (srcs) => dotOfBytes(srcs, BigInt.asIntN, BigInt.asIntN),
+  sudot_4x8_iadd: (srcs) => dotOfBytes(srcs, BigInt.asIntN, BigInt.asUintN),
+  udot_4x8_uadd: (srcs) => dotOfBytes(srcs, BigInt.asUintN, BigInt.asUintN),
+  sdot_4x8_iadd_sat: (srcs) => clampSigned(dotOfBytes(srcs, BigInt.asIntN, BigInt.asIntN), 32n),
+  sudot_4x8_iadd_sat: (srcs) => clampSigned(dotOfBytes(srcs, BigInt.asIntN, BigInt.asUintN), 32n),
+  udot_4x8_uadd_sat: (srcs) => clampUnsigned(dotOfBytes(srcs, BigInt.asUintN, BigInt.asUintN), 32n),
   idiv: ([a, b]) => b && a / b,
   udiv: ([a, b]) => b && a / b,
   irem: ([a, b]) => b && a % b,

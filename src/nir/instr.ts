@@ -1,3 +1,4 @@
+import type { ImageAccess, ImageKind } from '../kernel/image.ts';
 import type { SourcePosition } from '../support/errors.ts';
 import { ALU_OPS, type AluInfo, type AluOp } from './alu-ops.ts';
 import { type Behaviour, INTRINSICS, type IntrinsicInfo, type IntrinsicOp } from './intrinsics.ts';
@@ -27,6 +28,12 @@ export interface Variable {
 
 export type AtomicOp =
   'iadd' | 'imin' | 'umin' | 'imax' | 'umax' | 'iand' | 'ior' | 'ixor' | 'xchg' | 'fadd' | 'fmin' | 'fmax' | 'cmpxchg';
+
+/** The formats are OpenCL's `CL_` constants. */
+export type ImageQuery = 'width' | 'height' | 'depth' | 'layers' | 'order' | 'type';
+
+/** An argument of `printf`. A `string` is a pointer to constants. */
+export type PrintedKind = 'int' | 'float' | 'pointer' | 'string';
 
 // These numbers are Mesa's, so they serialize as they are.
 export const ACCESS = { coherent: 1, restrict: 2, volatile: 4, nonWriteable: 16 } as const;
@@ -69,6 +76,15 @@ export interface Attrs {
   /** Bits of SEMANTICS. */
   readonly memorySemantics?: number;
   readonly memoryModes?: readonly VariableMode[];
+  readonly imageKind?: ImageKind;
+  readonly imageAccess?: ImageAccess;
+  readonly imageQuery?: ImageQuery;
+  /** Of `image_sample`. Its coordinates and its texel are floats without these. */
+  readonly integerCoordinates?: boolean;
+  readonly integerTexel?: boolean;
+  /** For each argument of `printf`: what it holds, and how many of them. */
+  readonly printedKinds?: readonly PrintedKind[];
+  readonly printedLengths?: readonly number[];
 }
 
 export const NO_ATTRS: Attrs = Object.freeze({});

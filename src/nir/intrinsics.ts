@@ -22,6 +22,9 @@ export interface IntrinsicInfo {
   readonly addressSrc: number;
 }
 
+/** The `srcCount` of an intrinsic that takes any number of sources. */
+export const ANY_COUNT = -1;
+
 // name: [sources, behaviour, result, address source]
 const ROWS = {
   // System values. Ids, sizes and offsets have three components.
@@ -80,6 +83,17 @@ const ROWS = {
   store_global_block_intel: [2, 'effect', 'none', 1],
   store_shared_block_intel: [2, 'effect', 'none', 1],
   barrier: [0, 'effect', 'none', -1],
+
+  // Ours alone, until an ABI lowers them. An image or a sampler is its 64-bit index in the shader's list of them.
+  // (image, coordinates), with a sampler between them or a texel after them.
+  image_load: [2, 'load', 'divergent', -1],
+  image_sample: [3, 'constant', 'divergent', -1],
+  image_store: [3, 'effect', 'none', -1],
+  image_query: [1, 'pure', 'sources', -1],
+  // Makes the writes to images so far visible to later reads, within `memoryScope`.
+  image_fence: [0, 'effect', 'none', -1],
+  // (format, the scalars of each argument)
+  printf: [-1, 'effect', 'divergent', -1],
 
   // Sub-group operations, on scalars. The second source is a lane, or for `shuffle_*` a distance or mask.
   ballot: [1, 'convergent', 'uniform', -1],

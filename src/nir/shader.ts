@@ -8,6 +8,7 @@
  *   edge] at the top of a loop; one per break, in program order, after a loop.
  */
 
+import type { ImageType, Sampler } from '../kernel/image.ts';
 import { type Attrs, Instr, NO_ATTRS, type Op, type Variable } from './instr.ts';
 
 export class Block {
@@ -105,6 +106,12 @@ export interface ShaderInfo {
   /** Bytes of shared memory, and of private memory per lane. Explicit I/O sets them. */
   sharedSize: number;
   scratchSize: number;
+  /** The groups at the far edges of a launch may be smaller than the others, and than `workgroupSize`. */
+  allowsRaggedGroups: boolean;
+  /** The image arguments. */
+  images: (ImageType & { argIndex: number })[];
+  /** The sampler arguments, then the constant samplers. */
+  samplers: ({ argIndex: number } | Sampler)[];
 }
 
 export class Shader {
@@ -115,9 +122,20 @@ export class Shader {
   entry: NirFunction | null = null;
   /** Variables outside functions, until explicit I/O lays them out. */
   variables: Variable[] = [];
+  /** The variables that live as long as the program, if the kernel uses a writable one: the same for all its kernels. */
+  programVariables: Variable[] = [];
   /** What `load_constant_base_ptr` points to. */
   constantData: Uint8Array = new Uint8Array(0);
-  info: ShaderInfo = { workgroupSize: [0, 0, 0], subgroupSize: 0, argsSize: 0, sharedSize: 0, scratchSize: 0 };
+  info: ShaderInfo = {
+    workgroupSize: [0, 0, 0],
+    subgroupSize: 0,
+    argsSize: 0,
+    sharedSize: 0,
+    scratchSize: 0,
+    allowsRaggedGroups: false,
+    images: [],
+    samplers: [],
+  };
 
   constructor(name: string) {
     this.name = name;

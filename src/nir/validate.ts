@@ -2,6 +2,7 @@
 
 import { InternalError } from '../support/errors.ts';
 import type { Instr } from './instr.ts';
+import { ANY_COUNT } from './intrinsics.ts';
 import { printInstr } from './print.ts';
 import {
   type Block,
@@ -49,7 +50,7 @@ function shapeFault(instr: Instr, shader: Shader | null): string | null {
     return values.every((value, i) => value.bitSize === (types[i].bitSize || width)) ? null : 'widths do not match';
   }
   if (intrinsic) {
-    if (srcs.length !== intrinsic.srcCount) return 'wrong number of sources';
+    if (srcs.length !== intrinsic.srcCount && intrinsic.srcCount !== ANY_COUNT) return 'wrong number of sources';
     if ((intrinsic.result === 'none') !== (bitSize === 0)) return 'wrong kind of result';
     const address = srcs[intrinsic.addressSrc];
     const addressBits = /global|deref/.test(op) ? 64 : 32;

@@ -1,5 +1,6 @@
 import { isCIdentifier, type LibraryFunction, libraryHeader } from '../abi/mesa/library/library-header.ts';
 import { serializeNir } from '../abi/mesa/nir-blob/serialize-nir.ts';
+import { refuseRuntimeFeatures } from '../abi/mesa/refusals.ts';
 import { indexOf, type ModuleIndex } from '../middle/spirv-to-nir/module-index.ts';
 import { exportedFunctions, translateFunctions } from '../middle/spirv-to-nir/spirv-to-nir.ts';
 import type { PassHooks } from '../nir/pass.ts';
@@ -31,6 +32,7 @@ export function buildLibrary(module: SpirvModule, options: PassHooks & { prefix:
 
   flattenShader(shader, options);
   for (const name of shader.functions.keys()) if (!names.has(name)) shader.functions.delete(name);
+  for (const fn of shader.functions.values()) refuseRuntimeFeatures(fn, shader);
   lowerLibraryMemory(shader, options);
   const nir = serializeNir(shader);
   return { nir, header: libraryHeader(functions, nir, options.prefix), functions };

@@ -91,7 +91,7 @@ export function compileKernel<Payload>(
   const { shader, args, position } = spirvToNir(module, entry);
   return withPlace(position, () => {
     flattenShader(shader, options);
-    prepareKernel(shader, options.target, options);
+    prepareKernel(shader, options.target, options.abi, options);
     return generateAtBestWidth(shader, args, options);
   });
 }

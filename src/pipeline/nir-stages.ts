@@ -3,7 +3,7 @@
  * through `lowerForTarget` for each width that is tried. The machine passes follow, in backend/generate-code.ts.
  */
 
-import type { ThreadSetup } from '../backend/launch-abi.ts';
+import type { LaunchAbi, ThreadSetup } from '../backend/launch-abi.ts';
 import {
   lowerCoherentAccesses,
   lowerFloatAtomics,
@@ -87,12 +87,12 @@ export function lowerMemory(shader: Shader, hooks: PassHooks = {}): void {
   }
 }
 
-/** Takes a flat kernel to the form that is the same for every width and ABI. This is the NIR that is serialized. */
-export function prepareKernel(shader: Shader, target: Target, hooks: PassHooks): void {
+/** Takes a flat kernel to the form that is the same for every width. This is the NIR that is serialized. */
+export function prepareKernel(shader: Shader, target: Target, abi: LaunchAbi, hooks: PassHooks): void {
   const fn = shader.entry!;
   // Each unrolled loop may turn a private array into values, and that may reveal the next loop's count.
   while (runPasses(fn, shader, { optUnrollIndexing }, hooks)) optimize(fn, shader, hooks, MEMORY_PASSES);
-  runPasses(fn, shader, { lowerFloatAtomics: () => lowerFloatAtomics(fn, target) }, hooks);
+  runPasses(fn, shader, { ...abi.runtimePasses, lowerFloatAtomics: () => lowerFloatAtomics(fn, target) }, hooks);
   lowerMemory(shader, hooks);
   optimize(fn, shader, hooks);
 }

@@ -52,7 +52,14 @@ test.each(['CL2.0', 'CL3.0'])('in %s, each missing feature fails only its kernel
      kernel void g(global half *p) { vstore_half(1.0f, 0, p); }`,
     { defaultStd },
   );
-  const features = ['images', 'images', 'images', 'pipes', 'device-side enqueue', 'printf'];
+  const features = [
+    'images',
+    'images',
+    'images',
+    'pipes',
+    'device-side enqueue',
+    "printf in Mesa's ABI; compile the kernel with abi=zebin",
+  ];
   expect(outcomesOf(module)).toEqual([...features.map((name, i) => `${i + 1}: not supported: ${name}`), 'ok']);
 });
 

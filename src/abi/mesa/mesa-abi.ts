@@ -4,6 +4,7 @@ import type { LaunchAbi, SystemValue, ThreadSetup } from '../../backend/launch-a
 import { loadPayload } from '../../backend/lower/load-payload.ts';
 import { loadedDwords, pushedDwords, threadIndexInHeader } from '../../backend/select/payload-registers.ts';
 import { PUSH, pushDwords } from './push-layout.ts';
+import { refuseRuntimeFeatures } from './refusals.ts';
 
 const FIELDS: Record<SystemValue, { offset: number; bitSize: number }> = {
   groupCount: { offset: PUSH.groupCounts, bitSize: 32 },
@@ -13,6 +14,7 @@ const FIELDS: Record<SystemValue, { offset: number; bitSize: number }> = {
 };
 
 export const MESA_ABI: LaunchAbi<null> = {
+  runtimePasses: { refuseRuntimeFeatures },
   setUpThreads: ({ info }, target, simd): ThreadSetup<null> => ({
     target,
     simd,

@@ -145,6 +145,17 @@ function multiplyHigh(type: DataType): Rule {
   return (s, b, { srcs: [x, y] }) => b.multiply('mulHigh', type, s.value(x), s.value(y));
 }
 
+/** The type of each set of bytes says whether they are signed. Neither can be an immediate, which has only 16 bits. */
+function dotOfBytes(first: DataType, second: DataType, saturate: boolean): Rule {
+  return (s, b, { srcs: [x, y, addend] }) => {
+    const bytes = b.inRegister(s.value(y, second));
+    const last = linesUp(bytes) && !bytes.reg!.paired ? bytes : b.copy(bytes, second);
+    const inst = b.ternary('dp4a', first, s.value(addend, first), s.value(x, first), last);
+    inst.saturate = saturate;
+    return inst.dst;
+  };
+}
+
 const carry: Rule = (s, b, instr) => b.copy(negated(carryMask(s, instr)), 'd');
 
 export const INTEGER_RULES: Rules = {
@@ -173,6 +184,12 @@ export const INTEGER_RULES: Rules = {
   umul_32x16: multiply,
   imul_high: multiplyHigh('d'),
   umul_high: multiplyHigh('ud'),
+  sdot_4x8_iadd: dotOfBytes('d', 'd', false),
+  sudot_4x8_iadd: dotOfBytes('d', 'ud', false),
+  udot_4x8_uadd: dotOfBytes('ud', 'ud', false),
+  sdot_4x8_iadd_sat: dotOfBytes('d', 'd', true),
+  sudot_4x8_iadd_sat: dotOfBytes('d', 'ud', true),
+  udot_4x8_uadd_sat: dotOfBytes('ud', 'ud', true),
   imin: extreme('l', 'd'),
   imax: extreme('ge', 'd'),
   umin: extreme('l', 'ud'),

@@ -9,6 +9,7 @@ import { ADDRESS_SPACES, typeName } from '../../spirv/type-name.ts';
 import { alignUp } from '../../support/align-up.ts';
 import { checkLimit } from '../../support/limits.ts';
 import type { FunctionContext } from './function-context.ts';
+import { declareImage, declareSampler } from './instructions/images.ts';
 import { modeOf, pointerInto } from './instructions/pointers.ts';
 import { declaredAlignment } from './instructions/variables.ts';
 import type { ModuleIndex } from './module-index.ts';
@@ -19,6 +20,7 @@ const INTEGERS: Record<number, ScalarName> = { 1: 'uchar', 8: 'uchar', 16: 'usho
 const FLOATS: Record<number, ScalarName> = { 16: 'half', 32: 'float', 64: 'double' };
 const SIGNED_TYPE = /^(char|short|int|long)\d*\*?$/;
 
+const HANDLE_TYPE = /^(image[123]d\w*_t|sampler_t)$/;
 /** Types can share parts, so a small module can describe a huge one. */
 const MAX_DESCRIBED_FIELDS = 4096;
 
@@ -107,6 +109,28 @@ function loadArgument(context: FunctionContext, id: number, type: SpirvType, bas
   return [pointerInto(b, values[0], isUnchanging ? 'mem_constant' : mode)];
 }
 
+/** An image or a sampler, which takes no room among the arguments. */
+function bindArgument(
+  context: FunctionContext,
+  parameter: SpirvInstruction,
+  argIndex: number,
+  name: string,
+): KernelArg {
+  const type = context.valueType(parameter.type);
+  const { image } = type;
+  const handle = image ? declareImage(context, { ...image, argIndex }) : declareSampler(context, { argIndex });
+  context.define(parameter.id, type, [handle]);
+  return {
+    offset: context.module.shader.info.argsSize,
+    size: 0,
+    name,
+    type: typeName(parameter.type, context.index),
+    addressSpace: image ? 'global' : 'private',
+    layout: { kind: 'opaque', size: 0 },
+    ...(image ? { image } : { sampler: true }),
+  };
+}
+
 /** Defines the parameters of a kernel from its push data, and describes them. */
 export function loadKernelArgs(context: FunctionContext, kernel: string, parameters: SpirvInstruction[]): KernelArg[] {
   const { index } = context;
@@ -121,15 +145,18 @@ export function loadKernelArgs(context: FunctionContext, kernel: string, paramet
     const isPointer = type.kind === 'pointer' && !isCopied;
     const described = type.kind === 'pointer' ? index.definition(parameter.type).operands[1] : parameter.type;
     const spelling = spellings[i] || `${typeName(described, index)}${isPointer ? '*' : ''}`;
+    const name = index.nameOf(id) || `arg${i}`;
+    if (type.kind === 'image' || type.kind === 'sampler') return bindArgument(context, parameter, i, name);
     const feature = featureOfTypeName(spelling);
     if (feature) throw context.unsupported(feature);
+    if (isPointer && HANDLE_TYPE.test(spelling))
+      throw context.unsupported('images and samplers as pointers, which older SPIR-V of ours has; generate it again');
 
     const passed = isCopied ? context.checkValueType(type.element) : type;
     const align = isCopied ? declaredAlignment(context, id, passed) : passed.align;
     const offset = alignUp(info.argsSize, align);
     info.argsSize = offset + passed.size;
     checkLimit('argumentBytes', info.argsSize, context.position);
-    const name = index.nameOf(id) || `arg${i}`;
     const values = isCopied
       ? [copyInput(context, name, offset, passed.size, align)]
       : loadArgument(context, id, type, offset);

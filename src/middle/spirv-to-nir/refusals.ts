@@ -5,12 +5,8 @@ import { badInput, type CompileError, type SourcePosition, unsupported } from '.
 import { unsupportedFeatureOf } from '../../support/unsupported-import.ts';
 
 const FEATURES: { name: string; opcodes: RegExp; functions: RegExp; types?: RegExp }[] = [
-  {
-    name: 'images',
-    opcodes: /Image|Sampler/,
-    functions: /^(read_image|write_image|get_image_|__translate_sampler)/,
-    types: /^(image[123]d\w*_t|sampler_t)$/,
-  },
+  { name: 'sub-group block accesses to images', opcodes: /SubgroupImage/, functions: /^$/ },
+  { name: 'mipmaps and multisampled images', opcodes: /ImageQuery(Levels|Samples)/, functions: /^get_image_num_/ },
   {
     name: 'pipes',
     opcodes: /Pipe|ReserveId/,
@@ -24,7 +20,6 @@ const FEATURES: { name: string; opcodes: RegExp; functions: RegExp; types?: RegE
       /^(__)?(enqueue_(kernel|marker)|get_kernel_|get_default_queue|ndrange_[123]D|(retain|release|create_user|is_valid)_event|set_user_event_status|capture_event_)/,
     types: /^(queue_t|clk_event_t)$/,
   },
-  { name: 'printf', opcodes: /^$/, functions: /^printf$/ },
   { name: 'function pointers', opcodes: /FunctionPointer/, functions: /^$/ },
   { name: 'inline assembly', opcodes: /^OpAsm/, functions: /^$/ },
 ];
@@ -51,6 +46,6 @@ export function refuseCall(symbol: string, position: SourcePosition | null): Com
   if (marked) return unsupported(marked, position);
   const name = sourceName(symbol);
   const feature = FEATURES.find(({ functions }) => functions.test(name))?.name;
-  if (feature) return unsupported(feature === name ? name : `${feature} (${name})`, position);
+  if (feature) return unsupported(`${feature} (${name})`, position);
   return badInput(`undefined function '${name}'`, position);
 }

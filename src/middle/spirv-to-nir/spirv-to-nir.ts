@@ -12,6 +12,7 @@ import { badInput, type SourcePosition, unsupported } from '../../support/errors
 import { checkLimit } from '../../support/limits.ts';
 import { indexOf, type ModuleIndex } from './module-index.ts';
 import { ModuleTranslator } from './module-translator.ts';
+import { gatherProgramVariables, isInitializer } from './program-variables.ts';
 
 export interface TranslatedKernel {
   shader: Shader;
@@ -21,7 +22,9 @@ export interface TranslatedKernel {
 }
 
 export function kernelNames(module: SpirvModule): string[] {
-  const kernels = findEntryPoints(module).filter(({ stage }) => stage === 'kernel');
+  const kernels = findEntryPoints(module).filter(
+    ({ stage, functionId }) => stage === 'kernel' && !isInitializer(indexOf(module), functionId),
+  );
   return kernels.map(({ name }) => name);
 }
 
@@ -53,6 +56,7 @@ export function spirvToNir(module: SpirvModule, entry: string): TranslatedKernel
   const translator = new ModuleTranslator(index, shader);
   translator.contracts = !index.executionMode(functionId, ExecutionMode.ContractionOff);
   const args = translator.translateKernel(entry, functionId);
+  shader.programVariables = gatherProgramVariables(translator, functionId);
   return { shader, args, position };
 }
 

@@ -7,6 +7,8 @@ import { CALLS } from './instructions/calls.ts';
 import { COMPOSITES } from './instructions/composites.ts';
 import { EXTENDED } from './instructions/extended.ts';
 import { GROUPS } from './instructions/groups.ts';
+import { IMAGES } from './instructions/images.ts';
+import { INTEGER_DOTS } from './instructions/integer-dot.ts';
 import { POINTERS } from './instructions/pointers.ts';
 import { SYNCHRONIZATION } from './instructions/synchronization.ts';
 import { VARIABLES } from './instructions/variables.ts';
@@ -32,6 +34,8 @@ const HANDLERS: Handlers = {
   ...COMPOSITES,
   ...EXTENDED,
   ...GROUPS,
+  ...IMAGES,
+  ...INTEGER_DOTS,
   ...POINTERS,
   ...SYNCHRONIZATION,
   ...VARIABLES,

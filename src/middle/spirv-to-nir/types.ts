@@ -1,5 +1,6 @@
 /** SPIR-V's types with their OpenCL C layout. A value of any type is held as its scalars, in order. */
 
+import type { ImageType } from '../../kernel/image.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { Decoration } from '../../spirv/enums.ts';
 import { opName } from '../../spirv/grammar.ts';
@@ -7,10 +8,23 @@ import type { SpirvInstruction } from '../../spirv/module.ts';
 import { Op } from '../../spirv/op.ts';
 import { alignUp } from '../../support/align-up.ts';
 import type { CompileError } from '../../support/errors.ts';
+import { readImageType } from './image-types.ts';
 import { featureOfOpcode } from './refusals.ts';
 
 export interface SpirvType {
-  readonly kind: 'void' | 'bool' | 'int' | 'float' | 'pointer' | 'event' | 'vector' | 'array' | 'struct' | 'opaque';
+  readonly kind:
+    | 'void'
+    | 'bool'
+    | 'int'
+    | 'float'
+    | 'pointer'
+    | 'event'
+    | 'image'
+    | 'sampler'
+    | 'vector'
+    | 'array'
+    | 'struct'
+    | 'opaque';
   /** Of a scalar, or of a vector's component. A `bool` has 1, and takes a byte in memory. */
   readonly bitSize: number;
   /** The components of a vector, the elements of an array; 1 for a scalar. */
@@ -23,6 +37,7 @@ export interface SpirvType {
   readonly size: number;
   readonly align: number;
   readonly scalarCount: number;
+  readonly image: ImageType | null;
   /** The missing feature that a value of this type would need. */
   readonly feature: string | null;
 }
@@ -64,6 +79,7 @@ class Type implements SpirvType {
   size = 0;
   align = 1;
   scalarCount = 0;
+  image: ImageType | null = null;
   feature: string | null = null;
   depth = 0;
   /** A pointer's is found late, as a struct may point to itself. */
@@ -122,6 +138,14 @@ export class TypeTable {
         return new Type('bool', 1);
       case Op.TypeEvent:
         return new Type('event', 64);
+      case Op.TypeImage: {
+        const image = readImageType(operands);
+        return typeof image === 'string' ? refused(image) : Object.assign(new Type('image', 64), { image });
+      }
+      case Op.TypeSampler:
+        return new Type('sampler', 64);
+      case Op.TypeSampledImage:
+        return struct([this.find(operands[0], depth), new Type('sampler', 64)], false);
       case Op.TypeInt:
         return [8, 16, 32, 64].includes(operands[0])
           ? new Type('int', operands[0])

@@ -21,6 +21,8 @@ const REFUSED = `
   kernel void bytes(global char *out) { __sync_fetch_and_add(out, 1); }
   kernel void fine(global int *out) { *out = 1; }`;
 
+const NEEDS_ZEBIN = "in Mesa's ABI; compile the kernel with abi=zebin";
+
 test('a missing feature is refused by name and line, and fails only the kernel that uses it', async () => {
   const module = await moduleOf(REFUSED, { flags: ['-cl-std=CL2.0'] });
   const outcomes = kernelNames(module).map((name) => {
@@ -31,10 +33,10 @@ test('a missing feature is refused by name and line, and fails only the kernel t
     }
   });
   expect(outcomes).toEqual([
-    '5: not supported: printf',
+    `5: not supported: printf ${NEEDS_ZEBIN}`,
     expect.stringMatching(/^6: not supported: images/),
     '7: not supported: images',
-    "8: not supported: writable program-scope variables ('counter')",
+    `8: not supported: writable program-scope variables ('counter') ${NEEDS_ZEBIN}`,
     "9: undefined function 'missing'",
     expect.stringMatching(/^4: not supported: recursion/),
     '11: not supported: a sub-group size of 4; choose 8, 16 or 32',

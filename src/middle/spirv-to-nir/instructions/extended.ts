@@ -7,6 +7,7 @@ import type { FunctionContext, Handlers } from '../function-context.ts';
 import { translateOpenCl } from '../opencl/index.ts';
 import type { SpirvType } from '../types.ts';
 import { pointerOf } from './pointers.ts';
+import { translatePrintf } from './printf.ts';
 import { fitsSignature } from './signatures.ts';
 
 const DESCRIPTIVE_SETS = /^(NonSemantic\.|OpenCL\.DebugInfo|SPIRV\.debug|DebugInfo)/;
@@ -44,7 +45,7 @@ export const EXTENDED: Handlers = {
     if (DESCRIPTIVE_SETS.test(set)) return [];
     const syntax = set === 'OpenCL.std' && OPENCL_STD_INSTRUCTIONS.get(number);
     if (!syntax) throw context.unsupported(`instruction ${number} of the extended set '${set}'`);
-    if (syntax.name === 'printf') throw context.unsupported('printf');
+    if (syntax.name === 'printf') return translatePrintf(context, operands);
     const idCount = syntax.operands.filter(({ kind }) => kind === 'id').length;
     const ids = operands.slice(0, idCount);
     context.expect(fitsSignature(syntax.name, [type, ...ids.map((id) => context.operand(id).type)]));

@@ -131,13 +131,24 @@ const compareExchange = atomic((context, pointer, [, desired, expected]) => {
   return [context.b.intrinsic('deref_atomic_swap', srcs, attrs, pointer.pointee.bitSize)];
 });
 
+/** Only an image that the kernel both writes and reads can show the order of its accesses. */
+function fenceImages(context: FunctionContext, scopeId: number, semanticsId: number): void {
+  const isNamed = (context.constant(semanticsId) ?? MemorySemantics.ImageMemory) & MemorySemantics.ImageMemory;
+  if (isNamed && context.module.shader.info.images.some(({ access }) => access === 'readWrite'))
+    context.b.intrinsic('image_fence', [], { memoryScope: scopeOf(context, scopeId) });
+}
+
 export const SYNCHRONIZATION: Handlers = {
   [Op.ControlBarrier]: (context, { operands: [execution, memory, semantics] }) => {
     const executionScope = Math.min(scopeOf(context, execution), SCOPE.workgroup);
+    fenceImages(context, memory, semantics);
     barrier(context.b, executionScope, scopeOf(context, memory), fenceSemantics(context, semantics));
+    // What was cached while other threads still wrote is stale.
+    fenceImages(context, memory, semantics);
     return [];
   },
   [Op.MemoryBarrier]: (context, { operands: [memory, semantics] }) => {
+    fenceImages(context, memory, semantics);
     barrier(context.b, SCOPE.none, scopeOf(context, memory), fenceSemantics(context, semantics));
     return [];
   },

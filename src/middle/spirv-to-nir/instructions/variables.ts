@@ -1,12 +1,13 @@
 /** Variables inside and outside functions, and the bytes of their initializers. */
 
-import type { Instr, MemoryMode, Variable } from '../../../nir/instr.ts';
+import type { Instr, MemoryMode, Variable, VariableMode } from '../../../nir/instr.ts';
 import { Decoration, StorageClass } from '../../../spirv/enums.ts';
 import type { SpirvInstruction } from '../../../spirv/module.ts';
 import { Op } from '../../../spirv/op.ts';
 import { badInput } from '../../../support/errors.ts';
 import { checkLimit } from '../../../support/limits.ts';
 import type { FunctionContext, Handlers } from '../function-context.ts';
+import type { ModuleIndex } from '../module-index.ts';
 import { forEachLeaf, memberOf, type SpirvType } from '../types.ts';
 import { builtInValue } from './built-in-values.ts';
 import { checkAlignment, modeOf, storeValue } from './pointers.ts';
@@ -29,13 +30,19 @@ export function privateCopy(context: FunctionContext, layout: Layout, source: In
   return address;
 }
 
-function writeScalar(context: FunctionContext, variable: Variable, offset: number, value: Instr): void {
+/** A constant address as its base and the bytes that are added to it. */
+export function splitAddress(value: Instr): [base: Instr, addend: number] {
   let [base, addend] = [value, 0];
   while (base.op === 'deref_cast' || (base.op === 'iadd' && base.srcs[1].isConst)) {
     if (base.op === 'iadd') addend += Number(base.srcs[1].signedValue);
     base = base.srcs[0];
   }
-  if (base.op === 'deref_var' && base.attrs.variable!.mode === 'mem_constant') {
+  return [base, addend];
+}
+
+export function writeScalar(context: FunctionContext, variable: Variable, offset: number, value: Instr): void {
+  const [base, addend] = splitAddress(value);
+  if (base.op === 'deref_var' && base.attrs.variable!.initializer) {
     variable.pointers!.push({ offset, variable: base.attrs.variable!, addend });
   } else if (base.isFloating) {
     const bits = base.value + BigInt(addend);
@@ -83,16 +90,17 @@ export function moduleVariable({ module }: FunctionContext, key: number | string
   return variable;
 }
 
-function constantData(
+function initializedData(
   context: FunctionContext,
   { id, operands }: SpirvInstruction,
   layout: Layout,
   type: SpirvType,
+  mode: VariableMode = 'mem_constant',
 ): Instr {
   const variable = moduleVariable(context, id, () => {
-    checkLimit('constantBytes', type.size, context.position);
-    const made: Variable = { ...layout, mode: 'mem_constant', initializer: new Uint8Array(type.size), pointers: [] };
-    // Constants may point to each other, in chains of any length.
+    checkLimit(mode === 'mem_constant' ? 'constantBytes' : 'globalBytes', type.size, context.position);
+    const made: Variable = { ...layout, mode, initializer: new Uint8Array(type.size), pointers: [] };
+    // Variables may point to each other, in chains of any length.
     if (operands[1]) context.module.defer(() => writeConstant(context, made, 0, operands[1], type));
     return made;
   });
@@ -108,7 +116,7 @@ function privateVariable(
   const { b, index } = context;
   const initializer = instruction.operands[1];
   if (initializer && type.kind !== 'pointer' && index.isGlobal(initializer)) {
-    return privateCopy(context, layout, constantData(context, instruction, layout, type), 'mem_constant');
+    return privateCopy(context, layout, initializedData(context, instruction, layout, type), 'mem_constant');
   }
   const address = b.addressOf(b.local(layout.name, layout.sizeBytes, layout.alignBytes));
   const builtIn = index.decoration(instruction.id, Decoration.BuiltIn);
@@ -119,6 +127,10 @@ function privateVariable(
     alignMul: layout.alignBytes,
   });
   return address;
+}
+
+export function isWritable(index: ModuleIndex, { id, operands: [storageClass] }: SpirvInstruction): boolean {
+  return storageClass !== StorageClass.UniformConstant && !index.decoration(id, Decoration.Constant);
 }
 
 function addressOfVariable(context: FunctionContext, instruction: SpirvInstruction, type: SpirvType): Instr {
@@ -132,10 +144,11 @@ function addressOfVariable(context: FunctionContext, instruction: SpirvInstructi
   }
   if (index.isImported(id)) throw badInput(`undefined variable '${name}'`, context.position);
   if (mode === 'mem_shared') return context.b.addressOf(moduleVariable(context, id, () => ({ ...layout, mode })));
-  if (operands[0] !== StorageClass.UniformConstant && !index.decoration(id, Decoration.Constant)) {
-    throw context.unsupported(`writable program-scope variables ('${name}')`);
+  if (isWritable(index, instruction)) {
+    if (mode !== 'mem_global') throw context.unsupported(`a program-scope variable in private memory (${name})`);
+    return initializedData(context, instruction, layout, type, mode);
   }
-  return (mode === 'function_temp' ? privateVariable : constantData)(context, instruction, layout, type);
+  return (mode === 'function_temp' ? privateVariable : initializedData)(context, instruction, layout, type);
 }
 
 export const VARIABLES: Handlers = {
