@@ -1,4 +1,11 @@
+import type { SimdWidth } from '../kernel/abi.ts';
 import { badInput } from '../support/errors.ts';
+import type { Encoding } from './isa/encoding/encoding.ts';
+import { GFX12_ENCODING, GFX125_ENCODING } from './isa/encoding/gfx12.ts';
+import type { ExecutionPipe } from './isa/swsb.ts';
+import { DATA_PORT_LATENCIES, type Latencies, LSC_LATENCIES } from './latencies.ts';
+import { DATA_PORTS, LOAD_STORE_CACHE, type MemoryPort } from './memory-port.ts';
+import { type RegisterFile, registerFile } from './register-file.ts';
 
 export type Platform = 'tgl' | 'rkl' | 'dg1' | 'adl' | 'sg1' | 'rpl' | 'dg2' | 'mtl' | 'arl';
 
@@ -40,12 +47,19 @@ export interface Errata {
 }
 
 /** What a GPU can do. Code asks for a capability by name; only this table knows which GPU has it. */
-export interface Target {
+export interface Target extends RegisterFile {
   readonly platform: Platform;
-  /** The graphics version times ten. It names the instruction encoding and the default symbol prefix. */
+  /** The graphics version times ten. It names the default symbol prefix. */
   readonly verx10: 120 | 125;
-  /** Memory goes through load/store-cache messages; otherwise through the data ports. */
+  readonly encoding: Encoding;
+  /** The lanes that a thread may have, narrowest first. */
+  readonly simdWidths: readonly SimdWidth[];
+  /** Messages to memory have the descriptors of the load/store cache; otherwise those of the data ports. */
   readonly hasLsc: boolean;
+  readonly port: MemoryPort;
+  readonly latencies: Latencies;
+  /** The scoreboard's tokens. */
+  readonly tokenCount: number;
   /** Push data arrives in registers from r1 on; otherwise the code loads it itself. */
   readonly pushesRegisters: boolean;
   /** A barrier message counts the group's threads; otherwise it names a barrier that the hardware assigned. */
@@ -56,6 +70,8 @@ export interface Target {
   readonly ternaryDstAlignBytes: number;
   /** A load can be told to pass the L1 cache by. Otherwise only an atomic is sure to. */
   readonly hasUncachedLoads: boolean;
+  /** The in-order pipes. Without one of its own, math runs out of order and takes a token. */
+  readonly pipes: readonly ExecutionPipe[];
   readonly hasAdd3: boolean;
   /** `bfn`: any Boolean function of three operands. */
   readonly hasBfn: boolean;
@@ -69,13 +85,20 @@ export interface Target {
 }
 
 const GFX12: Omit<Target, 'platform'> = {
+  ...registerFile(32, 128, 2),
   verx10: 120,
+  encoding: GFX12_ENCODING,
+  simdWidths: [8, 16, 32],
   hasLsc: false,
+  port: DATA_PORTS,
+  latencies: DATA_PORT_LATENCIES,
+  tokenCount: 16,
   pushesRegisters: true,
   countsBarrierThreads: false,
   hasSplitPipes: false,
   ternaryDstAlignBytes: 8,
   hasUncachedLoads: false,
+  pipes: ['float'],
   hasAdd3: false,
   hasBfn: false,
   hasGlobalFloatAtomicAdd: false,
@@ -102,13 +125,20 @@ const GFX12: Omit<Target, 'platform'> = {
 };
 
 const DG2: Omit<Target, 'platform'> = {
+  ...registerFile(32, 128, 2),
   verx10: 125,
+  encoding: GFX125_ENCODING,
+  simdWidths: [8, 16, 32],
   hasLsc: true,
+  port: LOAD_STORE_CACHE,
+  latencies: LSC_LATENCIES,
+  tokenCount: 16,
   pushesRegisters: false,
   countsBarrierThreads: true,
   hasSplitPipes: true,
   ternaryDstAlignBytes: 2,
   hasUncachedLoads: true,
+  pipes: ['float', 'int'],
   hasAdd3: true,
   hasBfn: true,
   hasGlobalFloatAtomicAdd: true,

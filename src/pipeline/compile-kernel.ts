@@ -70,13 +70,13 @@ function generateAtBestWidth<Payload>(
   let pressure = 0;
   for (const simd of widths) {
     const isLast = simd === widths[widths.length - 1];
-    if (!isLast && !fitsInRegisters(pressure, simd)) continue;
+    if (!isLast && !fitsInRegisters(pressure, simd, target)) continue;
     const lowered = cloneShader(prepared);
     const setup = abi.setUpThreads({ info: lowered.info, args }, target, simd);
     lowerForTarget(lowered, setup, options);
     pressure = isLast ? 0 : estimatePressure(lowered);
     const machine =
-      fitsInRegisters(pressure, simd) && generateCode(lowered, setup, { ...options, allowSpills: isLast });
+      fitsInRegisters(pressure, simd, target) && generateCode(lowered, setup, { ...options, allowSpills: isLast });
     if (machine)
       return { binary: binaryOf(lowered, args, setup, machine), prepared, lowered, listing: machine.listing };
   }

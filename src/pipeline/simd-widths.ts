@@ -3,10 +3,8 @@ import { MAX_VARIABLE_GROUP_SIZE, type SimdWidth } from '../kernel/abi.ts';
 import type { ShaderInfo } from '../nir/shader.ts';
 import { badInput } from '../support/errors.ts';
 
-const WIDTHS: SimdWidth[] = [32, 16, 8];
-/** Of 128; the rest hold the thread's header, push data and message headers. */
-const USABLE_GRFS = 115;
-const LANES_PER_GRF = 8;
+/** For the thread's header, push data and message headers. */
+const RESERVED_GRFS = 13;
 
 /** The widths that a kernel may use, widest first. A wider one shares each uniform instruction among more lanes. */
 export function simdWidths(info: ShaderInfo, target: Target, requested: SimdWidth | undefined): SimdWidth[] {
@@ -17,7 +15,9 @@ export function simdWidths(info: ShaderInfo, target: Target, requested: SimdWidt
   const items = info.workgroupSize.reduce((product, size) => product * size) || MAX_VARIABLE_GROUP_SIZE;
   const threads = (simd: number): number => Math.ceil(items / simd);
 
-  const launchable = WIDTHS.filter((simd) => (!fixed || simd === fixed) && threads(simd) <= target.maxThreadsPerGroup);
+  const launchable = target.simdWidths
+    .toReversed()
+    .filter((simd) => (!fixed || simd === fixed) && threads(simd) <= target.maxThreadsPerGroup);
   if (launchable.length === 0) {
     const most = `${target.platform} has at most ${target.maxThreadsPerGroup}`;
     throw badInput(`a work-group of ${items} work-items needs ${threads(fixed)} threads at SIMD${fixed}, and ${most}`);
@@ -30,5 +30,5 @@ export function simdWidths(info: ShaderInfo, target: Target, requested: SimdWidt
 }
 
 /** Whether `pressure` dwords per lane are likely to fit in registers. */
-export const fitsInRegisters = (pressure: number, simd: SimdWidth): boolean =>
-  (pressure * simd) / LANES_PER_GRF <= USABLE_GRFS;
+export const fitsInRegisters = (pressure: number, simd: SimdWidth, { grfCount, grfDwords }: Target): boolean =>
+  pressure * simd <= (grfCount - RESERVED_GRFS) * grfDwords;

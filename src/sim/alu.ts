@@ -163,7 +163,7 @@ export class AluStep extends Step {
 
   private resolveIndirects(enabled: number): Footprints {
     const { dst, srcs, execSize } = this.plain;
-    const footprints = footprintsOf(this.inst);
+    const footprints = footprintsOf(this.inst, this.target);
     const resolve = (operand: Operand, channels: Channels, isDst: boolean): void => {
       if (operand.file !== 'indirect') return;
       resolveIndirect(channels, operand, isDst, enabled);

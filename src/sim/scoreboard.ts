@@ -3,20 +3,20 @@
  * hardware might still be running, and stops at the first one that touches their registers without waiting.
  */
 
-import { type Footprint, type Footprints, firstOverlap, TRACKED } from '../hardware/isa/footprint.ts';
-import { type Instruction, isOutOfOrder } from '../hardware/isa/instruction.ts';
+import { type Footprint, type Footprints, firstOverlap, registerOfLine, TRACKED } from '../hardware/isa/footprint.ts';
+import type { Instruction } from '../hardware/isa/instruction.ts';
 import { SYNC } from '../hardware/isa/opcodes.ts';
-import { type ExecutionPipe, executionPipe, inferredPipe, PIPE_DEPTH } from '../hardware/isa/pipes.ts';
-import { TOKEN_COUNT } from '../hardware/isa/swsb.ts';
+import { executionPipe, inferredPipe, isOutOfOrder, PIPE_DEPTH } from '../hardware/isa/pipes.ts';
+import type { ExecutionPipe } from '../hardware/isa/swsb.ts';
 import type { Target } from '../hardware/targets.ts';
 import { hex, SimulationError } from './errors.ts';
 
-const PIPES: ExecutionPipe[] = ['float', 'int', 'long'];
+const PIPES: ExecutionPipe[] = ['float', 'int', 'long', 'math'];
 const DEPTHS = PIPES.map((pipe) => PIPE_DEPTH[pipe]);
-const RING = 16;
+const RING = 32;
 const LONGEST_PATH = 20_000;
 
-/** One bit for each register, modulo 32: most pairs of instructions are told apart by this alone. */
+/** One bit for each line, modulo 32: most pairs of instructions are told apart by this alone. */
 function summarize(footprint: Footprint): number {
   let summary = 0;
   for (let i = 0; i < footprint.length; i += 2) summary |= 1 << footprint[i];
@@ -34,6 +34,7 @@ function tokensOfSync({ opcode, func: actual, srcs }: Instruction, func: number)
 /** What the scoreboard needs to know of an instruction. */
 export class RegisterAccess {
   readonly offset: number;
+  readonly target: Target;
   readonly footprints: Footprints;
   readonly readSummary: number;
   readonly writeSummary: number;
@@ -53,18 +54,19 @@ export class RegisterAccess {
 
   constructor(inst: Instruction, offset: number, footprints: Footprints, target: Target) {
     const { distance, pipe, token, mode } = inst.swsb;
-    if (isOutOfOrder(inst) ? mode !== 'set' && !inst.send?.endOfThread : mode === 'set') {
+    if (isOutOfOrder(inst, target) ? mode !== 'set' && !inst.send?.endOfThread : mode === 'set') {
       throw new SimulationError(mode === 'set' ? 'only sends and math take a token' : 'it needs a scoreboard token');
     }
     const awaitedPipe = pipe === 'inferred' ? inferredPipe(inst, target) : pipe;
     this.offset = offset;
+    this.target = target;
     this.footprints = footprints;
     this.readSummary = summarize(footprints.reads) | summarize(footprints.controls);
     this.writeSummary = summarize(footprints.writes);
     this.pipe = PIPES.indexOf(executionPipe(inst, target)!);
     this.token = mode === 'set' ? token : -1;
     this.distance = distance;
-    this.awaitedPipes = distance && (awaitedPipe === 'all' ? 7 : 1 << PIPES.indexOf(awaitedPipe));
+    this.awaitedPipes = distance && (awaitedPipe === 'all' ? (1 << PIPES.length) - 1 : 1 << PIPES.indexOf(awaitedPipe));
     // Taking a token waits for its last owner.
     this.awaitedWrites = (mode === 'dst' || mode === 'set' ? 1 << token : 0) | tokensOfSync(inst, SYNC.allwr);
     this.awaitedReads = this.awaitedWrites | (mode === 'src' ? 1 << token : 0) | tokensOfSync(inst, SYNC.allrd);
@@ -73,16 +75,11 @@ export class RegisterAccess {
   }
 }
 
-function registerName(reg: number): string {
-  if (reg >= TRACKED.acc) return `acc${reg - TRACKED.acc}`;
-  return reg === TRACKED.address ? 'a0' : reg === TRACKED.control ? 'cr0' : `g${reg}`;
-}
-
-function report(reg: number, verb: string, earlier: RegisterAccess, earlierVerb: string): void {
-  if (reg < 0) return;
+function report(line: number, verb: string, earlier: RegisterAccess, earlierVerb: string): void {
+  if (line < 0) return;
   const owner = earlier.pipe < 0 ? `token $${earlier.token}` : `the ${PIPES[earlier.pipe]} pipe`;
   throw new SimulationError(
-    `missing scoreboard wait: it ${verb} ${registerName(reg)}, which the instruction at ${hex(earlier.offset)} ` +
+    `missing scoreboard wait: it ${verb} ${registerOfLine(line, earlier.target)}, which the instruction at ${hex(earlier.offset)} ` +
       `(${owner}) may still be ${earlierVerb}`,
   );
 }
@@ -108,7 +105,7 @@ export class Scoreboard {
   private readonly rings: RegisterAccess[] = new Array(PIPES.length * RING).fill(null);
   private readonly issued = new Int32Array(PIPES.length);
   private readonly finished = new Int32Array(PIPES.length);
-  private readonly owners: RegisterAccess[] = new Array(TOKEN_COUNT).fill(null);
+  private readonly owners: RegisterAccess[];
   private unfinishedTokens = 0;
   private readingTokens = 0;
   /** The instructions that the last thread here issued. While the next follows them, there is nothing to check. */
@@ -117,7 +114,8 @@ export class Scoreboard {
   private position = 0;
 
   /** `onFinish` is called with the tokens whose owners must now have finished. */
-  constructor(onFinish?: (tokens: number) => void) {
+  constructor({ tokenCount }: Target, onFinish?: (tokens: number) => void) {
+    this.owners = new Array(tokenCount).fill(null);
     this.onFinish = onFinish;
   }
 

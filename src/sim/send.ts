@@ -76,7 +76,7 @@ export class SendStep extends Step {
     }
     this.src1Grfs = grfs;
     this.slots = 1 + this.payloadGrfs + responseLength(fields);
-    this.currentAccess = this.withFootprints(footprintsOf(inst, grfs << 6));
+    this.currentAccess = this.withFootprints(footprintsOf(inst, this.target, grfs << 6));
   }
 
   private gatherPayload(): void {

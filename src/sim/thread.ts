@@ -60,7 +60,7 @@ export class Thread {
     this.index = index;
     this.dispatchMask = dispatchMask;
     this.scratch = scratch;
-    this.scoreboard = new Scoreboard(group.random && ((tokens) => this.performDelayed(tokens)));
+    this.scoreboard = new Scoreboard(group.target, group.random && ((tokens) => this.performDelayed(tokens)));
   }
 
   start(): void {
@@ -131,7 +131,7 @@ export abstract class Step {
   constructor(inst: Instruction, offset: number, target: Target) {
     this.inst = inst;
     this.target = target;
-    this.access = new RegisterAccess(inst, offset, footprintsOf(inst), target);
+    this.access = new RegisterAccess(inst, offset, footprintsOf(inst, target), target);
     this.allChannels = lowBits(inst.execSize);
     this.isPredicated = inst.predicate !== 'none';
   }

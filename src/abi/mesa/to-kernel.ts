@@ -1,6 +1,5 @@
 /** Mesa's view of a binary: `struct brw_kernel`. */
 
-import { GRF_BYTES, GRF_DWORDS } from '../../hardware/isa/operand.ts';
 import { targetFor } from '../../hardware/targets.ts';
 import type { Binary, Relocation } from '../../kernel/binary.ts';
 import type { Kernel, ProgData, PushBlock, Reloc } from '../../kernel/kernel.ts';
@@ -10,17 +9,16 @@ import { pushDwords, RELOC } from './push-layout.ts';
 
 const CONSTANT_ALIGN_BYTES = 32;
 
-function pushBlock(dwords: number): PushBlock {
-  const regs = Math.ceil(dwords / GRF_DWORDS);
-  return { dwords, regs, size: regs * GRF_BYTES };
-}
-
 function progDataOf(binary: Binary): ProgData {
-  const { pushesRegisters } = targetFor(binary.platform);
+  const { pushesRegisters, grfBytes, grfDwords } = targetFor(binary.platform);
+  const pushBlock = (dwords: number): PushBlock => {
+    const regs = Math.ceil(dwords / grfDwords);
+    return { dwords, regs, size: regs * grfBytes };
+  };
   const shared = pushDwords(binary.argsSize);
   // The whole GRF that holds the thread's index is pushed to each thread.
   const nrParams = shared + Number(pushesRegisters);
-  const crossThread = pushesRegisters ? shared - (shared % GRF_DWORDS) : shared;
+  const crossThread = pushesRegisters ? shared - (shared % grfDwords) : shared;
   const constDataSize = binary.segments.constants.length;
   const constDataOffset = constDataSize && alignUp(binary.code.length, CONSTANT_ALIGN_BYTES);
   const progMask = binary.simd / 8;

@@ -1,4 +1,3 @@
-import { GRF_COUNT, GRF_DWORDS } from '../../hardware/isa/operand.ts';
 import { InternalError } from '../../support/errors.ts';
 import { analyzeLiveness, type Liveness, measurePressure } from '../analyze/analyze-liveness.ts';
 import type { Program } from '../ir/ir.ts';
@@ -6,17 +5,17 @@ import { assignRegisters } from './assign-registers.ts';
 import { spill } from './spill.ts';
 import { splitAggregates } from './split-aggregates.ts';
 
-const FILE_DWORDS = GRF_COUNT * GRF_DWORDS;
 /** Aggregates that live longer than this many instructions are split: first the old ones, then all but the newest. */
 const SPLIT_AGES = [64, 12];
 const MAX_SPILL_ROUNDS = 6;
 
 /** The most GRFs in use at once, or null if the registers do not fit. */
 function tryAssigning(program: Program, liveness: Liveness): number | null {
+  const { grfCount, grfDwords } = program.target;
   const peak = measurePressure(program, liveness).reduce((most, dwords) => Math.max(most, dwords));
-  if (peak > FILE_DWORDS) return null;
+  if (peak > grfCount * grfDwords) return null;
   const fits = assignRegisters(program, liveness, 'rotate') || assignRegisters(program, liveness, 'pack');
-  return fits ? Math.ceil(peak / GRF_DWORDS) : null;
+  return fits ? Math.ceil(peak / grfDwords) : null;
 }
 
 /**
@@ -24,6 +23,7 @@ function tryAssigning(program: Program, liveness: Liveness): number | null {
  * not allowed.
  */
 export function allocate(program: Program, allowSpills: boolean, spillAll: boolean): number | null {
+  const { grfCount, grfDwords } = program.target;
   let liveness = analyzeLiveness(program);
   let grfs = spillAll ? null : tryAssigning(program, liveness);
   for (const age of SPLIT_AGES) {
@@ -34,9 +34,9 @@ export function allocate(program: Program, allowSpills: boolean, spillAll: boole
   if (grfs !== null || (!allowSpills && !spillAll)) return grfs;
 
   // Room for the operands and addresses of spill code. It doubles if gaps between registers use it up.
-  let marginDwords = 3 * (program.simd + GRF_DWORDS);
+  let marginDwords = 3 * (program.simd + grfDwords);
   for (let round = 0; round < MAX_SPILL_ROUNDS; round++, marginDwords *= 2) {
-    spill(program, liveness, spillAll ? 0 : FILE_DWORDS - marginDwords);
+    spill(program, liveness, spillAll ? 0 : grfCount * grfDwords - marginDwords);
     liveness = analyzeLiveness(program);
     grfs = tryAssigning(program, liveness);
     if (grfs !== null) return grfs;

@@ -6,9 +6,6 @@
 import { Cursor } from '../ir/builder.ts';
 import { type Block, type Inst, type Operand, type Program, part, type Reg, retype, view } from '../ir/ir.ts';
 
-/** `f0.0`, `f0.1`, `f1.0` and `f1.1`. SIMD32 needs two in a row. */
-const FLAG_WORDS = 4;
-
 function forEachFlagRead({ flagIn, srcs }: Inst, visit: (flag: Reg) => void): void {
   if (flagIn) visit(flagIn);
   for (const { reg } of srcs) if (reg?.kind === 'flag') visit(reg);
@@ -27,7 +24,8 @@ class FlagAllocator extends Cursor {
 
   constructor(program: Program) {
     super(program, []);
-    for (let word = 0; word < FLAG_WORDS; word += program.simd === 32 ? 2 : 1) {
+    // SIMD32 needs two words in a row.
+    for (let word = 0; word < program.target.flagWords; word += program.simd === 32 ? 2 : 1) {
       this.physical.push(Object.assign(program.newReg({ kind: 'flag' }), { address: word }));
       this.held.push(null);
     }

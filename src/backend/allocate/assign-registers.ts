@@ -1,8 +1,7 @@
-import { GRF_BYTES, GRF_COUNT, GRF_DWORDS } from '../../hardware/isa/operand.ts';
 import { alignUp } from '../../support/align-up.ts';
 import type { Liveness } from '../analyze/analyze-liveness.ts';
 import { addRange, type LiveRange, overlaps } from '../analyze/live-range.ts';
-import { type Program, type Reg, sizeDwords } from '../ir/ir.ts';
+import type { Program, Reg } from '../ir/ir.ts';
 
 /**
  * - `rotate` goes round the file, so that a register rests before it is reused and the scoreboard has less to wait for.
@@ -11,18 +10,20 @@ import { type Program, type Reg, sizeDwords } from '../ir/ir.ts';
 export type Placement = 'rotate' | 'pack';
 
 class RegisterFile {
-  private readonly simd: number;
+  private readonly program: Program;
   private readonly ranges: LiveRange[];
   /** When each GRF is in use at all, when by anything but scalars, and when each of its dwords is by a scalar. */
-  private readonly grfs: LiveRange[] = Array.from({ length: GRF_COUNT }, () => []);
-  private readonly reserved: LiveRange[] = Array.from({ length: GRF_COUNT }, () => []);
+  private readonly grfs: LiveRange[];
+  private readonly reserved: LiveRange[];
   private readonly dwords: LiveRange[] = [];
   /** By register id: what its address must be a multiple of, beyond what its kind demands. */
   private readonly alignBytes: Uint8Array;
   private next = 0;
 
   constructor(program: Program, ranges: LiveRange[]) {
-    this.simd = program.simd;
+    this.program = program;
+    this.grfs = Array.from({ length: program.target.grfCount }, () => []);
+    this.reserved = this.grfs.map(() => []);
     this.ranges = ranges;
     this.alignBytes = new Uint8Array(program.regs.length).fill(1);
     program.forEachInst(({ isTernary, dst }) => {
@@ -31,21 +32,22 @@ class RegisterFile {
   }
 
   private grfsOf(reg: Reg): number {
-    return Math.ceil(sizeDwords(reg, this.simd) / GRF_DWORDS);
+    return Math.ceil(reg.sizeDwords / this.program.target.grfDwords);
   }
 
   /** Takes the place if it is free. */
   tryAt(reg: Reg, address: number): boolean {
     if (address % this.alignBytes[reg.id] !== 0) return false;
+    const { grfBytes, grfCount } = this.program.target;
     const range = this.ranges[reg.id];
-    const first = Math.floor(address / GRF_BYTES);
+    const first = Math.floor(address / grfBytes);
     const end = first + this.grfsOf(reg);
     if (reg.kind === 'scalar') {
       this.dwords[address / 4] ??= [];
       if (overlaps(range, this.dwords[address / 4]) || overlaps(range, this.reserved[first])) return false;
       addRange(this.dwords[address / 4], range);
     } else {
-      if (end > GRF_COUNT) return false;
+      if (end > grfCount) return false;
       for (let grf = first; grf < end; grf++) if (overlaps(range, this.grfs[grf])) return false;
     }
     for (let grf = first; grf < end; grf++) addRange(this.grfs[grf], range);
@@ -55,18 +57,19 @@ class RegisterFile {
   }
 
   place(reg: Reg, placement: Placement): boolean {
+    const { grfBytes, grfDwords, grfCount } = this.program.target;
     if (reg.kind === 'scalar') {
-      for (let address = GRF_BYTES; address < GRF_COUNT * GRF_BYTES; address += 4)
+      for (let address = grfBytes; address < grfCount * grfBytes; address += 4)
         if (this.tryAt(reg, address)) return true;
       return false;
     }
     // Vectors are aligned, so two of them overlap either lane for lane or not at all.
-    const align = reg.kind === 'vector' ? this.simd / GRF_DWORDS : 1;
+    const align = reg.kind === 'vector' ? this.program.simd / grfDwords : 1;
     const start = alignUp(this.next, align);
-    for (let step = 0; step < GRF_COUNT; step += align) {
-      let grf = (start + step) % GRF_COUNT;
-      if (placement === 'pack') grf = reg.kind === 'vector' ? GRF_COUNT - align - step : step;
-      if (!this.tryAt(reg, grf * GRF_BYTES)) continue;
+    for (let step = 0; step < grfCount; step += align) {
+      let grf = (start + step) % grfCount;
+      if (placement === 'pack') grf = reg.kind === 'vector' ? grfCount - align - step : step;
+      if (!this.tryAt(reg, grf * grfBytes)) continue;
       this.next = grf + this.grfsOf(reg);
       return true;
     }

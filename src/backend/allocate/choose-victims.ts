@@ -1,7 +1,7 @@
 /** A sweep picks the values that will live in scratch: those that are idle longest for the least traffic. */
 
 import type { Liveness } from '../analyze/analyze-liveness.ts';
-import { type Operand, type Program, type Reg, sizeDwords } from '../ir/ir.ts';
+import type { Operand, Program, Reg } from '../ir/ir.ts';
 
 const LOOP_WEIGHT = 8;
 const MAX_WEIGHTED_DEPTH = 4;
@@ -38,7 +38,7 @@ export function analyzeUsage(program: Program): Usage[] {
 }
 
 export function chooseVictims(program: Program, { ranges }: Liveness, usage: Usage[], limitDwords: number): Set<Reg> {
-  const { regs, simd } = program;
+  const { regs } = program;
   // Ends come before starts at the same position.
   const events: number[] = [];
   ranges.forEach((range, id) => {
@@ -51,7 +51,7 @@ export function chooseVictims(program: Program, { ranges }: Liveness, usage: Usa
     const { positions, weight, constant } = usage[reg.id];
     while (positions.length > 0 && positions.at(-1)! < position) positions.pop();
     const idle = (positions.at(-1) ?? ranges[reg.id].at(-1)!) - position + 1;
-    return (sizeDwords(reg, simd) * idle) / (constant ? weight * CONSTANT_WEIGHT : weight);
+    return (reg.sizeDwords * idle) / (constant ? weight * CONSTANT_WEIGHT : weight);
   };
   const pressure = { vector: 0, scalar: 0, block: 0, flag: 0 };
   for (const event of Float64Array.from(events).sort()) {
@@ -59,11 +59,11 @@ export function chooseVictims(program: Program, { ranges }: Liveness, usage: Usa
     const time = Math.floor(event / regs.length);
     if (victims.has(reg)) continue;
     if (time % 2 === 0) {
-      pressure[reg.kind] -= sizeDwords(reg, simd);
+      pressure[reg.kind] -= reg.sizeDwords;
       candidates.delete(reg);
       continue;
     }
-    pressure[reg.kind] += sizeDwords(reg, simd);
+    pressure[reg.kind] += reg.sizeDwords;
     if (reg.isSimple) candidates.add(reg);
     while (pressure.vector + pressure.scalar + pressure.block > limitDwords) {
       const sparesScalars = pressure.scalar <= limitDwords * SCALAR_SHARE;
@@ -77,7 +77,7 @@ export function chooseVictims(program: Program, { ranges }: Liveness, usage: Usa
       if (!best) break;
       candidates.delete(best);
       victims.add(best);
-      pressure[best.kind] -= sizeDwords(best, simd);
+      pressure[best.kind] -= best.sizeDwords;
     }
   }
   return victims;

@@ -7,7 +7,7 @@
 import { type Liveness, measurePressure } from '../analyze/analyze-liveness.ts';
 import { addRange, type LiveRange, overlaps } from '../analyze/live-range.ts';
 import { type Builder, Cursor } from '../ir/builder.ts';
-import { type Block, type Inst, imm, type Operand, type Program, part, type Reg, sizeDwords, view } from '../ir/ir.ts';
+import { type Block, type Inst, imm, type Operand, type Program, part, type Reg, view } from '../ir/ir.ts';
 import { accessScratch, scratchCountsDwords, scratchLaneOffsets } from '../ir/messages.ts';
 import { ThreadValues } from '../ir/thread-values.ts';
 import { analyzeUsage, chooseVictims, type Usage } from './choose-victims.ts';
@@ -93,7 +93,7 @@ class Spiller extends Cursor {
 
   private fill(victim: Reg, position: number): Reg {
     const kept = this.kept.get(victim);
-    const size = sizeDwords(victim, this.program.simd);
+    const size = victim.sizeDwords;
     let holder = kept?.holder;
     if (!kept || !this.reserve(size, kept.since, position)) {
       const { constant } = this.usage[victim.id];

@@ -4,7 +4,7 @@
  * wait. Only masked writes of the same register are sure to leave those lanes alone.
  */
 
-import { type Block, type Inst, type Node, type Operand, type Program, type Reg, sizeDwords } from '../ir/ir.ts';
+import type { Block, Inst, Node, Operand, Program, Reg } from '../ir/ir.ts';
 import { addInterval, type LiveRange } from './live-range.ts';
 
 export interface Liveness {
@@ -177,14 +177,14 @@ export function analyzeLiveness(program: Program, perLane = false): Liveness {
 
 /** The dwords of register file in use at each position, counting only the registers that `counts`. */
 export function measurePressure(
-  { regs, simd }: Program,
+  { regs }: Program,
   { ranges, blockStarts }: Liveness,
   counts: (reg: Reg) => boolean = () => true,
 ): Int32Array {
   const pressure = new Int32Array(2 * blockStarts[blockStarts.length - 1] + 1);
   ranges.forEach((range, id) => {
     if (range.length === 0 || !counts(regs[id])) return;
-    const size = sizeDwords(regs[id], simd);
+    const size = regs[id].sizeDwords;
     for (let i = 0; i < range.length; i++) pressure[range[i]] += i % 2 ? -size : size;
   });
   for (let i = 1; i < pressure.length; i++) pressure[i] += pressure[i - 1];

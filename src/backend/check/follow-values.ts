@@ -3,34 +3,22 @@
  * where it now reads, and leaves the name of its result. What the allocator added only moves names about.
  */
 
-import { GRF_COUNT, GRF_DWORDS } from '../../hardware/isa/operand.ts';
 import { InternalError } from '../../support/errors.ts';
 import { isMasked } from '../emit/expand.ts';
-import {
-  type Block,
-  type Inst,
-  laneOffsetBytes,
-  type Operand,
-  type Program,
-  part,
-  type Reg,
-  sizeDwords,
-  view,
-} from '../ir/ir.ts';
+import { type Block, type Inst, laneOffsetBytes, type Operand, type Program, part, type Reg, view } from '../ir/ir.ts';
 import { printInst } from '../ir/print.ts';
 import { type Name, Names, NO_LANE, type Operands, type Original } from './original.ts';
 
 /** What is in each cell: the dwords of the GRFs, then the flags, then the dwords of spill slots. */
 export type Contents = (Name | null)[];
 
-const FLAGS = GRF_COUNT * GRF_DWORDS;
-const SLOTS = FLAGS + 4;
-
 /** Hears of each write: by a lane that must be enabled for it, or by `NO_LANE`. */
 export type OnWrite = (cell: number, lane: number) => void;
 
 export class Follower {
   readonly cellCount: number;
+  private readonly firstFlag: number;
+  private readonly firstSlot: number;
   private readonly program: Program;
   private readonly original: Original;
   private readonly names: Names;
@@ -40,10 +28,13 @@ export class Follower {
   private masked = false;
 
   constructor(program: Program, original: Original) {
+    const { grfCount, grfDwords, flagWords } = program.target;
+    this.firstFlag = grfCount * grfDwords;
+    this.firstSlot = this.firstFlag + flagWords;
     this.program = program;
     this.original = original;
     this.names = new Names(program.simd, original);
-    this.cellCount = SLOTS + (program.scratchBytes - original.scratchBytes) / 4;
+    this.cellCount = this.firstSlot + (program.scratchBytes - original.scratchBytes) / 4;
   }
 
   run(block: Block, contents: Contents, onWrite: OnWrite): void {
@@ -66,9 +57,9 @@ export class Follower {
 
   private cellOf(operand: Operand, channel: number): number {
     const { kind, address } = operand.reg!;
-    if (kind === 'flag') return FLAGS + (this.program.simd === 32 ? address & ~1 : address);
+    if (kind === 'flag') return this.firstFlag + (this.program.simd === 32 ? address & ~1 : address);
     const cell = (address + laneOffsetBytes(operand, channel)) >> 2;
-    return address >= 0 && cell < FLAGS ? cell : this.fail('has an operand outside the register file');
+    return address >= 0 && cell < this.firstFlag ? cell : this.fail('has an operand outside the register file');
   }
 
   private write(cell: number, channel: number, name: Name | null): void {
@@ -102,7 +93,7 @@ export class Follower {
   private clobber(reg: Reg | null): void {
     if (reg?.kind !== 'block') return;
     const first = this.cellOf(part(reg), 0);
-    for (let i = sizeDwords(reg, this.program.simd) - 1; i >= 0; i--) this.write(first + i, 0, null);
+    for (let i = reg.sizeDwords - 1; i >= 0; i--) this.write(first + i, 0, null);
   }
 
   private compute(before: Operands): void {
@@ -141,15 +132,15 @@ export class Follower {
 
   private accessSlot(): void {
     const { dst, srcs, width } = this.inst;
-    const { hasLsc } = this.program.target;
-    const [base, address] = hasLsc ? [srcs[2], srcs[0]] : srcs;
-    const data = hasLsc ? srcs[1] : view(address, { component: address.component + 1 });
+    const { hasScratchSurface } = this.program.target.port;
+    const [base, address] = hasScratchSurface ? [srcs[2], srcs[0]] : srcs;
+    const data = hasScratchSurface ? srcs[1] : view(address, { component: address.component + 1 });
     this.clobber(dst.reg);
     this.forAll(base, base, (a, b, channel) => this.expect(a, b, channel));
     for (let channel = 0; channel < (width || this.program.simd); channel++) {
       const row = this.contents[this.cellOf(address, channel)]?.constant ?? this.fail('has lost its address');
-      const slot = SLOTS + (hasLsc ? row / 4 : row) - this.original.scratchBytes / 4 + channel;
-      if (!(slot >= SLOTS && slot < this.cellCount)) this.fail('reaches outside the spill slots');
+      const slot = this.firstSlot + (hasScratchSurface ? row / 4 : row) - this.original.scratchBytes / 4 + channel;
+      if (!(slot >= this.firstSlot && slot < this.cellCount)) this.fail('reaches outside the spill slots');
       if (dst.reg) this.write(this.cellOf(dst, channel), channel, this.contents[slot]);
       else this.write(slot, channel, this.contents[this.cellOf(data, channel)]);
     }

@@ -1,7 +1,9 @@
 import { type Instruction, instruction } from '../../hardware/isa/instruction.ts';
 import type { Opcode } from '../../hardware/isa/opcodes.ts';
+import type * as isa from '../../hardware/isa/operand.ts';
 import type { SourcePosition } from '../../support/errors.ts';
-import type { Program } from '../ir/ir.ts';
+import type { Operand, Program } from '../ir/ir.ts';
+import { destinationOf, sourceOf } from './regions.ts';
 
 /** A hardware instruction, and what its bits do not say. */
 export interface Emitted {
@@ -34,6 +36,14 @@ export class Emitter {
   forgetRegisters(): void {
     this.scratchDescriptorGrfs = -1;
     this.enabledLanesFlag = -1;
+  }
+
+  source(operand: Operand, lane = 0, execSize = 1): isa.Operand {
+    return sourceOf(operand, lane, execSize, this.program.target.grfBytes);
+  }
+
+  destination(operand: Operand, lane = 0): isa.Operand {
+    return destinationOf(operand, lane, this.program.target.grfBytes);
   }
 
   emit(opcode: Opcode, execSize: number, fields: Partial<Instruction>): Emitted {

@@ -3,15 +3,15 @@
 import type { Instruction } from '../../hardware/isa/instruction.ts';
 import { type Opcode, SYNC } from '../../hardware/isa/opcodes.ts';
 import * as isa from '../../hardware/isa/operand.ts';
-import { ARF, CR0, GRF_BYTES } from '../../hardware/isa/operand.ts';
+import { ARF, CR0 } from '../../hardware/isa/operand.ts';
 import { waitForPrevious } from '../../hardware/isa/pipes.ts';
 import { describeMessage } from '../../hardware/messages/descriptors.ts';
 import { type Block, type Inst, imm, isUniform, type Operand, type Program, part, type Reg, retype } from '../ir/ir.ts';
 import type { Emitter } from './emitter.ts';
-import { addressOf, destinationOf, maxLanes, sourceOf } from './regions.ts';
+import { addressOf, maxLanes } from './regions.ts';
 
-const MAX_LANES = 16;
-const ACCUMULATOR_LANES = 8;
+/** The words of `a0`. */
+const MAX_ADDRESSES = 16;
 const MAX_INDIRECT_OFFSET = 511;
 /** What Mesa puts in a relocated `mov` until the driver patches it. */
 const UNPATCHED = 0x4a7cc037;
@@ -48,11 +48,12 @@ function partsOf(e: Emitter, inst: Inst, block: Block): Parts {
 }
 
 function expandAlu(e: Emitter, opcode: Opcode, { dst, srcs }: Inst, parts: Parts): void {
-  let lanes = Math.min(MAX_LANES, maxLanes(dst));
-  for (const src of srcs) lanes = Math.min(lanes, maxLanes(src));
+  const { grfBytes, grfDwords } = e.program.target;
+  let lanes = Math.min(2 * grfDwords, maxLanes(dst, grfBytes));
+  for (const src of srcs) lanes = Math.min(lanes, maxLanes(src, grfBytes));
   parts(lanes, (lane, execSize, fields) => {
-    fields.dst = destinationOf(dst, lane);
-    fields.srcs = srcs.map((src) => sourceOf(src, lane, execSize));
+    fields.dst = e.destination(dst, lane);
+    fields.srcs = srcs.map((src) => e.source(src, lane, execSize));
     e.emit(opcode, execSize, fields);
   });
 }
@@ -61,13 +62,13 @@ function expandAlu(e: Emitter, opcode: Opcode, { dst, srcs }: Inst, parts: Parts
 function expandMultiply(e: Emitter, { op, dst, srcs: [x, y] }: Inst, parts: Parts): void {
   const lowWord = y.reg ? retype(y, 'uw') : imm(y.bits & 0xffff, 'uw');
   e.usedAccumulator = true;
-  parts(ACCUMULATOR_LANES, (lane, execSize, fields) => {
-    const sources = (second: Operand): isa.Operand[] => [x, second].map((src) => sourceOf(src, lane, execSize));
+  parts(e.program.target.grfDwords, (lane, execSize, fields) => {
+    const sources = (second: Operand): isa.Operand[] => [x, second].map((src) => e.source(src, lane, execSize));
     e.emit('mul', execSize, { ...fields, dst: isa.arf(ARF.acc, dst.type), srcs: sources(lowWord) });
     // Without the accumulator write, `mach` returns the low half.
     e.emit('mach', execSize, {
       ...fields,
-      dst: destinationOf(dst, lane),
+      dst: e.destination(dst, lane),
       srcs: sources(y),
       accWrite: op === 'mulHigh',
     });
@@ -76,11 +77,12 @@ function expandMultiply(e: Emitter, { op, dst, srcs: [x, y] }: Inst, parts: Part
 
 /** Every address must be valid, in disabled lanes too, so they are computed unmasked and wrapped. */
 function expandShuffle(e: Emitter, { dst, srcs: [source, index] }: Inst, parts: Parts): void {
+  const { grfBytes } = e.program.target;
   const bytes = e.program.simd * 4;
   const base = addressOf(source, 0);
   const isOneAddress = isUniform(index);
   e.scratchDescriptorGrfs = -1;
-  parts(MAX_LANES, (lane, execSize, fields) => {
+  parts(MAX_ADDRESSES, (lane, execSize, fields) => {
     const count = isOneAddress ? 1 : execSize;
     const addresses = isa.arf(ARF.address, 'uw', 0, count === 1 ? isa.SCALAR : isa.PACKED);
     const step = (opcode: Opcode, src: isa.Operand, constant: number): void => {
@@ -88,12 +90,12 @@ function expandShuffle(e: Emitter, { dst, srcs: [source, index] }: Inst, parts: 
       e.emit(opcode, count, { noMask: true, dst: isa.arf(ARF.address, 'uw'), srcs });
     };
     const isNear = base + bytes <= MAX_INDIRECT_OFFSET;
-    step('shl', sourceOf(retype(index, 'uw'), lane, count), 2);
+    step('shl', e.source(retype(index, 'uw'), lane, count), 2);
     step('and', addresses, bytes - 4);
     if (!isNear) step('add', addresses, base);
-    fields.dst = destinationOf(dst, lane);
+    fields.dst = e.destination(dst, lane);
     fields.srcs = [isa.indirect(0, 'ud', isNear ? base : 0, isOneAddress ? isa.SCALAR : [isa.VXH, 1, 0])];
-    e.emit('mov', execSize, fields).hiddenReads = [base / GRF_BYTES, bytes / GRF_BYTES];
+    e.emit('mov', execSize, fields).hiddenReads = [base / grfBytes, bytes / grfBytes];
   });
 }
 
@@ -101,7 +103,7 @@ function expandShuffle(e: Emitter, { dst, srcs: [source, index] }: Inst, parts: 
 function anyLaneEnabled(e: Emitter, flag: Reg): Partial<Instruction> {
   const { simd, maskType } = e.program;
   if (e.enabledLanesFlag !== flag.address) {
-    const dst = destinationOf(retype(part(flag), maskType), 0);
+    const dst = e.destination(retype(part(flag), maskType));
     e.emit('mov', 1, { noMask: true, dst, srcs: [isa.immediate(maskType, 0)] });
     const anything = isa.grf(0, 'uw', 0, isa.SCALAR);
     const fields = { dst: isa.nullRegister('uw'), srcs: [anything, anything], flag: flag.address };
@@ -112,22 +114,23 @@ function anyLaneEnabled(e: Emitter, flag: Reg): Partial<Instruction> {
 }
 
 function expandSend(e: Emitter, { message, messageLanes, dst, srcs, flagOut }: Inst, parts: Parts): void {
+  const { target } = e.program;
   const guard = flagOut && anyLaneEnabled(e, flagOut);
-  const { send, src1Grfs } = describeMessage(message!, messageLanes, e.program.target);
+  const { send, src1Grfs } = describeMessage(message!, messageLanes, target);
   if (send.exDescriptorDword >= 0 && e.scratchDescriptorGrfs !== src1Grfs) {
     e.scratchDescriptorGrfs = src1Grfs;
     e.emit('or', 1, {
       noMask: true,
       dst: isa.arf(ARF.address, 'ud', 4 * send.exDescriptorDword),
-      srcs: [sourceOf(srcs[2], 0, 1), isa.immediate('ud', (src1Grfs << 6) | send.sfid)],
+      srcs: [e.source(srcs[2]), isa.immediate('ud', (src1Grfs << 6) | send.sfid)],
     });
   }
-  if (send.endOfThread && e.usedAccumulator && e.program.target.errata.clearAccumulatorBeforeEnd) {
-    e.emit('mov', MAX_LANES, { noMask: true, dst: isa.arf(ARF.acc, 'f'), srcs: [isa.immediate('f', 0)] });
+  if (send.endOfThread && e.usedAccumulator && target.errata.clearAccumulatorBeforeEnd) {
+    e.emit('mov', 2 * target.grfDwords, { noMask: true, dst: isa.arf(ARF.acc, 'f'), srcs: [isa.immediate('f', 0)] });
   }
   parts(messageLanes, (lane, execSize, fields) => {
     const payload = (operand: Operand | undefined): isa.Operand =>
-      operand?.reg ? isa.grf(0, 'ud', addressOf(operand, lane)) : isa.nullRegister();
+      operand?.reg ? isa.grfAt(addressOf(operand, lane), target.grfBytes) : isa.nullRegister();
     const second = payload(srcs[1]);
     const emitted = e.emit('send', execSize, {
       ...fields,
@@ -167,7 +170,7 @@ export function expand(e: Emitter, inst: Inst, block: Block): void {
   else if (op === 'sync') e.emit('sync', 1, { noMask: true, func: inst.func });
   else if (op === 'reloc') {
     parts(1, (_, execSize, fields) => {
-      const operands = { dst: destinationOf(inst.dst, 0), srcs: [isa.immediate('ud', UNPATCHED)] };
+      const operands = { dst: e.destination(inst.dst), srcs: [isa.immediate('ud', UNPATCHED)] };
       e.emit('mov', execSize, { ...fields, ...operands, compact: false }).reloc = inst.func;
     });
   } else if (op === 'truncate') {

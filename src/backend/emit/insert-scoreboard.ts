@@ -1,26 +1,26 @@
 /**
  * Annotates every instruction with what it must wait for; the hardware checks nothing itself. In-order instructions
- * are named by their distance in a pipe, and sends and math by one of 16 tokens. An annotation holds little, so a
+ * are named by their distance in a pipe, and sends and math by a token. An annotation holds little, so a
  * token that does not fit goes on the instruction before if that has room, and otherwise on a `sync`.
  *
  * Branches are left out of distances. That can only name a later instruction than the one meant, which is safe.
  */
 
-import { type Instruction, instruction, isOutOfOrder } from '../../hardware/isa/instruction.ts';
+import { type Instruction, instruction } from '../../hardware/isa/instruction.ts';
 import { OPCODES, SYNC } from '../../hardware/isa/opcodes.ts';
 import { immediate } from '../../hardware/isa/operand.ts';
-import { executionPipe, inferredPipe, waitForPrevious } from '../../hardware/isa/pipes.ts';
-import { MAX_DISTANCE, NO_SWSB, type Swsb, TOKEN_COUNT } from '../../hardware/isa/swsb.ts';
+import { executionPipe, inferredPipe, isOutOfOrder, waitForPrevious } from '../../hardware/isa/pipes.ts';
+import { encodeSwsb, MAX_DISTANCE, NO_SWSB, type Swsb } from '../../hardware/isa/swsb.ts';
 import type { Target } from '../../hardware/targets.ts';
 import type { Emitted } from './emitter.ts';
 import {
   Hazards,
   mergeSnapshot,
-  PIPES,
   READING_SHIFT,
   type Snapshot,
   type Touched,
   touchedBy,
+  usableTokens,
   WRITING,
 } from './hazards.ts';
 import { insertBefore } from './insert-before.ts';
@@ -39,7 +39,7 @@ class Scoreboard {
   private readonly isTarget: Uint8Array;
   /** What is pending on the jumps to each instruction. */
   private readonly arriving = new Map<number, Snapshot>();
-  private hazards = new Hazards();
+  private hazards!: Hazards;
   private nextToken = 0;
   /** For each instruction, its annotation and the `sync`s before it. */
   readonly annotations: Swsb[];
@@ -58,7 +58,7 @@ class Scoreboard {
   /** Returns whether a loop brought new hazards to its start, so that another pass is needed. */
   pass(): boolean {
     let changed = false;
-    this.hazards = new Hazards();
+    this.hazards = new Hazards(this.target);
     this.nextToken = 0;
     this.syncs.fill(undefined);
     this.code.forEach(({ instruction: inst }, index) => {
@@ -92,35 +92,39 @@ class Scoreboard {
 
   private distanceFor(index: number, ownPipe: number): Swsb {
     const { swsb, send } = this.code[index].instruction;
-    const { hasSplitPipes, errata } = this.target;
+    const { hasSplitPipes, pipes, errata } = this.target;
     if (send?.endOfThread && errata.endWaitsForPrevious) return waitForPrevious(this.target);
     if (swsb.distance) return swsb;
     let found = NO_SWSB;
-    for (let pipe = 0; pipe < PIPES.length; pipe++) {
+    for (let pipe = 0; pipe < pipes.length; pipe++) {
       const distance = this.hazards.distanceIn(pipe, this.touched[index], pipe === ownPipe);
       if (distance === 0) continue;
       found = {
         ...NO_SWSB,
         distance: Math.min(distance, found.distance || MAX_DISTANCE),
-        pipe: !hasSplitPipes ? 'inferred' : found.distance ? 'all' : PIPES[pipe],
+        pipe: !hasSplitPipes ? 'inferred' : found.distance ? 'all' : pipes[pipe],
       };
     }
     return found;
   }
 
-  /** The annotation with both, if there is one. With a token, the distance cannot name its pipe. */
+  /** The annotation with both, if there is one. Beside a token, a distance may be unable to name its pipe. */
   private combine(inst: Instruction, swsb: Swsb, token: Pick<Swsb, 'token' | 'mode'>): Swsb | null {
     if (swsb.mode !== 'none' || inst.opcode === 'sync') return null;
     if (swsb.distance === 0) return { ...NO_SWSB, ...token };
-    const implied = inferredPipe(inst, this.target);
-    const fits = token.mode !== 'src' && (swsb.pipe === 'inferred' || swsb.pipe === implied || implied === 'all');
-    return fits ? { distance: swsb.distance, pipe: 'inferred', ...token } : null;
+    const { target } = this;
+    const implied = inferredPipe(inst, target);
+    for (const pipe of [swsb.pipe, swsb.pipe === implied || implied === 'all' ? 'inferred' : 'all', 'all'] as const) {
+      const combined = { distance: swsb.distance, pipe, ...token };
+      if (encodeSwsb(combined, isOutOfOrder(inst, target), target.encoding.swsb) >= 0) return combined;
+    }
+    return null;
   }
 
   /** Puts one of `tokens` on instruction `host`, if it has room, and returns the rest. */
   private attach(host: number, tokens: number): number {
     const inst = this.code[host].instruction;
-    if (tokens === 0 || isOutOfOrder(inst) || isBranch(inst)) return tokens;
+    if (tokens === 0 || isOutOfOrder(inst, this.target) || isBranch(inst)) return tokens;
     const bit = tokens & -tokens;
     const combined = this.combine(inst, this.annotations[host], tokenWait(bit));
     if (!combined) return tokens;
@@ -148,7 +152,7 @@ class Scoreboard {
 
   private noteDistance(index: number, { distance, pipe }: Swsb): void {
     if (distance === 0 || !this.isCertain(index)) return;
-    PIPES.forEach((name, i) => {
+    this.target.pipes.forEach((name, i) => {
       if (pipe === name || pipe === 'all' || pipe === 'inferred') this.hazards.waitForDistance(i, distance);
     });
   }
@@ -157,20 +161,20 @@ class Scoreboard {
     const { instruction: inst, mayBeDisabled } = this.code[index];
     const { hazards } = this;
     const touched = this.touched[index];
-    const pipe = PIPES.indexOf(executionPipe(inst, this.target) as 'int');
+    const pipe = this.target.pipes.indexOf(executionPipe(inst, this.target)!);
     const distance = this.distanceFor(index, pipe);
     const tokens = hazards.conflictingTokens(touched, inst.noMask);
     this.annotations[index] = distance;
     this.noteDistance(index, distance);
 
-    if (!isOutOfOrder(inst) || inst.send?.endOfThread) {
+    if (!isOutOfOrder(inst, this.target) || inst.send?.endOfThread) {
       this.awaitTokens(index, tokens);
       if (pipe >= 0) hazards.issueInOrder(pipe, touched);
       else if (inst.opcode === 'sync' && inst.func === SYNC.allwr) hazards.waitForTokens(WRITING, true);
       return;
     }
     // Taking a token waits for its last owner.
-    const token = this.nextToken++ % TOKEN_COUNT;
+    const token = this.nextToken++ % usableTokens(this.target);
     const own = 1 << token;
     this.awaitTokens(index, tokens & ~(own | (own << READING_SHIFT)));
     hazards.waitForTokens(own, this.isCertain(index));
@@ -184,7 +188,7 @@ class Scoreboard {
   serialize(): void {
     const swsb = waitForPrevious(this.target);
     this.code.forEach(({ instruction: inst }, index) => {
-      const takesToken = isOutOfOrder(inst) && !inst.send?.endOfThread;
+      const takesToken = isOutOfOrder(inst, this.target) && !inst.send?.endOfThread;
       this.annotations[index] = takesToken ? { ...NO_SWSB, mode: 'set' } : inst.send ? swsb : inst.swsb;
       if (isBranch(inst) || inst.opcode === 'nop') return;
       this.addSync(index, { func: SYNC.allwr });

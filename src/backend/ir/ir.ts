@@ -5,7 +5,7 @@
 
 import type { Condition, Predicate } from '../../hardware/isa/instruction.ts';
 import { OPCODES, type Opcode } from '../../hardware/isa/opcodes.ts';
-import { type DataType, GRF_BYTES, GRF_DWORDS, isFloatType, TYPE_BYTES } from '../../hardware/isa/operand.ts';
+import { type DataType, isFloatType, TYPE_BYTES } from '../../hardware/isa/operand.ts';
 import type { Message } from '../../hardware/messages/message.ts';
 import type { Target } from '../../hardware/targets.ts';
 import type { SimdWidth } from '../../kernel/abi.ts';
@@ -38,30 +38,29 @@ export class Reg implements RegShape {
   readonly laneGroup: number;
   readonly paired: boolean;
   readonly pinned: boolean;
+  /** The room that it takes in the general registers. */
+  readonly sizeDwords: number;
   /** The hardware decides its address. */
   fixed = false;
   /** Bytes into the register file; for a flag, its number as an instruction gives it. */
   address = -1;
 
-  constructor(id: number, shape: RegShape, simd: number) {
+  constructor(id: number, shape: RegShape, { simd, target }: Program) {
     this.id = id;
     this.kind = shape.kind;
     this.components = shape.components ?? 1;
     this.laneGroup = shape.laneGroup ?? (shape.kind === 'vector' ? simd : 1);
     this.paired = shape.paired ?? false;
     this.pinned = shape.pinned ?? false;
+    if (this.kind === 'vector') this.sizeDwords = this.components * simd;
+    else if (this.kind === 'block') this.sizeDwords = alignUp(this.components * this.laneGroup, target.grfDwords);
+    else this.sizeDwords = this.kind === 'scalar' ? 1 : 0;
   }
 
   /** One value that any register of its kind could hold instead. */
   get isSimple(): boolean {
     return this.components === 1 && !this.pinned && (this.kind === 'vector' || this.kind === 'scalar');
   }
-}
-
-export function sizeDwords({ kind, components, laneGroup }: Reg, simd: number): number {
-  if (kind === 'vector') return components * simd;
-  if (kind === 'block') return alignUp(components * laneGroup, GRF_DWORDS);
-  return kind === 'scalar' ? 1 : 0;
 }
 
 /** A view of a register. Without one, a source is an immediate and a destination is discarded. */
@@ -282,15 +281,15 @@ export class Program {
   }
 
   newReg(shape: RegShape): Reg {
-    const reg = new Reg(this.regs.length, shape, this.simd);
+    const reg = new Reg(this.regs.length, shape, this);
     this.regs.push(reg);
     return reg;
   }
 
   fixedGrf(grf: number): Reg {
-    const reg = this.newReg({ kind: 'block', components: GRF_DWORDS, pinned: true });
+    const reg = this.newReg({ kind: 'block', components: this.target.grfDwords, pinned: true });
     reg.fixed = true;
-    reg.address = grf * GRF_BYTES;
+    reg.address = grf * this.target.grfBytes;
     return reg;
   }
 

@@ -1,20 +1,18 @@
 /** Lays operands out as messages need them, and sends them. */
 
-import { GRF_DWORDS } from '../../hardware/isa/operand.ts';
-import { type Access, type Message, messageSizes } from '../../hardware/messages/message.ts';
+import type { Access, Message } from '../../hardware/messages/message.ts';
 import type { Builder } from './builder.ts';
 import { discard, type Inst, type Operand, part, type Reg, type RegShape, retype, whole } from './ir.ts';
 import type { ThreadValues } from './thread-values.ts';
 
-const MAX_MESSAGE_LANES = 16;
-
 export function messageLanes(b: Builder): number {
-  return b.isScalar ? 1 : Math.min(b.cursor.program.simd, MAX_MESSAGE_LANES);
+  const { simd, target } = b.cursor.program;
+  return b.isScalar ? 1 : Math.min(simd, target.port.maxLanes);
 }
 
 /** `components` dwords for each of a message's lanes. Each component starts a GRF, even if there is one lane. */
-export function laneShape(lanes: number, components: number, paired = false): RegShape {
-  if (lanes === 1) return { kind: 'block', components, laneGroup: GRF_DWORDS, paired };
+export function laneShape(b: Builder, lanes: number, components: number, paired = false): RegShape {
+  if (lanes === 1) return { kind: 'block', components, laneGroup: b.cursor.program.target.grfDwords, paired };
   return { kind: 'vector', components, laneGroup: lanes, paired };
 }
 
@@ -40,9 +38,12 @@ export function gather(b: Builder, values: Operand[], shape: RegShape): Operand 
 /** The payload of a 32-bit address, or of the two halves of a 64-bit one. */
 export function gatherAddress(b: Builder, halves: Operand[]): Operand {
   const { simd, target } = b.cursor.program;
-  if (halves.length === 1) return gather(b, halves, laneShape(messageLanes(b), 1));
-  // The data ports take the addresses of eight lanes, however few run.
-  return gather(b, halves, b.isScalar && target.hasLsc ? PAIR_IN_ONE_GRF : laneShape(b.width || simd, 2, true));
+  if (halves.length === 1) return gather(b, halves, laneShape(b, messageLanes(b), 1));
+  return gather(
+    b,
+    halves,
+    b.isScalar && target.port.minPayloadLanes === 1 ? PAIR_IN_ONE_GRF : laneShape(b, b.width || simd, 2, true),
+  );
 }
 
 const PAIR_IN_ONE_GRF: RegShape = { kind: 'block', components: 2, laneGroup: 1 };
@@ -66,7 +67,7 @@ export function newResult(b: Builder, message: Access): Reg {
   const { program } = b.cursor;
   if (message.form === 'block') return program.newReg({ kind: 'block', components: message.count });
   return program.newReg(
-    b.isScalar || message.count > 1 ? laneShape(messageLanes(b), message.count) : { kind: 'vector' },
+    b.isScalar || message.count > 1 ? laneShape(b, messageLanes(b), message.count) : { kind: 'vector' },
   );
 }
 
@@ -82,18 +83,18 @@ export function accessScratch(
   data: Operand | null,
 ): Operand {
   const { target } = b.cursor.program;
-  const form = elementBytes < 4 ? 'scalar' : target.hasLsc ? 'vector' : 'indexed';
+  const form = elementBytes < 4 ? 'scalar' : scratchCountsDwords(b, elementBytes) ? 'indexed' : 'vector';
   const message: Access = { kind: data ? 'store' : 'load', space: 'scratch', form, elementBytes, count: 1 };
   const lanes = messageLanes(b);
-  const pack = (...values: Operand[]): Operand => gather(b, values, laneShape(lanes, values.length));
-  const payload = messageSizes(message, lanes, target.hasLsc).headerGrfs
-    ? [thread.scratchBase(), data ? pack(address, data) : pack(address)]
-    : [pack(address), data ? pack(data) : discard(), thread.scratchBase()];
+  const pack = (...values: Operand[]): Operand => gather(b, values, laneShape(b, lanes, values.length));
+  const payload = target.port.hasScratchSurface
+    ? [pack(address), data ? pack(data) : discard(), thread.scratchBase()]
+    : [thread.scratchBase(), data ? pack(address, data) : pack(address)];
   return send(b, message, payload, data ? null : newResult(b, message)).dst;
 }
 
 export function scratchCountsDwords(b: Builder, elementBytes: number): boolean {
-  return elementBytes === 4 && !b.cursor.program.target.hasLsc;
+  return elementBytes === 4 && !b.cursor.program.target.port.hasScratchSurface;
 }
 
 /** Where each lane's dword lies in a row of scratch, in the unit of the message's address. */

@@ -1,4 +1,3 @@
-import { GRF_DWORDS } from '../../hardware/isa/operand.ts';
 import { Cursor } from './builder.ts';
 import { imm, type Operand, type Program, part, type Reg, view } from './ir.ts';
 
@@ -49,11 +48,12 @@ export class ThreadValues {
     });
   }
 
-  /** What tells a message where the thread's scratch is: a surface offset for LSC, otherwise a header. */
+  /** What tells a message where the thread's scratch is: a surface's offset, or else a header. */
   scratchBase(): Operand {
     return this.once('scratchBase', (at) => {
       const locate = (dst: Operand): Operand => at.scalar.emit('and', dst, [this.header(5), imm(~0x3ff)]).dst;
-      if (this.program.target.hasLsc) return locate(part(this.program.newReg({ kind: 'scalar', pinned: true })));
+      if (this.program.target.port.hasScratchSurface)
+        return locate(part(this.program.newReg({ kind: 'scalar', pinned: true })));
       const header = zeroedGrf(at);
       at.scalar.emit('and', part(header, 3), [this.header(3), imm(15)]);
       locate(part(header, 5));
@@ -74,11 +74,12 @@ export class ThreadValues {
   }
 }
 
-/** A GRF as eight channels. */
+/** A GRF as a channel for each dword. */
 export const dwordsOf = (reg: Reg): Operand => view(part(reg), { strideBytes: 4 });
 
 export function zeroedGrf(at: Cursor): Reg {
-  const reg = at.program.newReg({ kind: 'block', components: GRF_DWORDS, pinned: true });
-  at.channels(GRF_DWORDS).mov(dwordsOf(reg), imm(0));
+  const { grfDwords } = at.program.target;
+  const reg = at.program.newReg({ kind: 'block', components: grfDwords, pinned: true });
+  at.channels(grfDwords).mov(dwordsOf(reg), imm(0));
   return reg;
 }

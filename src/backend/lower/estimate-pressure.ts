@@ -2,7 +2,7 @@ import type { Instr } from '../../nir/instr.ts';
 import type { CfList, Shader } from '../../nir/shader.ts';
 
 /**
- * The most dwords per lane that are live at once, roughly. A GRF holds one of them for eight lanes. A value counts
+ * The most dwords per lane that are live at once, roughly. A value counts
  * from its definition to its last use, or to the end of a loop around that use which it was not defined in.
  */
 export function estimatePressure({ entry }: Shader): number {

@@ -72,7 +72,8 @@ function lowerAccess(b: Builder, access: Access, { messages, anchor, pieces }: R
 /** The function must be in loop-closed form, for an address to be known as uniform. */
 export function lowerMemoryAccesses(fn: NirFunction, shader: Shader, target: Target): boolean {
   analyzeDivergence(fn);
-  const maxBytes = ({ instr }: Access): number => (target.hasLsc && !isStore(instr) && !instr.divergent ? 64 : 16);
+  const maxBytes = ({ instr }: Access): number =>
+    target.port.hasScalarBlocks && !isStore(instr) && !instr.divergent ? 64 : 16;
   const plans = new Map<Instr, [Access, Run]>();
   forEachBlock(fn.body, (block) => {
     for (const accesses of findAccessRuns(block, maxBytes)) {

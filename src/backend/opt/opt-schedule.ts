@@ -4,13 +4,12 @@
  * order is never worse for allocation than that bound, and the time is linear.
  */
 
-import { GRF_COUNT, GRF_DWORDS } from '../../hardware/isa/operand.ts';
 import { analyzeLiveness, measurePressure } from '../analyze/analyze-liveness.ts';
-import { type Inst, type Program, type Reg, sizeDwords } from '../ir/ir.ts';
+import type { Inst, Program, Reg } from '../ir/ir.ts';
 
 const WINDOW = 64;
 /** Leaves room for the gaps between registers of different sizes. */
-const BUDGET_DWORDS = (GRF_COUNT - 24) * GRF_DWORDS;
+const SPARE_GRFS = 24;
 /** Rough cycles from an instruction to its result. */
 const LATENCY = { alu: 10, math: 22, shared: 50, memory: 250 };
 const ISSUE_CYCLES = 2;
@@ -99,8 +98,8 @@ function linkTasks(tasks: Task[], isFlagRead: Uint8Array): void {
 }
 
 /** `pressure` is that of the original order, from the first task on. */
-function order(tasks: Task[], pressure: Int32Array, simd: number): Inst[] {
-  const sizeOf = ({ inst: { dst } }: Task): number => (dst.reg ? sizeDwords(dst.reg, simd) : 0);
+function order(tasks: Task[], pressure: Int32Array, budgetDwords: number): Inst[] {
+  const sizeOf = ({ inst: { dst } }: Task): number => (dst.reg ? dst.reg.sizeDwords : 0);
   const ordered: Inst[] = [];
   let now = 0;
   let borrowed = 0;
@@ -111,7 +110,7 @@ function order(tasks: Task[], pressure: Int32Array, simd: number): Inst[] {
       const task = tasks[i];
       peak = Math.max(peak, pressure[2 * i - 2], pressure[2 * i - 1]);
       if (task.placed || task.blockers > 0) continue;
-      if (peak + borrowed + sizeOf(task) > BUDGET_DWORDS) break;
+      if (peak + borrowed + sizeOf(task) > budgetDwords) break;
       const lead = Math.max(best.readyAt, now) - Math.max(task.readyAt, now);
       if (lead > 0 || (lead === 0 && task.urgency > best.urgency)) best = task;
     }
@@ -135,6 +134,7 @@ const staysLast = ({ op, message }: Inst): boolean => op === 'branch' || message
 export function optSchedule(program: Program): void {
   const liveness = analyzeLiveness(program);
   const pressure = measurePressure(program, liveness);
+  const budgetDwords = (program.target.grfCount - SPARE_GRFS) * program.target.grfDwords;
   const isFlagRead = new Uint8Array(program.regs.length);
   program.forEachInst(({ flagIn, srcs }) => {
     if (flagIn) isFlagRead[flagIn.id] = 1;
@@ -147,6 +147,6 @@ export function optSchedule(program: Program): void {
     const last = staysLast(block.insts.at(-1)!) ? block.insts.splice(-1) : [];
     const tasks = block.insts.map((inst) => new Task(inst));
     linkTasks(tasks, isFlagRead);
-    block.insts = order(tasks, pressure.subarray(2 * liveness.blockStarts[block.index]), program.simd).concat(last);
+    block.insts = order(tasks, pressure.subarray(2 * liveness.blockStarts[block.index]), budgetDwords).concat(last);
   }
 }

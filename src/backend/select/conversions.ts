@@ -43,7 +43,7 @@ const narrowed: Rule = (s, b, instr) => {
 };
 
 function isZeroExtendedLoad(s: Selector, { op }: Instr): boolean {
-  return s.target.hasLsc && /^load_(global|global_constant|shared|scratch)$/.test(op);
+  return s.target.port.zeroExtends && /^load_(global|global_constant|shared|scratch)$/.test(op);
 }
 
 /** A half of a 64-bit number, outside its interleaved pair, where any instruction can read it. */

@@ -1,7 +1,6 @@
 /** How a thread starts and ends, and what it reads of its inputs. */
 
 import { isUncachedWrite } from '../../hardware/isa/errata-rules.ts';
-import { GRF_COUNT, GRF_DWORDS } from '../../hardware/isa/operand.ts';
 import type { Fence } from '../../hardware/messages/message.ts';
 import type { Instr } from '../../nir/instr.ts';
 import type { NirFunction } from '../../nir/shader.ts';
@@ -58,8 +57,8 @@ function closingFences({ program, target: { errata } }: Selector): Fence[] {
 export function endThread(s: Selector): void {
   s.position = null;
   for (const result of closingFences(s).map((fence) => sendFence(s, fence))) awaitFence(s, result);
-  const payload = s.program.fixedGrf(GRF_COUNT - 1);
-  const b = s.channels(GRF_DWORDS);
+  const payload = s.program.fixedGrf(s.target.grfCount - 1);
+  const b = s.channels(s.target.grfDwords);
   b.mov(dwordsOf(payload), dwordsOf(s.program.threadHeader));
   // Naming r0 keeps it intact for as long as the thread may be preempted.
   send(b, { kind: 'end' }, [part(payload), discard(), s.thread.header(0)], null, b.width);

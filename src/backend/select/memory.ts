@@ -42,7 +42,7 @@ function accessOf(s: Selector, b: Builder, space: Space, data: Instr, instr: Ins
   const isAligned = bitSize === 32 && alignmentOf(instr.attrs) >= 4;
   invariant(bitSize <= 32 && (isAligned || components === 1), `no message has ${components} × ${bitSize} bits`);
   const elementBytes = (bitSize / 8) as 1 | 2 | 4;
-  const form = !isAligned ? 'scalar' : b.isScalar && s.target.hasLsc ? 'block' : 'vector';
+  const form = !isAligned ? 'scalar' : b.isScalar && s.target.port.hasScalarBlocks ? 'block' : 'vector';
   const uncached = space === 'global' && isVolatile(instr);
   return { kind: data === instr ? 'load' : 'store', space, form, elementBytes, count: components, uncached };
 }
@@ -68,7 +68,7 @@ function store(space: Space): Rule {
     const message = accessOf(s, b, space, data, instr);
     const { components } = data;
     const shape: RegShape =
-      message.form === 'block' ? { kind: 'block', components } : laneShape(messageLanes(b), components);
+      message.form === 'block' ? { kind: 'block', components } : laneShape(b, messageLanes(b), components);
     guard(s, send(b, message, [addressPayload(s, b, address), gather(b, s.dwords(data), shape)], null));
     return null;
   };
@@ -114,12 +114,11 @@ function atomic(space: Space): Rule {
     const op = atomicOp(instr);
     const paired = instr.bitSize === 64;
     const message: Atomic = { kind: 'atomic', space, op, elementBytes: paired ? 8 : 4, returns: s.uses[instr.id] > 0 };
-    // The data ports have only an eight-lane form with 64-bit addresses.
-    const lanes = space === 'global' && !target.hasLsc ? 8 : messageLanes(b);
+    const lanes = Math.min(messageLanes(b), space === 'global' ? target.port.maxGlobalAtomicLanes : Infinity);
     const payload = [addressPayload(s, b, address)];
     const values = op === 'inc' || op === 'dec' ? [] : operands.flatMap((operand) => s.dwords(operand));
-    if (values.length > 0) payload.push(gather(b, values, laneShape(lanes, values.length, paired)));
-    const result = message.returns ? program.newReg(laneShape(program.simd, paired ? 2 : 1, paired)) : null;
+    if (values.length > 0) payload.push(gather(b, values, laneShape(b, lanes, values.length, paired)));
+    const result = message.returns ? program.newReg(laneShape(b, program.simd, paired ? 2 : 1, paired)) : null;
     send(b, message, payload, result, lanes);
     return result && partsOf(result);
   };
@@ -132,7 +131,7 @@ function blockAddress(s: Selector, [low, high]: Operand[], offsetBytes: number):
     const sum = b.binary('add', 'ud', low, imm(offsetBytes));
     halves = [sum, b.binary('add', 'd', negated(b.compareToMask('l', sum, imm(offsetBytes))), retype(high, 'd'))];
   }
-  if (s.target.hasLsc) return gatherAddress(b, halves);
+  if (s.target.port.hasScalarBlocks) return gatherAddress(b, halves);
   const header = zeroedGrf(s);
   for (const i of [0, 1]) b.mov(part(header, i), retype(halves[i], 'ud'));
   return part(header);
@@ -141,10 +140,11 @@ function blockAddress(s: Selector, [low, high]: Operand[], offsetBytes: number):
 /** Moves whole components in as few messages as hold them. */
 function accessBlock(s: Selector, address: Instr, components: number, data: Operand[] | null): Operand[] {
   const { simd } = s.program;
+  const { maxBlockDwords, hasScalarBlocks, maxLanes } = s.target.port;
   const halves = s.dwords(address).map((dword) => fromFirstLane(s, dword));
-  const step = Math.min(components, (s.target.hasLsc ? 64 : 32) / simd);
+  const step = Math.min(components, maxBlockDwords / simd);
   const shape: RegShape = { kind: 'vector', components: step, laneGroup: simd };
-  const form = data && !s.target.hasLsc ? 'owords' : 'block';
+  const form = data && !hasScalarBlocks ? 'owords' : 'block';
   const message: Access = { kind: data ? 'store' : 'load', space: 'global', form, elementBytes: 4, count: step * simd };
   const loaded: Operand[] = [];
   for (let first = 0; first < components; first += step) {
@@ -152,7 +152,7 @@ function accessBlock(s: Selector, address: Instr, components: number, data: Oper
     if (data) payload.push(gather(s.lanes, data.slice(first, first + step), shape));
     const result = data ? null : s.program.newReg(shape);
     // The data ports take a block's channels from the execution size.
-    const lanes = s.target.hasLsc ? 1 : Math.min(simd, 16);
+    const lanes = hasScalarBlocks ? 1 : Math.min(simd, maxLanes);
     guard(s, send(s.channels(lanes), message, payload, result, lanes));
     if (result) loaded.push(...partsOf(result));
   }

@@ -1,49 +1,53 @@
 /** The ways in which a thread gets at its payload. An ABI's `startThread` is made of these. */
 
-import { GRF_BYTES, GRF_DWORDS } from '../../hardware/isa/operand.ts';
 import type { Access } from '../../hardware/messages/message.ts';
 import type { Cursor } from '../ir/builder.ts';
 import { imm, type Operand, part, type Reg, view } from '../ir/ir.ts';
 import { newResult, send } from '../ir/messages.ts';
 
-const MAX_BLOCK_GRFS = 8;
-
 /** By GRF, whether it holds one of the dwords. */
-function grfsHolding(dwords: readonly number[]): boolean[] {
+function grfsHolding(dwords: readonly number[], grfDwords: number): boolean[] {
   const used: boolean[] = [];
-  for (const dword of dwords) used[Math.floor(dword / GRF_DWORDS)] = true;
+  for (const dword of dwords) used[Math.floor(dword / grfDwords)] = true;
   return used;
 }
 
-function place(found: Operand[], reg: Reg, firstGrf: number): void {
-  for (let i = 0; i < reg.components; i++) found[firstGrf * GRF_DWORDS + i] = part(reg, i);
+function place(found: Operand[], reg: Reg, firstDword: number): void {
+  for (let i = 0; i < reg.components; i++) found[firstDword + i] = part(reg, i);
 }
 
 /** By dword: a payload that the hardware has put in the registers from `firstGrf` on. */
 export function pushedDwords(at: Cursor, firstGrf: number, dwords: readonly number[]): Operand[] {
+  const { grfDwords } = at.program.target;
   const found: Operand[] = [];
-  grfsHolding(dwords).forEach((_, grf) => {
+  grfsHolding(dwords, grfDwords).forEach((_, grf) => {
     const reg = at.program.fixedGrf(firstGrf + grf);
     at.scalar.emit('define', part(reg), []);
-    place(found, reg, grf);
+    place(found, reg, grf * grfDwords);
   });
   return found;
 }
 
 /** By dword: a payload in memory, at the offset in `r0.0`. Each run of used GRFs is loaded in as few blocks as hold it. */
 export function loadedDwords(at: Cursor, dwords: readonly number[]): Operand[] {
+  const { grfBytes, grfDwords, port } = at.program.target;
   const found: Operand[] = [];
-  const used = grfsHolding(dwords);
+  const used = grfsHolding(dwords, grfDwords);
   const newAddress = (): Operand => part(at.program.newReg({ kind: 'block' }));
   const base = at.scalar.emit('and', newAddress(), [part(at.program.threadHeader), imm(~63)]).dst;
   for (let first = used.indexOf(true); first >= 0; ) {
     let grfs = 1;
-    while (grfs < MAX_BLOCK_GRFS && first + grfs * 2 <= used.length && used.includes(true, first + grfs)) grfs *= 2;
-    const message: Access = { kind: 'load', space: 'state', form: 'block', elementBytes: 4, count: grfs * GRF_DWORDS };
-    const address = first ? at.scalar.emit('add', newAddress(), [base, imm(first * GRF_BYTES)]).dst : base;
+    while (
+      grfs * grfDwords < port.maxBlockDwords &&
+      first + grfs * 2 <= used.length &&
+      used.includes(true, first + grfs)
+    )
+      grfs *= 2;
+    const message: Access = { kind: 'load', space: 'state', form: 'block', elementBytes: 4, count: grfs * grfDwords };
+    const address = first ? at.scalar.emit('add', newAddress(), [base, imm(first * grfBytes)]).dst : base;
     const result = newResult(at.scalar, message);
     send(at.scalar, message, [address], result).ordering = 'constant';
-    place(found, result, first);
+    place(found, result, first * grfDwords);
     first = used.indexOf(true, first + grfs);
   }
   return found;

@@ -93,7 +93,7 @@ class ScanBuffer {
     const b = this.s.channels(count);
     let src = this.at(count === 1 ? [from[0], 0] : from);
     // On Gfx12.5 a float source must lie in its GRF where the destination does.
-    if (isFloatType(type) && !isUniform(src) && (into[0] - from[0]) % 8 !== 0) {
+    if (isFloatType(type) && !isUniform(src) && (into[0] - from[0]) % this.s.target.grfDwords !== 0) {
       src = b.mov(this.at(into, part(this.s.program.newReg({ kind: 'vector', pinned: true }))), src).dst;
     }
     const dst = retype(this.at(into), type);

@@ -1,10 +1,13 @@
 import type { Target } from '../targets.ts';
-import { expandWords } from './compaction.ts';
-import { COMPACT_BIT, type Field, JIP_BITS, layoutOf, OPCODE_BITS, sourceCount, UIP_BITS } from './fields.ts';
-import { type Instruction, instruction } from './instruction.ts';
+import { COMPACT_BIT, expandWords } from './encoding/compaction.ts';
+import { JIP_BITS, layoutOf, OPCODE_BITS, UIP_BITS } from './encoding/encoding.ts';
+import type { Field } from './encoding/field.ts';
+import { readBits } from './encoding/words.ts';
+import { type Instruction, instruction, sourceCount } from './instruction.ts';
 import { OPCODES, type Opcode } from './opcodes.ts';
 import { ARF, arf, SCALAR } from './operand.ts';
-import { readBits } from './words.ts';
+import { isOutOfOrder } from './pipes.ts';
+import { decodeSwsb } from './swsb.ts';
 
 /** The bytes are not a program of this generation. */
 export class DecodeError extends Error {
@@ -23,10 +26,11 @@ export interface Program {
 const OPCODES_BY_CODE = new Map(Object.entries(OPCODES).map(([name, { code }]) => [code, name as Opcode]));
 
 function readFields<Owner>(words: Int32Array, fields: Field<Owner>[], owner: Owner, offset: number): void {
-  for (const { name, bits, when, decode } of fields) {
+  for (const { name, bits, when, decode, advice } of fields) {
     if (!when(owner)) continue;
     const value = readBits(words, bits);
-    if (decode(owner, value) === false) throw new DecodeError(offset, `${name} is ${value}`);
+    if (decode(owner, value) === false)
+      throw new DecodeError(offset, `${name} is ${value}${advice ? `. ${advice}` : ''}`);
   }
 }
 
@@ -34,6 +38,7 @@ const expanded = new Int32Array(4);
 
 /** Leaves branch targets as byte offsets. */
 function decodeOne(raw: Int32Array, offset: number, target: Target): Instruction {
+  const { encoding } = target;
   const code = readBits(raw, OPCODE_BITS);
   const opcode = OPCODES_BY_CODE.get(code);
   if (!opcode) throw new DecodeError(offset, `opcode is 0x${code.toString(16)}`);
@@ -41,7 +46,7 @@ function decodeOne(raw: Int32Array, offset: number, target: Target): Instruction
   const compact = readBits(raw, COMPACT_BIT) === 1;
   const inst = instruction(opcode, 1, { compact });
   if (compact && format === 'nop') return inst;
-  if (compact && !expandWords(raw, format === 'ternary', target, expanded)) {
+  if (compact && !expandWords(raw, format === 'ternary', encoding.shortForms, expanded)) {
     throw new DecodeError(offset, 'a compacted field has no table entry');
   }
   const words = compact ? expanded : raw;
@@ -49,13 +54,17 @@ function decodeOne(raw: Int32Array, offset: number, target: Target): Instruction
   if (format === 'send') {
     inst.send = { sfid: 0, descriptor: 0, exDescriptor: 0, exDescriptorDword: -1, exBso: false, endOfThread: false };
   }
-  const layout = layoutOf(inst);
+  const swsb = decodeSwsb(readBits(words, encoding.swsb.bits), isOutOfOrder(inst, target), encoding.swsb);
+  if (!swsb) throw new DecodeError(offset, `swsb is ${readBits(words, encoding.swsb.bits)}`);
+  inst.swsb = swsb;
+  const layout = layoutOf(inst, encoding);
   readFields(words, layout.own, inst, offset);
   readFields(words, layout.dst, inst.dst, offset);
   for (let i = 0; i < sourceCount(inst); i++) {
     inst.srcs.push(arf(ARF.null, format === 'sync' ? 'ub' : 'ud', 0, SCALAR));
     readFields(words, layout.srcs[i], inst.srcs[i], offset);
   }
+  readFields(words, layout.last, inst, offset);
   if (format === 'branch') inst.jip = offset + (readBits(words, JIP_BITS) | 0);
   if (format === 'branch' && arity === 2) inst.uip = offset + (readBits(words, UIP_BITS) | 0);
   return inst;

@@ -30,7 +30,7 @@ const SFID_NAMES = namesOf({
   slm: SFID.slm,
   ugm: SFID.ugm,
 });
-const PIPE_LETTERS = { inferred: '', all: 'A', float: 'F', int: 'I', long: 'L' };
+const PIPE_LETTERS = { inferred: '', all: 'A', float: 'F', int: 'I', long: 'L', math: 'M' };
 const LOGIC = new Set(['and', 'or', 'xor', 'not']);
 const COLUMN = 16;
 

@@ -1,11 +1,14 @@
 import { InternalError } from '../../support/errors.ts';
 import type { Target } from '../targets.ts';
-import { compactWords } from './compaction.ts';
-import { type Field, JIP_BITS, layoutOf, OPCODE_BITS, sourceCount, ternaryConflict, UIP_BITS } from './fields.ts';
-import type { Instruction } from './instruction.ts';
+import { compactWords } from './encoding/compaction.ts';
+import { JIP_BITS, layoutOf, OPCODE_BITS, UIP_BITS } from './encoding/encoding.ts';
+import type { Field } from './encoding/field.ts';
+import { writeBits } from './encoding/words.ts';
+import { hasWideImmediate, type Instruction, sourceCount } from './instruction.ts';
 import { OPCODES } from './opcodes.ts';
-import type { Operand } from './operand.ts';
-import { writeBits } from './words.ts';
+import { isFloatType, isWordImmediate, type Operand } from './operand.ts';
+import { isOutOfOrder } from './pipes.ts';
+import { encodeSwsb } from './swsb.ts';
 
 export interface Encoded {
   /** A multiple of 16 bytes long. */
@@ -27,6 +30,14 @@ function writeFields<Owner>(words: Int32Array, fields: Field<Owner>[], owner: Ow
   }
 }
 
+/** Why the operands cannot share the bits that a three-source instruction has for them, if they cannot. */
+function ternaryConflict({ dst, srcs }: Instruction): string | undefined {
+  if (srcs.some((src) => isFloatType(src.type) !== isFloatType(dst.type))) return 'it mixes floats and integers';
+  if (dst.file === 'indirect' || srcs.some((src) => src.file === 'indirect')) return 'it has an indirect operand';
+  if (srcs[1].file === 'imm') return 'its middle source is an immediate';
+  if (srcs.some((src) => src.file === 'imm' && !isWordImmediate(src.type))) return 'an immediate is not 16 bits wide';
+}
+
 function checkOperands(inst: Instruction): void {
   const { format } = OPCODES[inst.opcode];
   const count = sourceCount(inst);
@@ -41,6 +52,9 @@ function checkOperands(inst: Instruction): void {
   if (inst.dst.file === 'imm' || inst.srcs.some((src) => src.file === 'imm' && (src.negate || src.abs))) {
     throw cannotEncode(inst, 'an immediate is written or has a modifier');
   }
+  if (hasWideImmediate(inst) && (inst.condition !== 'none' || inst.opcode === 'math')) {
+    throw cannotEncode(inst, 'a 64-bit immediate leaves no room for a condition or a function');
+  }
   if (format === 'send' && [inst.dst, ...inst.srcs].some(({ offsetBytes }) => offsetBytes !== 0)) {
     throw cannotEncode(inst, 'an operand does not start a register');
   }
@@ -49,13 +63,18 @@ function checkOperands(inst: Instruction): void {
   }
 }
 
-function writeLongForm(words: Int32Array, inst: Instruction, srcs: Operand[]): void {
-  const layout = layoutOf(inst);
+function writeLongForm(words: Int32Array, inst: Instruction, srcs: Operand[], target: Target): void {
+  const { encoding } = target;
+  const layout = layoutOf(inst, encoding);
+  const swsb = encodeSwsb(inst.swsb, isOutOfOrder(inst, target), encoding.swsb);
+  if (swsb < 0) throw cannotEncode(inst, `no scoreboard annotation holds ${JSON.stringify(inst.swsb)}`);
   words.fill(0);
   writeBits(words, OPCODE_BITS, OPCODES[inst.opcode].code);
+  writeBits(words, encoding.swsb.bits, swsb);
   writeFields(words, layout.own, inst, inst);
   writeFields(words, layout.dst, inst.dst, inst);
   for (let i = 0; i < srcs.length; i++) writeFields(words, layout.srcs[i], srcs[i], inst);
+  writeFields(words, layout.last, inst, inst);
 }
 
 const isPackedRows = (src: Operand): boolean => src.file === 'grf' && src.hstride === 1 && src.vstride === src.width;
@@ -70,15 +89,17 @@ const short = new Int32Array(2);
 
 function encodeOne(inst: Instruction, target: Target, mayCompact: boolean): Int32Array {
   const { format } = OPCODES[inst.opcode];
+  const { shortForms } = target.encoding;
   checkOperands(inst);
-  writeLongForm(long, inst, inst.srcs);
-  const hasShortForm = format === 'ternary' || (format === 'basic' && inst.opcode !== 'math');
+  writeLongForm(long, inst, inst.srcs, target);
+  const hasShortForm =
+    format === 'ternary' || (format === 'basic' && inst.opcode !== 'math' && !hasWideImmediate(inst));
   if (!mayCompact || !inst.compact || !hasShortForm) return long;
-  if (compactWords(long, format === 'ternary', target, short)) return short;
+  if (compactWords(long, format === 'ternary', shortForms, short)) return short;
   if (format === 'ternary' || !inst.srcs.some(isPackedRows)) return long;
-  writeLongForm(long, inst, inst.srcs.map(withRowsOfOne));
-  if (compactWords(long, false, target, short)) return short;
-  writeLongForm(long, inst, inst.srcs);
+  writeLongForm(long, inst, inst.srcs.map(withRowsOfOne), target);
+  if (compactWords(long, false, shortForms, short)) return short;
+  writeLongForm(long, inst, inst.srcs, target);
   return long;
 }
 

@@ -1,40 +1,44 @@
 /** The bytes that an instruction reads and writes, as far as the scoreboard is concerned. */
 
 import { responseLength, src0Length, src1Length } from '../messages/descriptors.ts';
+import type { RegisterFile } from '../register-file.ts';
 import type { Instruction } from './instruction.ts';
-import {
-  ARF,
-  GRF_BYTES,
-  GRF_COUNT,
-  isFloatType,
-  type Operand,
-  sourceChannelBytes,
-  TYPE_BYTES,
-  VXH,
-} from './operand.ts';
+import { ARF, isFloatType, type Operand, sourceChannelBytes, TYPE_BYTES, VXH } from './operand.ts';
 
-/** Pairs of a register and a mask of its bytes. */
+/** Pairs of a line of the register files and a mask of its bytes. */
 export type Footprint = number[];
 
-/** Numbers for the architecture registers that need waits, after those of the GRFs. Flags need none. */
+/** As many bytes as a mask has bits, whatever the size of a register. */
+const LINE_BYTES = 32;
+/** Past the largest file of general registers that an instruction can name. */
+const ARF_START = 256 * 64;
+
+/** The lines of the architecture registers that need waits. Flags need none. */
 export const TRACKED: Record<'address' | 'control' | 'acc', number> = {
-  address: GRF_COUNT,
-  control: GRF_COUNT + 1,
-  acc: GRF_COUNT + 2,
+  address: ARF_START / LINE_BYTES,
+  control: ARF_START / LINE_BYTES + 1,
+  acc: ARF_START / LINE_BYTES + 2,
 };
+
+/** The name of the register that holds a line. */
+export function registerOfLine(line: number, { grfBytes }: RegisterFile): string {
+  const count = (lines: number): number => Math.floor((lines * LINE_BYTES) / grfBytes);
+  if (line >= TRACKED.acc) return `acc${count(line - TRACKED.acc)}`;
+  return line === TRACKED.address ? 'a0' : line === TRACKED.control ? 'cr0' : `g${count(line)}`;
+}
 
 export function addBytes(footprint: Footprint, start: number, length: number): void {
   for (let at = start, end = start + length; at < end; ) {
-    const reg = Math.floor(at / GRF_BYTES);
-    const count = Math.min(end, (reg + 1) * GRF_BYTES) - at;
-    const mask = (-1 >>> (GRF_BYTES - count)) << (at % GRF_BYTES);
-    if (footprint.at(-2) === reg) footprint[footprint.length - 1] |= mask;
-    else footprint.push(reg, mask);
+    const line = Math.floor(at / LINE_BYTES);
+    const count = Math.min(end, (line + 1) * LINE_BYTES) - at;
+    const mask = (-1 >>> (LINE_BYTES - count)) << (at % LINE_BYTES);
+    if (footprint.at(-2) === line) footprint[footprint.length - 1] |= mask;
+    else footprint.push(line, mask);
     at += count;
   }
 }
 
-/** The first register that both touch at the same byte, or -1. */
+/** The first line that both touch at the same byte, or -1. */
 export function firstOverlap(a: Footprint, b: Footprint): number {
   for (let i = 0; i < a.length; i += 2) {
     for (let j = 0; j < b.length; j += 2) if (a[i] === b[j] && a[i + 1] & b[j + 1]) return a[i];
@@ -42,20 +46,27 @@ export function firstOverlap(a: Footprint, b: Footprint): number {
   return -1;
 }
 
-function trackedNumber({ file, reg }: Operand): number {
-  if (file === 'grf') return reg;
+/** The byte at which the operand's register starts, or -1 if it needs no waits. */
+function trackedStart({ file, reg }: Operand, grfBytes: number): number {
+  if (file === 'grf') return reg * grfBytes;
   if (file !== 'arf') return -1;
-  if ((reg & 0xf0) === ARF.acc) return TRACKED.acc + (reg & 15);
-  return reg === ARF.address ? TRACKED.address : reg === ARF.control ? TRACKED.control : -1;
+  if ((reg & 0xf0) === ARF.acc) return TRACKED.acc * LINE_BYTES + (reg & 15) * grfBytes;
+  return reg === ARF.address ? TRACKED.address * LINE_BYTES : reg === ARF.control ? TRACKED.control * LINE_BYTES : -1;
 }
 
 /** Adds channels `first` up to `end` of a direct operand. */
-export function addChannels(footprint: Footprint, operand: Operand, isDst: boolean, first: number, end: number): void {
-  const reg = trackedNumber(operand);
+export function addChannels(
+  footprint: Footprint,
+  operand: Operand,
+  isDst: boolean,
+  [first, end]: readonly [number, number],
+  grfBytes: number,
+): void {
+  const start = trackedStart(operand, grfBytes);
   const size = TYPE_BYTES[operand.type];
-  for (let channel = first; reg >= 0 && channel < end; channel++) {
+  for (let channel = first; start >= 0 && channel < end; channel++) {
     const offset = isDst ? channel * operand.hstride * size : sourceChannelBytes(operand, channel);
-    addBytes(footprint, reg * GRF_BYTES + operand.offsetBytes + offset, size);
+    addBytes(footprint, start + operand.offsetBytes + offset, size);
   }
 }
 
@@ -74,10 +85,10 @@ export interface Footprints {
   controls: Footprint;
 }
 
-function sendFootprints({ send, dst, srcs }: Instruction, exDescriptor: number): Footprints {
+function sendFootprints({ send, dst, srcs }: Instruction, grfBytes: number, exDescriptor: number): Footprints {
   const result: Footprints = { reads: [], writes: [], controls: [] };
   const add = (footprint: Footprint, { file, reg }: Operand, grfs: number): void => {
-    if (file === 'grf') addBytes(footprint, reg * GRF_BYTES, grfs * GRF_BYTES);
+    if (file === 'grf') addBytes(footprint, reg * grfBytes, grfs * grfBytes);
   };
   add(result.reads, srcs[0], src0Length(send!));
   add(result.reads, srcs[1], src1Length(exDescriptor));
@@ -87,17 +98,21 @@ function sendFootprints({ send, dst, srcs }: Instruction, exDescriptor: number):
 }
 
 /** Leaves out what only run time tells: the target of an indirect operand, and a length that is in `a0`. */
-export function footprintsOf(inst: Instruction, exDescriptor: number = inst.send?.exDescriptor ?? 0): Footprints {
-  if (inst.send) return sendFootprints(inst, exDescriptor);
+export function footprintsOf(
+  inst: Instruction,
+  { grfBytes }: RegisterFile,
+  exDescriptor: number = inst.send?.exDescriptor ?? 0,
+): Footprints {
+  if (inst.send) return sendFootprints(inst, grfBytes, exDescriptor);
   const { dst, srcs, execSize } = inst;
   const result: Footprints = { reads: [], writes: [], controls: [] };
-  addChannels(result.writes, dst, true, 0, execSize);
-  for (const src of srcs) addChannels(result.reads, src, false, 0, execSize);
-  if (readsAccumulator(inst)) addBytes(result.reads, TRACKED.acc * GRF_BYTES, execSize * TYPE_BYTES[dst.type]);
-  if (writesAccumulator(inst)) addBytes(result.writes, TRACKED.acc * GRF_BYTES, execSize * TYPE_BYTES[dst.type]);
+  addChannels(result.writes, dst, true, [0, execSize], grfBytes);
+  for (const src of srcs) addChannels(result.reads, src, false, [0, execSize], grfBytes);
+  if (readsAccumulator(inst)) addBytes(result.reads, TRACKED.acc * LINE_BYTES, execSize * TYPE_BYTES[dst.type]);
+  if (writesAccumulator(inst)) addBytes(result.writes, TRACKED.acc * LINE_BYTES, execSize * TYPE_BYTES[dst.type]);
   for (const { file, reg, vstride, width } of [dst, ...srcs]) {
     const words = vstride === VXH ? Math.ceil(execSize / width) : 1;
-    if (file === 'indirect') addBytes(result.controls, TRACKED.address * GRF_BYTES + 2 * reg, 2 * words);
+    if (file === 'indirect') addBytes(result.controls, TRACKED.address * LINE_BYTES + 2 * reg, 2 * words);
   }
   if ([dst, ...srcs].some(({ type }) => isFloatType(type))) result.controls.push(TRACKED.control, 15);
   return result;

@@ -3,12 +3,12 @@
  * said to interlock them. They are looked for within straight code.
  */
 
+import type { ExecutionPipe } from './swsb.ts';
 import type { Target } from '../targets.ts';
-import { addChannels, type Footprint } from './footprint.ts';
 import type { Instruction } from './instruction.ts';
 import { OPCODES } from './opcodes.ts';
-import { ARF, type Operand, TYPE_BYTES } from './operand.ts';
-import { type ExecutionPipe, executionPipe, inferredPipe, PIPE_DEPTH } from './pipes.ts';
+import { ARF, type Operand, sourceChannelBytes, TYPE_BYTES } from './operand.ts';
+import { executionPipe, inferredPipe, PIPE_DEPTH } from './pipes.ts';
 
 const LANES_PER_FLAG_WORD = 16;
 
@@ -34,16 +34,16 @@ export function flagWordsWritten(inst: Instruction): number {
   return operandFlagWords(inst.dst) | (setsFlag ? laneFlagWords(inst) : 0);
 }
 
-function grfsOf(operand: Operand, isDst: boolean, execSize: number): number[] {
-  const footprint: Footprint = [];
-  if (operand.file !== 'grf') return footprint;
-  for (const channel of [0, execSize - 1]) addChannels(footprint, operand, isDst, channel, channel + 1);
-  return footprint.filter((_, i) => i % 2 === 0);
+function grfsOf(operand: Operand, isDst: boolean, execSize: number, { grfBytes }: Target): number[] {
+  const { file, reg, offsetBytes, hstride, type } = operand;
+  if (file !== 'grf') return [];
+  const last = isDst ? (execSize - 1) * hstride * TYPE_BYTES[type] : sourceChannelBytes(operand, execSize - 1);
+  return offsetBytes + last < grfBytes ? [reg] : [reg, reg + 1];
 }
 
-function grfsReadTwice({ srcs, execSize }: Instruction): number[] {
+function grfsReadTwice({ srcs, execSize }: Instruction, target: Target): number[] {
   if (!srcs.some((a, i) => srcs.some((b, j) => j > i && b.file === a.file && Math.abs(a.reg - b.reg) < 2))) return [];
-  return srcs.flatMap((src) => grfsOf(src, false, execSize)).filter((reg, i, all) => all.indexOf(reg) < i);
+  return srcs.flatMap((src) => grfsOf(src, false, execSize, target)).filter((reg, i, all) => all.indexOf(reg) < i);
 }
 
 function conflictWith(
@@ -53,12 +53,12 @@ function conflictWith(
 ): string | undefined {
   const { errata } = target;
   const ownPipe = executionPipe(inst, target);
-  const shared = errata.sharedSourceIsReadOnce && ownPipe ? grfsReadTwice(inst) : [];
+  const shared = errata.sharedSourceIsReadOnce && ownPipe ? grfsReadTwice(inst, target) : [];
   const flags = errata.flagWritesRace ? flagWordsWritten(inst) : 0;
   if (shared.length === 0 && flags === 0) return undefined;
   for (const [pipe, earlier] of running) {
     for (const other of earlier) {
-      const reg = grfsOf(other.dst, true, other.execSize).find((written) => shared.includes(written));
+      const reg = grfsOf(other.dst, true, other.execSize, target).find((written) => shared.includes(written));
       if (reg !== undefined) return `two sources lie in g${reg}, so it must wait for every write to that register`;
       if (pipe !== ownPipe && flags & (flagWordsRead(other) | flagWordsWritten(other))) {
         return `it overwrites a flag that the ${pipe} pipe may still be using`;

@@ -1,5 +1,5 @@
-import type { Opcode } from './opcodes.ts';
-import { nullRegister, type Operand } from './operand.ts';
+import { MATH, OPCODES, type Opcode } from './opcodes.ts';
+import { nullRegister, type Operand, TYPE_BYTES } from './operand.ts';
 import { NO_SWSB, type Swsb } from './swsb.ts';
 
 /** `o` is overflow, and `u` is unordered. */
@@ -21,7 +21,7 @@ export interface SendFields {
   endOfThread: boolean;
 }
 
-/** One machine instruction of Gfx12 or Gfx12.5. */
+/** One machine instruction. */
 export interface Instruction {
   opcode: Opcode;
   /** For `math`, one of `MATH`; for `sync`, one of `SYNC`; for `bfn`, the truth table. */
@@ -74,7 +74,13 @@ export function instruction(opcode: Opcode, execSize: number, fields: Partial<In
   };
 }
 
-/** Whether it completes out of order, and so is tracked by a token and not by distance. */
-export function isOutOfOrder({ opcode }: Instruction): boolean {
-  return opcode === 'send' || opcode === 'math';
+/** How many sources the instruction reads. */
+export function sourceCount({ opcode, func }: Instruction): number {
+  const { format, arity } = OPCODES[opcode];
+  if (opcode === 'math') return func >= MATH.fdiv ? 2 : 1;
+  return format === 'branch' ? 0 : arity;
+}
+
+export function hasWideImmediate({ srcs: [src] }: Instruction): boolean {
+  return src?.file === 'imm' && TYPE_BYTES[src.type] === 8;
 }

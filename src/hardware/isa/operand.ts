@@ -60,18 +60,23 @@ export interface Operand {
   /** In a logic instruction, a bitwise not. */
   negate: boolean;
   abs: boolean;
-  /** The bits of an immediate, unsigned and no wider than its type. */
+  /** The bits of an immediate, unsigned and no wider than its type; of a 64-bit one, the low half. */
   bits: number;
+  highBits: number;
 }
 
 function operand(file: Operand['file'], type: DataType, reg: number, offsetBytes: number, region: Region): Operand {
   const [vstride, width, hstride] = region;
-  return { file, type, reg, offsetBytes, vstride, width, hstride, negate: false, abs: false, bits: 0 };
+  return { file, type, reg, offsetBytes, vstride, width, hstride, negate: false, abs: false, bits: 0, highBits: 0 };
 }
 
-/** `offsetBytes` may reach past the register, into later ones. */
 export function grf(reg: number, type: DataType = 'ud', offsetBytes = 0, region: Region = PACKED): Operand {
-  return operand('grf', type, reg + Math.floor(offsetBytes / GRF_BYTES), offsetBytes % GRF_BYTES, region);
+  return operand('grf', type, reg, offsetBytes, region);
+}
+
+/** The operand that starts `address` bytes into a file of registers of `grfBytes`. */
+export function grfAt(address: number, grfBytes: number, type: DataType = 'ud', region: Region = PACKED): Operand {
+  return operand('grf', type, Math.floor(address / grfBytes), address % grfBytes, region);
 }
 
 export function arf(reg: number, type: DataType = 'ud', offsetBytes = 0, region: Region = PACKED): Operand {
@@ -88,9 +93,10 @@ export function indirect(addressWord: number, type: DataType, offsetBytes: numbe
 }
 
 /** Takes an integer of either sign, or a float's bits. */
-export function immediate(type: DataType, bits: number): Operand {
+export function immediate(type: DataType, bits: number, highBits = 0): Operand {
   const result = operand('imm', type, 0, 0, SCALAR);
   result.bits = isWordImmediate(type) ? bits & 0xffff : bits >>> 0;
+  result.highBits = highBits >>> 0;
   return result;
 }
 

@@ -1,20 +1,24 @@
 /** Which in-order pipeline runs an instruction, and which one its scoreboard distance counts in. */
 
 import type { Target } from '../targets.ts';
-import { type Instruction, isOutOfOrder } from './instruction.ts';
+import type { Instruction } from './instruction.ts';
 import { OPCODES } from './opcodes.ts';
 import { isFloatType, TYPE_BYTES } from './operand.ts';
-import { NO_SWSB, type Pipe, type Swsb } from './swsb.ts';
-
-export type ExecutionPipe = 'float' | 'int' | 'long';
+import { type ExecutionPipe, NO_SWSB, type Pipe, type Swsb } from './swsb.ts';
 
 /** An instruction has finished once this many later ones have entered its pipe. */
-export const PIPE_DEPTH: Readonly<Record<ExecutionPipe, number>> = { float: 10, int: 10, long: 14 };
+export const PIPE_DEPTH: Readonly<Record<ExecutionPipe, number>> = { float: 10, int: 10, long: 14, math: 18 };
+
+/** Whether it completes out of order, and so is tracked by a token and not by distance. */
+export function isOutOfOrder({ opcode }: Instruction, { pipes }: Target): boolean {
+  return opcode === 'send' || (opcode === 'math' && !pipes.includes('math'));
+}
 
 /** Undefined for instructions that a distance does not count: `sync`, `nop`, and those that use tokens. */
 export function executionPipe(inst: Instruction, target: Target): ExecutionPipe | undefined {
-  if (isOutOfOrder(inst) || inst.opcode === 'sync' || inst.opcode === 'nop') return undefined;
+  if (isOutOfOrder(inst, target) || inst.opcode === 'sync' || inst.opcode === 'nop') return undefined;
   if (!target.hasSplitPipes) return 'float';
+  if (inst.opcode === 'math') return 'math';
   if (OPCODES[inst.opcode].format === 'branch') return 'int';
   if ([inst.dst, ...inst.srcs].some(({ type }) => TYPE_BYTES[type] === 8)) return 'long';
   return isFloatType(inst.dst.type) ? 'float' : 'int';

@@ -6,8 +6,6 @@ import type { Instruction } from './instruction.ts';
 import { OPCODES } from './opcodes.ts';
 import {
   ARF,
-  GRF_BYTES,
-  GRF_COUNT,
   isAccumulator,
   isFloatType,
   isNull,
@@ -24,29 +22,21 @@ export type Rule = (inst: Instruction, target: Target) => string | undefined;
 
 const isDirect = ({ file }: Operand): boolean => file === 'grf' || file === 'arf';
 
-/** The bytes of each architecture register, from its start to the end of its kind. */
-const ARF_BYTES = new Map<number, number>([
-  [ARF.address, 32],
-  [ARF.acc, 64],
-  [ARF.acc + 1, 32],
-  [ARF.flag, 4],
-  [ARF.flag + 1, 4],
-  [ARF.mask, 4],
-  [ARF.state, 16],
-  [ARF.control, 12],
-]);
-
-function checkExtent(operand: Operand, lastChannelBytes: number): string | undefined {
+function checkExtent(
+  operand: Operand,
+  lastChannelBytes: number,
+  { grfBytes, grfCount, arfBytes }: Target,
+): string | undefined {
   const size = TYPE_BYTES[operand.type];
   const end = operand.offsetBytes + lastChannelBytes + size;
   if (operand.offsetBytes % size !== 0) return 'an operand must be aligned to its type';
   if (isNull(operand)) return undefined;
-  if (end > 2 * GRF_BYTES) return 'an operand cannot span more than two registers';
-  const room = operand.file === 'grf' ? (GRF_COUNT - operand.reg) * GRF_BYTES : (ARF_BYTES.get(operand.reg) ?? 0);
+  if (end > 2 * grfBytes) return 'an operand cannot span more than two registers';
+  const room = operand.file === 'grf' ? (grfCount - operand.reg) * grfBytes : (arfBytes.get(operand.reg) ?? 0);
   return end > room ? 'an operand must lie inside its register file' : undefined;
 }
 
-function checkRegionShape(src: Operand, execSize: number): string | undefined {
+function checkRegionShape(src: Operand, execSize: number, { grfBytes }: Target): string | undefined {
   const { vstride, width, hstride } = src;
   if (width > execSize) return 'a region cannot be wider than the execution size';
   if (width === 1 && hstride !== 0) return 'a region of width 1 must have horizontal stride 0';
@@ -59,11 +49,11 @@ function checkRegionShape(src: Operand, execSize: number): string | undefined {
   for (let first = 0; isDirect(src) && width > 1 && first < execSize; first += width) {
     const start = src.offsetBytes + sourceChannelBytes(src, first);
     const last = src.offsetBytes + sourceChannelBytes(src, first + width - 1);
-    if (start >> 5 !== last >> 5) return 'only the vertical stride can cross a register boundary';
+    if ((start ^ last) >= grfBytes) return 'only the vertical stride can cross a register boundary';
   }
 }
 
-const sourceRegions: Rule = ({ opcode, srcs, execSize }) => {
+const sourceRegions: Rule = ({ opcode, srcs, execSize }, target) => {
   const isTernary = OPCODES[opcode].format === 'ternary';
   for (const src of srcs) {
     if (src.file === 'imm') continue;
@@ -73,40 +63,40 @@ const sourceRegions: Rule = ({ opcode, srcs, execSize }) => {
     }
     if (isTernary && strideOf(src) === undefined) return 'a three-source region must be one-dimensional';
     const broken =
-      (isTernary ? undefined : checkRegionShape(src, execSize)) ??
-      (isDirect(src) ? checkExtent(src, sourceChannelBytes(src, execSize - 1)) : undefined);
+      (isTernary ? undefined : checkRegionShape(src, execSize, target)) ??
+      (isDirect(src) ? checkExtent(src, sourceChannelBytes(src, execSize - 1), target) : undefined);
     if (broken) return broken;
   }
 };
 
-const destinationRegion: Rule = ({ opcode, dst, execSize }, { ternaryDstAlignBytes }) => {
+const destinationRegion: Rule = ({ opcode, dst, execSize }, target) => {
   if (dst.hstride === 0 && !isNull(dst)) return 'a destination cannot have stride 0';
   if (dst.file === 'arf' && (dst.reg === ARF.mask || dst.reg === ARF.state)) return 'the destination is read-only';
   if (isNull(dst) && OPCODES[opcode].format === 'ternary') return 'a three-source instruction needs a destination';
-  if (dst.offsetBytes % ternaryDstAlignBytes !== 0 && OPCODES[opcode].format === 'ternary') {
-    return `a three-source destination must be aligned to ${ternaryDstAlignBytes} bytes`;
+  if (dst.offsetBytes % target.ternaryDstAlignBytes !== 0 && OPCODES[opcode].format === 'ternary') {
+    return `a three-source destination must be aligned to ${target.ternaryDstAlignBytes} bytes`;
   }
   // Wa_14014617373.
   if (isAccumulator(dst) && dst.offsetBytes === 0 && dst.hstride !== 1)
     return 'the accumulator is written with stride 1';
   if (!isDirect(dst)) return undefined;
   const stride = dst.hstride * TYPE_BYTES[dst.type];
-  const inFirstRegister = Math.ceil((GRF_BYTES - dst.offsetBytes) / stride);
+  const inFirstRegister = Math.ceil((target.grfBytes - dst.offsetBytes) / stride);
   if (opcode === 'math' && inFirstRegister < execSize && inFirstRegister * 2 !== execSize) {
     return 'math must write as many channels to each of two registers';
   }
-  return checkExtent(dst, (execSize - 1) * stride);
+  return checkExtent(dst, (execSize - 1) * stride, target);
 };
 
 /** A destination of two registers is written in two passes, and the second reads its sources after the first. */
-const halvesAreIndependent: Rule = ({ dst, srcs, execSize }) => {
-  if (dst.file !== 'grf' || execSize * dst.hstride * TYPE_BYTES[dst.type] <= GRF_BYTES) return undefined;
+const halvesAreIndependent: Rule = ({ dst, srcs, execSize }, { grfBytes }) => {
+  if (dst.file !== 'grf' || execSize * dst.hstride * TYPE_BYTES[dst.type] <= grfBytes) return undefined;
   for (const src of srcs) {
     if (src.file !== 'grf' || Math.abs(src.reg - dst.reg) > 1) continue;
     const written: Footprint = [];
     const read: Footprint = [];
-    addChannels(written, dst, true, 0, execSize / 2);
-    addChannels(read, src, false, execSize / 2, execSize);
+    addChannels(written, dst, true, [0, execSize / 2], grfBytes);
+    addChannels(read, src, false, [execSize / 2, execSize], grfBytes);
     if (firstOverlap(written, read) >= 0) return 'the first half of the destination overwrites a source of the second';
   }
 };

@@ -1,15 +1,14 @@
-import { InternalError } from '../../support/errors.ts';
+import type { Bits } from './encoding/words.ts';
+
+export type ExecutionPipe = 'float' | 'int' | 'long' | 'math';
 
 /** The in-order pipeline in which a distance counts. Gfx12 has one, and cannot name it. */
-export type Pipe = 'inferred' | 'all' | 'float' | 'int' | 'long';
+export type Pipe = 'inferred' | 'all' | ExecutionPipe;
 
 /** `set` gives this instruction the token; `dst` waits for its owner to finish, and `src` for it to read its sources. */
 export type TokenMode = 'none' | 'set' | 'dst' | 'src';
 
-/**
- * The software scoreboard annotation. It can hold both a distance and a token only when the pipe is `inferred`
- * and the mode is `set` (on a send or math) or `dst` (on anything else).
- */
+/** The software scoreboard annotation. Only some kinds of distance and of token can share one. */
 export interface Swsb {
   /** Wait for the in-order instruction this many back, 1 to 7, and all before it in its pipe. 0 waits for none. */
   readonly distance: number;
@@ -18,34 +17,56 @@ export interface Swsb {
   readonly mode: TokenMode;
 }
 
-export const TOKEN_COUNT = 16;
 export const MAX_DISTANCE = 7;
 export const NO_SWSB: Swsb = { distance: 0, pipe: 'inferred', token: 0, mode: 'none' };
 
-const PIPE_BITS: Record<Pipe, number> = { inferred: 0x00, all: 0x08, float: 0x10, int: 0x18, long: 0x50 };
-const MODE_BITS: Record<Exclude<TokenMode, 'none'>, number> = { dst: 0x20, src: 0x30, set: 0x40 };
-const COMBINED = 0x80;
+/** One kind of annotation. Its token lies in the lowest bits, its distance above that, and `code` in the rest. */
+export interface SwsbForm {
+  readonly code: number;
+  /** Null if it has no distance. */
+  readonly pipe: Pipe | null;
+  readonly mode: TokenMode;
+  /** The instructions on which the code means this. */
+  readonly on: 'any' | 'inOrder' | 'outOfOrder';
+}
 
-export function encodeSwsb({ distance, pipe, token, mode }: Swsb, outOfOrder: boolean): number {
-  if (distance >>> 0 > MAX_DISTANCE || token >>> 0 >= TOKEN_COUNT) {
-    throw new InternalError(`no scoreboard annotation has distance ${distance} and token ${token}`);
+export interface SwsbForms {
+  readonly bits: Bits;
+  readonly tokenBits: number;
+  readonly forms: readonly SwsbForm[];
+}
+
+export function swsbForm(code: number, pipe: Pipe | null, mode: TokenMode, on: SwsbForm['on'] = 'any'): SwsbForm {
+  return { code, pipe, mode, on };
+}
+
+const isOn = ({ on }: SwsbForm, outOfOrder: boolean): boolean => on !== (outOfOrder ? 'inOrder' : 'outOfOrder');
+
+/** Returns -1 if no form can hold the annotation. */
+export function encodeSwsb(
+  { distance, pipe, token, mode }: Swsb,
+  outOfOrder: boolean,
+  { tokenBits, forms }: SwsbForms,
+): number {
+  if (distance >>> 0 > MAX_DISTANCE || token >>> tokenBits !== 0) return -1;
+  if (mode === 'none' && distance === 0) return 0;
+  for (const form of forms) {
+    if (form.mode !== mode || form.pipe !== (distance ? pipe : null) || !isOn(form, outOfOrder)) continue;
+    return mode === 'none' ? form.code | distance : form.code | (distance << tokenBits) | token;
   }
-  if (mode === 'none') return distance && PIPE_BITS[pipe] | distance;
-  if (distance === 0) return MODE_BITS[mode] | token;
-  // A send has no pipe to infer, so its distance counts in all of them.
-  if (mode !== (outOfOrder ? 'set' : 'dst') || (pipe !== 'inferred' && !(outOfOrder && pipe === 'all'))) {
-    throw new InternalError(`a distance in the ${pipe} pipe cannot share this annotation with a ${mode} token`);
-  }
-  return COMBINED | (distance << 4) | token;
+  return -1;
 }
 
 /** Returns undefined for a reserved encoding. */
-export function decodeSwsb(bits: number, outOfOrder: boolean): Swsb | undefined {
-  if (bits === 0) return NO_SWSB;
-  const token = bits & 15;
-  if (bits & COMBINED) return { distance: (bits >> 4) & 7, pipe: 'inferred', token, mode: outOfOrder ? 'set' : 'dst' };
-  const mode = (['dst', 'src', 'set'] as const).find((name) => MODE_BITS[name] === (bits & 0x70));
-  if (mode) return { distance: 0, pipe: 'inferred', token, mode };
-  const pipe = (Object.keys(PIPE_BITS) as Pipe[]).find((name) => PIPE_BITS[name] === (bits & 0x78));
-  return pipe && { distance: bits & 7, pipe, token: 0, mode: 'none' };
+export function decodeSwsb(value: number, outOfOrder: boolean, { tokenBits, forms }: SwsbForms): Swsb | undefined {
+  if (value === 0) return NO_SWSB;
+  for (const form of forms) {
+    const { code, pipe, mode } = form;
+    const shift = mode === 'none' ? 0 : tokenBits;
+    const token = value & ((1 << shift) - 1);
+    const distance = pipe ? (value >> shift) & MAX_DISTANCE : 0;
+    if (value === (code | (distance << shift) | token) && isOn(form, outOfOrder)) {
+      return { distance, pipe: pipe ?? 'inferred', token, mode };
+    }
+  }
 }

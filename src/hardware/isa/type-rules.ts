@@ -5,7 +5,6 @@ import type { Instruction } from './instruction.ts';
 import { MATH, OPCODES, type Opcode } from './opcodes.ts';
 import {
   type DataType,
-  GRF_BYTES,
   isAccumulator,
   isFloatType,
   isScalar,
@@ -66,28 +65,31 @@ const destinationLayout: Rule = (inst) => {
   }
 };
 
-const mixedFloats: Rule = (inst) => {
+const mixedFloats: Rule = (inst, { grfBytes, grfDwords }) => {
   const { opcode, dst, srcs, execSize } = inst;
   if (OPCODES[opcode].format === 'ternary' || !isMixedFloat(inst)) return undefined;
   if (srcs.some(({ file }) => file === 'indirect')) return 'mixing halves and floats rules out indirect sources';
-  if (dst.type === 'f' && execSize > 8 && opcode !== 'mov') return 'mixing halves into a float is at most SIMD8';
+  if (dst.type === 'f' && execSize > grfDwords && opcode !== 'mov')
+    return `mixing halves into a float is at most SIMD${grfDwords}`;
   if (opcode === 'math' && srcs.some((src) => src.type === 'hf' && src.hstride < 2)) {
     return 'math that mixes halves and floats needs strided halves';
   }
   if (dst.type !== 'hf' || dst.hstride === 2) return undefined;
   if (execSize > 1 && dst.hstride !== 1) return 'halves made from floats must have stride 1 or 2';
-  if (execSize > 8 || dst.offsetBytes % 16 !== 0)
-    return 'packed halves made from floats must stay in one aligned oword';
+  if (execSize > grfDwords || dst.offsetBytes % (grfBytes / 2) !== 0)
+    return 'packed halves made from floats must stay in one half of a register';
   if (readsAccumulator(inst) || srcs.some(isAccumulator)) return 'halves made from the accumulator must have stride 2';
 };
 
 /** The implicit accumulator's channels line up with the destination's, and it holds one register of integers. */
-const implicitAccumulator: Rule = (inst) => {
+const implicitAccumulator: Rule = (inst, { grfBytes, grfDwords }) => {
   const { dst, execSize, channelOffset } = inst;
   if (!readsAccumulator(inst) && !writesAccumulator(inst)) return undefined;
   if (sizeOf(dst) === 1) return 'the accumulator cannot hold bytes';
-  if (!isFloat(dst) && execSize * sizeOf(dst) > GRF_BYTES) return 'the accumulator holds at most 8 integer dwords';
-  if (dst.offsetBytes !== (channelOffset % 8) * sizeOf(dst)) return 'the destination must line up with the accumulator';
+  if (!isFloat(dst) && execSize * sizeOf(dst) > grfBytes)
+    return `the accumulator holds at most ${grfDwords} integer dwords`;
+  if (dst.offsetBytes !== (channelOffset % grfDwords) * sizeOf(dst))
+    return 'the destination must line up with the accumulator';
 };
 
 const multiply: Rule = ({ opcode, dst, srcs, saturate, condition }) => {
@@ -157,7 +159,7 @@ const math: Rule = (inst, target) => {
       : 'division mixes signs';
   }
   if (!allOfTypes(inst, 'f', 'hf')) return 'this math function works on floats';
-  if (execSize > 8 && !allOfTypes(inst, 'f')) return 'math on halves is at most SIMD8';
+  if (execSize > target.grfDwords && !allOfTypes(inst, 'f')) return `math on halves is at most SIMD${target.grfDwords}`;
   if (srcs.some(({ file }) => file === 'arf' || file === 'indirect')) return 'math reads only direct general registers';
   // Wa_22016140776, on the GPUs with split pipes.
   if (target.hasSplitPipes && execSize > 1 && srcs.some((src) => src.type === 'hf' && isScalar(src))) {

@@ -6,14 +6,15 @@ import { messageSizes } from '../messages/message.ts';
 import type { Target } from '../targets.ts';
 import { formatInstruction } from './disassemble.ts';
 import { type Broken, findMissingWorkaround } from './errata-rules.ts';
-import { sourceCount } from './fields.ts';
-import { type Instruction, isOutOfOrder } from './instruction.ts';
+import { type Instruction, sourceCount } from './instruction.ts';
 import { type Format, OPCODES } from './opcodes.ts';
-import { GRF_COUNT, isNull, type Operand } from './operand.ts';
+import { isNull, type Operand } from './operand.ts';
+import { isOutOfOrder } from './pipes.ts';
 import { REGION_RULES, type Rule } from './region-rules.ts';
 import { TYPE_RULES } from './type-rules.ts';
 
-const FIRST_EOT_GRF = 112;
+/** The last message comes from one of this many registers, at the top of the file. */
+const EOT_GRFS = 16;
 
 const control: Rule = (inst, target) => {
   const { opcode, execSize, channelOffset, flag, predicate, condition, swsb } = inst;
@@ -25,16 +26,18 @@ const control: Rule = (inst, target) => {
   if (swsb.distance > 0 && swsb.mode === 'none' && swsb.pipe !== 'inferred' && !target.hasSplitPipes) {
     return `${target.platform} cannot name a pipe`;
   }
-  if (!isOutOfOrder(inst)) return swsb.mode === 'set' ? 'only sends and math take a token' : undefined;
+  if (swsb.token >= target.tokenCount) return `${target.platform} has ${target.tokenCount} tokens`;
+  if (!isOutOfOrder(inst, target)) return swsb.mode === 'set' ? 'only sends and math take a token' : undefined;
   return swsb.mode === 'set' || inst.send?.endOfThread ? undefined : `${opcode} needs a token`;
 };
 
-function holds(operand: Operand, grfs: number): boolean {
-  return operand.file === 'grf' ? operand.reg + grfs <= GRF_COUNT : isNull(operand) && grfs === 0;
+function holds(operand: Operand, grfs: number, grfCount: number): boolean {
+  return operand.file === 'grf' ? operand.reg + grfs <= grfCount : isNull(operand) && grfs === 0;
 }
 
 const message: Rule = (inst, target) => {
   const { dst, srcs, execSize } = inst;
+  const { grfCount } = target;
   const send = inst.send!;
   const parsed = parseMessage(inst, target);
   if (!parsed) return `${target.platform} has no such SIMD${execSize} message`;
@@ -47,19 +50,19 @@ const message: Rule = (inst, target) => {
   }
   if (target.hasLsc && addressGrfs > 0 && first !== addressGrfs) return 'the first source must hold just the addresses';
   if (responseLength(send) !== responseGrfs) return `the message returns ${responseGrfs} registers`;
-  if (!holds(dst, responseGrfs) || !holds(srcs[0], first) || !holds(srcs[1], second)) {
+  if (!holds(dst, responseGrfs, grfCount) || !holds(srcs[0], first, grfCount) || !holds(srcs[1], second, grfCount)) {
     return 'the payload and the response must lie inside the general registers';
   }
   if (second > 0 && srcs[0].reg < srcs[1].reg + second && srcs[1].reg < srcs[0].reg + first) {
     return 'the two sources of a send cannot overlap';
   }
-  if (responseGrfs > 0 && dst.reg + responseGrfs === GRF_COUNT && srcs[0].reg + first > dst.reg) {
+  if (responseGrfs > 0 && dst.reg + responseGrfs === grfCount && srcs[0].reg + first > dst.reg) {
     return 'a response that reaches the last register cannot overlap the payload';
   }
-  if (send.exBso && !target.hasLsc) return `${target.platform} has no ExBSO`;
+  if (send.exBso && !target.port.hasExBso) return `${target.platform} has no ExBSO`;
   if (send.endOfThread !== (parsed.kind === 'end')) return 'EOT belongs on the message that ends the thread';
-  if (send.endOfThread && srcs[0].reg < FIRST_EOT_GRF)
-    return `the last message must come from g${FIRST_EOT_GRF} or above`;
+  if (send.endOfThread && srcs[0].reg < grfCount - EOT_GRFS)
+    return `the last message must come from g${grfCount - EOT_GRFS} or above`;
   if (send.endOfThread && target.errata.endWaitsForPrevious && inst.swsb.distance !== 1) {
     return 'the last message must wait for the instruction before it';
   }

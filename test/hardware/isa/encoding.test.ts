@@ -139,10 +139,19 @@ test.each([
   ['bad vstride', alu('mov', 8, grf(3), [grf(2, 'ud', 0, [3, 1, 0])])],
   ['only its last source', alu('add', 8, grf(3), [immediate('ud', 1), grf(2)])],
   ['not 16 bits wide', alu('mad', 8, grf(3, 'f'), [immediate('f', 0), grf(2, 'f'), grf(2, 'f')])],
-  ['cannot share', alu('mov', 8, grf(3), [grf(2)], { swsb: { ...token(1, 'src'), distance: 1 } })],
+  ['no scoreboard annotation holds', alu('mov', 8, grf(3), [grf(2)], { swsb: { ...token(1, 'src'), distance: 1 } })],
   ['jumps to instruction -1', instruction('endif', 8)],
 ])('encoding refuses: %s', (reason, inst) => {
   expect(() => encode([inst], DG2)).toThrow(reason);
+});
+
+test('Gfx12 has no three-source destination between multiples of 8 bytes', () => {
+  const scalar = grf(4, 'f', 0, SCALAR);
+  const mad = (offsetBytes) => [long(alu('mad', 1, grf(1, 'f', offsetBytes), [scalar, scalar, scalar]))];
+  expect(decode(encode(mad(8), ADL).code, ADL).instructions[0].dst.offsetBytes).toBe(8);
+  expect(() => encode(mad(4), ADL)).toThrow('bad three-source destination offset');
+  // Version 0.1 wrote for Gfx12 what is right only for Gfx12.5.
+  expect(() => decode(encode(mad(4), DG2).code, ADL)).toThrow('generate the module or header again');
 });
 
 test("math is never compacted, for Intel's decoder has no short form of it", () => {

@@ -11,7 +11,7 @@ export interface Bits {
 export function bits(ranges: string): Bits {
   const pieces: number[] = [];
   let width = 0;
-  for (const range of ranges.trim().split(' ').reverse()) {
+  for (const range of ranges.split(' ').filter(Boolean).reverse()) {
     const [high, first = high] = range.split(':').map(Number);
     for (let low = first; low <= high; low = (low | 31) + 1) {
       pieces.push(low >> 5, low & 31, Math.min(high, low | 31) - low + 1);

@@ -1,5 +1,5 @@
 /**
- * The look-up tables that the hardware expands compacted instructions with. `compaction.ts` says which bits of the
+ * The look-up tables that the hardware expands compacted instructions with. `gfx12.ts` says which bits of the
  * full instruction each entry holds.
  */
 
