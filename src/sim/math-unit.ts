@@ -13,8 +13,6 @@ const FUNCTIONS: Record<number, (a: number, b: number) => number> = {
   [MATH.rsq]: (a) => 1 / Math.sqrt(a),
   [MATH.sin]: Math.sin,
   [MATH.cos]: Math.cos,
-  [MATH.fdiv]: (a, b) => a / b,
-  [MATH.pow]: (a, b) => Math.abs(a) ** b,
   [MATH.intdiv]: (a, b) => (b === 0 ? -1 : Math.trunc(a / b)),
   [MATH.intmod]: (a, b) => (b === 0 ? -1 : a % b),
 };

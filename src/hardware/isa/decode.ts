@@ -41,7 +41,8 @@ function decodeOne(raw: Int32Array, offset: number, target: Target): Instruction
   const { encoding } = target;
   const code = readBits(raw, OPCODE_BITS);
   const opcode = OPCODES_BY_CODE.get(code);
-  if (!opcode) throw new DecodeError(offset, `opcode is 0x${code.toString(16)}`);
+  if (!opcode || encoding.absentOpcodes.includes(opcode))
+    throw new DecodeError(offset, `opcode is 0x${code.toString(16)}`);
   const { format, arity } = OPCODES[opcode];
   const compact = readBits(raw, COMPACT_BIT) === 1;
   const inst = instruction(opcode, 1, { compact });

@@ -89,7 +89,8 @@ const short = new Int32Array(2);
 
 function encodeOne(inst: Instruction, target: Target, mayCompact: boolean): Int32Array {
   const { format } = OPCODES[inst.opcode];
-  const { shortForms } = target.encoding;
+  const { shortForms, absentOpcodes } = target.encoding;
+  if (absentOpcodes.includes(inst.opcode)) throw cannotEncode(inst, `${target.platform} has no such opcode`);
   checkOperands(inst);
   writeLongForm(long, inst, inst.srcs, target);
   const hasShortForm =

@@ -3,12 +3,12 @@
  * said to interlock them. They are looked for within straight code.
  */
 
-import type { ExecutionPipe } from './swsb.ts';
 import type { Target } from '../targets.ts';
 import type { Instruction } from './instruction.ts';
 import { OPCODES } from './opcodes.ts';
 import { ARF, type Operand, sourceChannelBytes, TYPE_BYTES } from './operand.ts';
 import { executionPipe, inferredPipe, PIPE_DEPTH } from './pipes.ts';
+import type { ExecutionPipe } from './swsb.ts';
 
 const LANES_PER_FLAG_WORD = 16;
 

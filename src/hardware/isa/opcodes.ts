@@ -80,7 +80,7 @@ export const OPCODES: Readonly<Record<Opcode, OpcodeInfo>> = {
   bfi2: row(0x7a, 'ternary', 3, 'int'),
 };
 
-/** `Instruction.func` of `math`. `log` and `exp` are base 2. The last four take two sources. */
+/** `Instruction.func` of `math`. `log` and `exp` are base 2. The last two take two sources. */
 export const MATH = {
   inv: 1,
   log: 2,
@@ -89,8 +89,6 @@ export const MATH = {
   rsq: 5,
   sin: 6,
   cos: 7,
-  fdiv: 9,
-  pow: 10,
   intdiv: 12,
   intmod: 13,
 } as const;

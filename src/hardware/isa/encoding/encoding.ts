@@ -1,5 +1,5 @@
 import type { Instruction } from '../instruction.ts';
-import { type Format, OPCODES } from '../opcodes.ts';
+import { type Format, OPCODES, type Opcode } from '../opcodes.ts';
 import type { Operand } from '../operand.ts';
 import type { SwsbForms } from '../swsb.ts';
 import type { ShortForms } from './compaction.ts';
@@ -19,6 +19,7 @@ export type Layouts = Readonly<Record<Format | 'math' | 'bfn', Layout>>;
 
 /** How one generation of GPUs spells its instructions. */
 export interface Encoding {
+  readonly absentOpcodes: readonly Opcode[];
   readonly layouts: Layouts;
   readonly shortForms: ShortForms;
   readonly swsb: SwsbForms;

@@ -28,7 +28,7 @@ const GFX125_DIALECT: Dialect = {
     own('predicate', '27:24', PREDICATES),
   ],
   accWrite: own('accWrite', '33', BOOLEAN),
-  mathFunctions: Object.values(MATH),
+  mathFunctions: Object.values(MATH).filter((func) => func < MATH.intdiv),
   offsetUnit: 1,
   oddOffsetBits: ['', ''],
   ternaryDstOffset: part('offsetBytes', '55:51', counting(32)),
@@ -38,6 +38,8 @@ const GFX125_DIALECT: Dialect = {
 
 const GFX12_DIALECT: Dialect = {
   ...GFX125_DIALECT,
+  mathFunctions: Object.values(MATH),
+  besideAddressedDescriptor: [],
   // The hardware reads only the top two bits, so code that sets the others writes to the wrong place.
   ternaryDstOffset: {
     ...part(
@@ -85,6 +87,7 @@ const SWSB_FORMS: SwsbForm[] = [
 ];
 
 export const GFX12_ENCODING: Encoding = {
+  absentOpcodes: ['add3', 'bfn'],
   layouts: layoutsOf(GFX12_DIALECT),
   shortForms: shortFormsOf([tables.GFX12_SRC0, tables.GFX12_SRC1], '50 48', [
     tables.GFX12_TERNARY_CONTROL,
@@ -94,6 +97,7 @@ export const GFX12_ENCODING: Encoding = {
 };
 
 export const GFX125_ENCODING: Encoding = {
+  absentOpcodes: [],
   layouts: layoutsOf(GFX125_DIALECT),
   shortForms: shortFormsOf([tables.GFX125_SRC0, tables.GFX125_SRC1], '50:48', [
     tables.GFX125_TERNARY_CONTROL,

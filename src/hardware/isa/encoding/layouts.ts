@@ -1,6 +1,6 @@
 /** The 128-bit layouts, as far as every generation shares them. */
 
-import { type Condition, hasWideImmediate } from '../instruction.ts';
+import { type Condition, hasWideImmediate, type Instruction } from '../instruction.ts';
 import { OPCODES, SYNC } from '../opcodes.ts';
 import { type DataType, isWordImmediate, type Operand, strideOf, TYPE_BYTES } from '../operand.ts';
 import type { Layout, Layouts } from './encoding.ts';
@@ -110,7 +110,7 @@ function basicOperands({ offsetUnit, oddOffsetBits, vstrides }: Dialect): Pick<L
     dst: [
       fileBit('indirect', '35'),
       part('type', '39:36', REGISTER_TYPES),
-      part('hstride', '49:48', HSTRIDES),
+      part('hstride', '49:48', [_, 1, 2, 4]),
       ...address(50, offsetUnit, oddOffsetBits[0]),
     ],
     srcs: [source(64, '46', '43:40', 44, oddOffsetBits[1]), source(96, '47', '91:88', 120)],
@@ -169,6 +169,14 @@ const functionRow = (codes: readonly number[]): Field =>
     counting(16).map((code) => (codes.includes(code) ? code : _)),
   );
 
+/** A `sync` has no destination, yet Intel's assembler gives it a stride. Other compilers leave it zero. */
+const UNUSED_DST_STRIDE = field<Instruction>(
+  'unused stride',
+  '49:48',
+  () => 1,
+  () => true,
+);
+
 export function layoutsOf(dialect: Dialect): Layouts {
   const control = [
     ...dialect.control,
@@ -201,7 +209,7 @@ export function layoutsOf(dialect: Dialect): Layouts {
       fixed('UIP is an immediate', '47', 1, ({ opcode }) => OPCODES[opcode].arity === 2),
     ]),
     sync: {
-      ...bare([...control, functionRow(Object.values(SYNC))]),
+      ...bare([...control, functionRow(Object.values(SYNC)), UNUSED_DST_STRIDE]),
       srcs: [[fileBit('imm', '46'), part('type', '43:40', [_, _, 'ud'], isImmediate), immediateBits('127:96', true)]],
     },
     nop: bare(control),
