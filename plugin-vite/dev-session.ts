@@ -6,58 +6,50 @@ import {
   normalizePath,
   type ViteDevServer,
 } from 'vite';
+import type { BuildInputs } from '../src/driver/build-error.ts';
 import type { CompiledImport } from '../src/plugin/compile-import.ts';
 import { type LoadContext, PLUGIN_NAME, typeWarnings } from '../src/plugin/factory.ts';
 import type { TypesReport } from '../src/plugin/import-types.ts';
-import { MissingFiles } from '../src/plugin/missing-files.ts';
+import { InputWatcher } from '../src/plugin/input-watcher.ts';
 import type { Project } from '../src/plugin/project.ts';
 import { type ImportRequest, querySettings } from '../src/plugin/request.ts';
 
+/** Watches the inputs of the types file, as a module's id watches those of its kernel. */
+const TYPES_OWNER = '\0types';
+
 /**
- * The plugin's state in a dev server, vitest's included. Vite's module graph holds only what a successful load has
- * read. The files of failed loads, and files that do not exist yet, are followed here.
+ * The plugin's state in a dev server, vitest's included. Vite watches little outside its root, and knows nothing of a
+ * load that failed. So every input is followed here, and Vite hears of a change as one to the imported file.
  */
 export class DevSession {
   readonly #server: ViteDevServer;
-  readonly #failedById = new Map<string, CompiledImport>();
-  readonly #kernelFileById = new Map<string, string>();
-  readonly #missingFiles: MissingFiles;
   readonly #project: Project;
+  readonly #loadedById = new Map<string, { file: string; failed: boolean }>();
+  readonly #inputs = new InputWatcher((owners, paths) => this.#inputsChanged(owners, paths));
   #typesWritten: Promise<void>;
-  #announcing = false;
+  /** The file whose change Vite is hearing of at this moment. */
+  #announced: string | undefined;
+  #isClosed = false;
 
   constructor(project: Project, server: ViteDevServer) {
     this.#project = project;
     this.#server = server;
-    this.#missingFiles = new MissingFiles((path, id) => {
-      this.#missingFiles.set(id, []);
-      this.#followTypes(project.fileChanged(path));
-      this.#announceChange(this.#kernelFileById.get(id)!);
-    });
     this.#typesWritten = this.#followTypes(project.writeTypes());
     // Ahead of Vite's own listeners, so that a changed config file is forgotten before anything is loaded again.
-    server.watcher.prependListener('change', (path: string) => this.#fileChanged(path));
-    server.watcher.on('add', (path) => this.#fileChanged(path));
-    server.watcher.on('unlink', (path) => this.#fileChanged(path));
+    for (const event of ['change', 'add', 'unlink'] as const) {
+      server.watcher.prependListener(event, (path: string) => this.#viteSaw(resolve(path), event === 'change'));
+    }
   }
 
-  watch(context: LoadContext, compiled: CompiledImport, id: string): void {
-    const { request, dependencies, missing, errors } = compiled;
-    this.#kernelFileById.set(id, resolve(request.file));
-    if (this.#server.config.server.watch !== null) this.#missingFiles.set(id, missing);
-    if (errors.length > 0) {
-      this.#failedById.set(id, compiled);
-      this.#server.watcher.add(dependencies);
-    } else {
-      this.#failedById.delete(id);
-      for (const file of dependencies) if (file !== resolve(request.file)) context.addWatchFile(file);
-    }
+  watch(compiled: CompiledImport, id: string): void {
+    this.#loadedById.set(id, { file: resolve(compiled.request.file), failed: compiled.errors.length > 0 });
+    this.#watchInputs(id, compiled);
   }
 
   /** Vite sends no update for a module that has never loaded, which would leave its error on the page. */
   reloadIfNeverLoaded(environment: DevEnvironment, modules: EnvironmentModuleNode[]): void {
-    const isStuck = ({ id, isSelfAccepting }: EnvironmentModuleNode): boolean =>
-      isSelfAccepting === undefined && this.#failedById.has(id!);
+    const isStuck = ({ id, isSelfAccepting }: EnvironmentModuleNode): boolean | undefined =>
+      isSelfAccepting === undefined && this.#loadedById.get(id!)?.failed;
     if (modules.some(isStuck)) environment.hot.send({ type: 'full-reload' });
   }
 
@@ -71,28 +63,40 @@ export class DevSession {
   }
 
   async close(): Promise<void> {
-    this.#missingFiles.clear();
+    this.#isClosed = true;
+    this.#inputs.clear();
     await this.#typesWritten;
   }
 
-  #fileChanged(changed: string): void {
-    const path = resolve(changed);
+  #watchInputs(owner: string, inputs: BuildInputs): void {
+    if (this.#server.config.server.watch !== null && !this.#isClosed) this.#inputs.set(owner, inputs);
+  }
+
+  #viteSaw(path: string, isEdit: boolean): void {
+    if (this.#announced !== undefined) return;
     this.#followTypes(this.#project.fileChanged(path));
-    const failed = [...this.#failedById].filter(([, { dependencies }]) => dependencies.includes(path));
-    const kernelFiles = new Set(failed.map(([id]) => this.#kernelFileById.get(id)!));
-    if (this.#announcing) return;
-    for (const file of kernelFiles) if (file !== path) this.#announceChange(file);
+    this.#announced = isEdit ? path : undefined;
+    this.#inputs.check();
+    this.#announced = undefined;
   }
 
   /** Vite and vitest both listen to the watcher, and each knows what to do when a kernel file changes. */
-  #announceChange(kernelFile: string): void {
-    this.#announcing = true; // Two failed kernels may link each other.
-    this.#server.watcher.emit('change', kernelFile);
-    this.#announcing = false;
+  #inputsChanged(owners: string[], paths: string[]): void {
+    const known = this.#announced;
+    for (const path of paths) if (path !== known) this.#followTypes(this.#project.fileChanged(path));
+    for (const file of new Set(owners.flatMap((id) => this.#loadedById.get(id)?.file ?? []))) {
+      this.#announced = file;
+      if (file !== known) this.#server.watcher.emit('change', file);
+    }
+    this.#announced = known;
   }
 
   #followTypes(update: Promise<TypesReport | undefined>): Promise<void> {
-    this.#typesWritten = typeWarnings(update).then((warnings) => {
+    const watched = update.then((report) => {
+      if (report) this.#watchInputs(TYPES_OWNER, report);
+      return report;
+    });
+    this.#typesWritten = typeWarnings(watched).then((warnings) => {
       for (const warning of warnings) this.#server.config.logger.warnOnce(`[${PLUGIN_NAME}] ${warning}`);
     });
     return this.#typesWritten;

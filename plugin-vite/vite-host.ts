@@ -1,24 +1,38 @@
 import type { Plugin, UserConfig } from 'vite';
 import type { CompiledImport } from '../src/plugin/compile-import.ts';
 import { type Host, loaderPlugin, typeWarnings } from '../src/plugin/factory.ts';
-import { parseModuleId } from '../src/plugin/module-id.ts';
 import type { Project } from '../src/plugin/project.ts';
-import { rollupHost } from '../src/plugin/rollup-host.ts';
+import { KERNEL_ID } from '../src/plugin/request.ts';
+import { resolveKernelId, rollupHost } from '../src/plugin/rollup-host.ts';
 import { DevSession } from './dev-session.ts';
+import { withGlobSpaces } from './glob-query.ts';
 import { keepOutOfPrebundle } from './keep-out-of-prebundle.ts';
+
+const resolveId: Plugin['resolveId'] = {
+  filter: { id: KERNEL_ID },
+  handler(source, importer, options) {
+    return resolveKernelId.call(this as never, withGlobSpaces(source, importer), importer, options as never) as never;
+  },
+};
+
+interface VitestHooks {
+  configureVitest(context: {
+    experimental_defineCacheKeyGenerator?(key: (module: { id: string }) => unknown): void;
+  }): void;
+}
 
 export function viteHost(project: Project): Host {
   const builds = rollupHost(project);
-  const { buildStart, resolveId, generateBundle, closeWatcher } = builds.hooks.rollup as Plugin;
+  const { buildStart, generateBundle, closeWatcher } = builds.hooks.rollup as Plugin;
   let dev: DevSession | undefined;
 
   const loading: Omit<Host, 'hooks'> = {
     request(context, id) {
-      const request = parseModuleId(id);
+      const request = builds.request(context, id);
       if (request) dev?.checkAccess(context, request, id);
       return request;
     },
-    watch: (context, compiled, id) => (dev ?? builds).watch(context, compiled, id),
+    watch: (context, compiled, id) => (dev ? dev.watch(compiled, id) : builds.watch(context, compiled, id)),
   };
 
   /** In watch mode, a worker that has not changed is not bundled again, but its headers are still to be emitted. */
@@ -38,7 +52,7 @@ export function viteHost(project: Project): Host {
     };
   }
 
-  const vite: Partial<Plugin> = {
+  const vite: Partial<Plugin> & VitestHooks = {
     config: (): UserConfig => ({ worker: { plugins: () => [workerPlugin()] } }),
     configEnvironment() {
       return { optimizeDeps: keepOutOfPrebundle(this?.meta) };
@@ -51,6 +65,9 @@ export function viteHost(project: Project): Host {
     configureServer(server) {
       dev = new DevSession(project, server);
     },
+    // Vitest's disk cache goes by a module's own text, and would outlive a header. `false` keeps a module out of it.
+    configureVitest: (context) =>
+      context.experimental_defineCacheKeyGenerator?.(({ id }) => (KERNEL_ID.test(id) ? false : undefined)),
     hotUpdate({ modules }) {
       dev?.reloadIfNeverLoaded(this.environment, modules);
     },

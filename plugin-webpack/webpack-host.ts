@@ -3,14 +3,23 @@
 import type { Compiler, LoaderContext, RuleSetRule } from 'webpack';
 import { plainMessage } from '../src/plugin/bundler-message.ts';
 import { finishTypes, type Host, type LoadContext, PLUGIN_NAME } from '../src/plugin/factory.ts';
+import { InputWatcher } from '../src/plugin/input-watcher.ts';
 import type { Project } from '../src/plugin/project.ts';
 import { BUNDLER_QUERY, parseRequest } from '../src/plugin/request.ts';
 
 export function webpackHost(project: Project): Host {
+  const compilers: Compiler[] = [];
+  const inputs = new InputWatcher(() => {
+    for (const { watching } of compilers) watching?.invalidate();
+  });
+
   function apply(compiler: Compiler): void {
     const { Compilation, WebpackError, sources } = compiler.webpack;
     project.attach({ root: compiler.context, hasOutput: true });
     leaveAssetsAlone(compiler);
+    compilers.push(compiler);
+    compiler.hooks.watchRun.tap(PLUGIN_NAME, () => inputs.clear()); // Every build loads every kernel.
+    compiler.hooks.watchClose.tap(PLUGIN_NAME, () => inputs.clear());
     compiler.hooks.thisCompilation.tap(PLUGIN_NAME, (compilation) => {
       // Late, so that minifiers and the like never see the headers.
       const stage = Compilation.PROCESS_ASSETS_STAGE_SUMMARIZE;
@@ -33,12 +42,14 @@ export function webpackHost(project: Project): Host {
       return parseRequest(resourcePath + resourceQuery);
     },
 
-    watch(context, { dependencies, missing }) {
+    watch(context, compiled, id) {
+      const { dependencies, missing } = compiled;
       const loader = loaderOf(context);
       // Webpack's caches know nothing of our options or headers. Ours makes loading again cheap.
       loader.cacheable(false);
       for (const file of dependencies) loader.addDependency(file);
       for (const file of missing) loader.addMissingDependency(file);
+      if (compilers.some(({ watchMode }) => watchMode)) inputs.set(id, compiled);
     },
 
     report(context, { warnings, errors }) {

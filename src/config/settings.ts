@@ -1,5 +1,6 @@
 /** The settings that an import's query, the plugin's options, a config file and the `clc` command have in common. */
 
+import { type ClangSettings, checkMacros, checkStd, withFlagsOnly } from '../driver/options/clang-settings.ts';
 import {
   type CompileOptions,
   checkEmit,
@@ -12,38 +13,18 @@ import {
   type SourceOptions,
 } from '../driver/options/options.ts';
 import { absolutePath, mapFlagPaths } from '../driver/options/paths.ts';
-import {
-  type Check,
-  type Checks,
-  fields,
-  flag,
-  identifier,
-  isRecord,
-  listOf,
-  matching,
-  orFalse,
-  satisfying,
-  text,
-} from '../driver/options/schema.ts';
+import { type Check, type Checks, fields, flag, identifier, listOf, orFalse, text } from '../driver/options/schema.ts';
 import type { SimdWidth } from '../kernel/abi.ts';
 import { badInput } from '../support/errors.ts';
 
 /** Settings as people write them. */
-export interface Settings {
+export interface Settings extends ClangSettings {
   /** One of Mesa's platform names, such as `adl` or `dg2`. */
   platform?: string;
   /** Compile this kernel alone. */
   entry?: string;
-  /** Macros: `['TILE=16', 'FAST']` or `{ TILE: 16, FAST: true }`. */
-  D?: string | string[] | Record<string, string | number | boolean>;
-  /** Folders to search for `#include`. */
-  includeDirs?: string | string[];
   /** `.cl` and `.spv` files to link. */
   link?: string | string[];
-  /** The OpenCL C version, such as `CL1.2` or `2.0`. */
-  std?: string;
-  /** More arguments for clang. */
-  flags?: string[];
   simd?: SimdWidth;
   /** Accept `double`. */
   fp64?: boolean;
@@ -72,24 +53,6 @@ export interface ResolvedSettings extends Settings {
   link?: string[];
   emit?: Emit[];
 }
-
-const checkMacro = matching('NAME or NAME=VALUE, on one line', /^[A-Za-z_]\w*(\([\w\s,.]*\))?(=[^\0\r\n]*)?$/);
-const checkMacroValue = satisfying<string | number | boolean>('a string, a number or a boolean', (value) =>
-  ['string', 'number', 'boolean'].includes(typeof value),
-);
-
-const checkMacros: Check<string[]> = (value, name) => {
-  if (!isRecord(value)) return listOf(checkMacro)(value, name);
-  return Object.entries(value).map(([macro, given]) => {
-    const body = checkMacroValue(given, `${name}.${macro}`);
-    return checkMacro(`${macro}=${typeof body === 'boolean' ? Number(body) : body}`, name);
-  });
-};
-
-const checkStd: Check<string> = (value, name) => {
-  const given = matching('CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0', /^(cl)?(1\.[012]|[23]\.0)$/i)(value, name);
-  return `CL${given.slice(-3)}`;
-};
 
 export function pathIn(folder: string): Check<string> {
   return (value, name) => absolutePath(text(value, name), folder);
@@ -138,22 +101,10 @@ export function mergeSettings(...layers: ResolvedSettings[]): ResolvedSettings {
 }
 
 export function toSourceOptions(files: string[], settings: ResolvedSettings): SourceOptions {
-  const { std, D = [], includeDirs = [], flags = [], fp64, link = [], cache, clang, timeout } = settings;
-  return {
-    files,
-    flags: [
-      ...flags,
-      ...(std ? [`-cl-std=${std}`] : []),
-      ...D.map((definition) => `-D${definition}`),
-      ...includeDirs.map((folder) => `-I${folder}`),
-    ],
-    // A default `link` may name the very file that is being compiled.
-    link: link.filter((file) => !files.includes(file)),
-    fp64,
-    cache,
-    clang,
-    timeout,
-  };
+  const { std, D, includeDirs, flags, fp64, cache, clang, timeout } = settings;
+  // A default `link` may name the very file that is being compiled.
+  const link = settings.link?.filter((file) => !files.includes(file));
+  return withFlagsOnly({ files, std, D, includeDirs, flags, link, fp64, cache, clang, timeout });
 }
 
 export function toCompileOptions(files: string[], settings: ResolvedSettings): CompileOptions {
@@ -165,7 +116,7 @@ export function toCompileOptions(files: string[], settings: ResolvedSettings): C
 export function toLibraryOptions(files: string[], settings: ResolvedSettings): LibraryOptions {
   const { gfx, prefix } = settings;
   if (!gfx) throw badInput("a NIR library needs a graphics version, such as 'gfx=12'", placeOf(files));
-  return { ...toSourceOptions(files, settings), gfxVersion: gfx, prefix };
+  return { ...toSourceOptions(files, settings), gfx, prefix };
 }
 
 const placeOf = ([file]: string[]) => ({ file, line: 0, column: 0 });

@@ -14,8 +14,8 @@ export interface LibraryResult extends Library, BuildReport {
 /** The second half of `compileLibrary`. */
 export async function finishLibrary(build: Build, { spirv }: Program, options: LibraryOptions): Promise<LibraryResult> {
   const { name } = parse(build.file);
-  const { gfxVersion, prefix = `gfx${gfxVersion}_clc_${identifierPart(name)}` } = options;
-  const library = await build.run('library', { spirv, prefix }, `${name} for gfx${gfxVersion}`);
+  const { gfx, prefix = `gfx${gfx}_clc_${identifierPart(name)}` } = options;
+  const library = await build.run('library', { spirv, prefix }, `${name} for gfx${gfx}`);
   return { ...library, prefix, spirv, ...build.report() };
 }
 

@@ -4,7 +4,7 @@ import type { Kernel } from '../kernel/kernel.ts';
 import { FP64_HINT } from '../support/errors.ts';
 import { settleAll } from '../support/settle-all.ts';
 import { Build, type BuildReport } from './build.ts';
-import { type CompileOptions, checkCompileOptions, checkEmit } from './options/options.ts';
+import { type CompileOptions, checkCompileOptions, checkEmit, DEFAULT_EMIT } from './options/options.ts';
 import type { KernelDetails } from './steps/kernel-step.ts';
 import type { Program } from './steps/program.ts';
 
@@ -55,7 +55,7 @@ export function buildKernels(
 ): Promise<BuiltKernel[]> {
   const { platform, simd, selfContained } = options;
   const { spirv } = program;
-  const emit = new Set(checkEmit(options.emit ?? ['isa', 'nir'], 'emit'));
+  const emit = new Set(checkEmit(options.emit ?? DEFAULT_EMIT, 'emit'));
   const names = chooseKernels(build, program, options.entry);
   const prefixes = prefixesOf(names, options);
   const wanted = { nir: emit.has('nir'), asm: emit.has('asm') || emit.has('header'), details };

@@ -5,8 +5,10 @@ export { compileLibrary, type LibraryResult } from '../driver/compile-library.ts
 export { type InspectedKernel, type Inspection, inspect } from '../driver/inspect.ts';
 export type { CompileOptions, Emit, LibraryOptions } from '../driver/options/options.ts';
 export { onProgress, type Progress } from '../driver/workers/progress.ts';
+export type { Image, ImageDataLike, Sampler } from '../kernel/image.ts';
 export type { Kernel, KernelArg, ProgData, Reloc, ValueLayout } from '../kernel/kernel.ts';
-export type { ArgsOf, PackedArgsOf, TypedKernel } from '../kernel/typed-kernel.ts';
+export type { ArgsOf, ElementsOf, PackedArgsOf, TypedKernel, Unpacked } from '../kernel/typed-kernel.ts';
+export type { ZebinKernel } from '../kernel/zebin-kernel.ts';
 export type { Library } from '../pipeline/build-library.ts';
 export { type LinkOptions, link } from '../spirv/link.ts';
 export { type InterfaceVariable, type ReflectedEntryPoint, type Reflection, reflect } from '../spirv/reflect.ts';

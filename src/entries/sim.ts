@@ -7,6 +7,7 @@ export type { PositionalArg } from '../launch/arguments.ts';
 export { LaunchError } from '../launch/errors.ts';
 export type { Sizes } from '../launch/geometry.ts';
 export type { ProgramState } from '../launch/load-segments.ts';
+export { packArray, packHalves, unpackArray, unpackHalves } from '../launch/pack-array.ts';
 export { dispatch, type Launch, type Statistics } from '../sim/dispatch.ts';
 export { SimulationError } from '../sim/errors.ts';
 export type { RunOptions } from '../sim/run-options.ts';

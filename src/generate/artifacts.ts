@@ -5,7 +5,7 @@ import { type ResolvedSettings, toCompileOptions, toLibraryOptions } from '../co
 import type { BuildReport } from '../driver/build.ts';
 import { compile } from '../driver/compile.ts';
 import { compileLibrary } from '../driver/compile-library.ts';
-import type { Emit } from '../driver/options/options.ts';
+import { DEFAULT_EMIT, type Emit } from '../driver/options/options.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import { kernelDeclarations, libraryDeclarations } from '../output/declarations.ts';
 import { defaultKernelName } from '../output/default-kernel.ts';
@@ -38,14 +38,14 @@ export interface Artifacts extends BuildReport {
 
 const OPTIONAL_FIELDS = ['nir', 'spirv', 'asm', 'header'] as const;
 
-function withFields(kernel: Kernel, emit: Emit[]): Kernel {
+function withFields(kernel: Kernel, emit: readonly Emit[]): Kernel {
   const copy: Partial<Kernel> = { ...kernel };
   for (const field of OPTIONAL_FIELDS) if (!emit.includes(field)) delete copy[field];
   return copy as Kernel;
 }
 
 async function kernelArtifacts(files: string[], settings: ResolvedSettings, kinds: OutputKind[]): Promise<Artifacts> {
-  const moduleFields = kinds.includes('module') || kinds.includes('types') ? (settings.emit ?? ['nir']) : [];
+  const moduleFields = kinds.includes('module') || kinds.includes('types') ? (settings.emit ?? DEFAULT_EMIT) : [];
   const emit = OPTIONAL_FIELDS.filter((field) => moduleFields.includes(field) || kinds.includes(field));
   const { kernels: byName, spirv, ...report } = await compile({ ...toCompileOptions(files, settings), emit });
   const kernels = Object.values(byName);

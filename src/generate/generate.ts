@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { ResolvedConfig } from '../config/config.ts';
 import type { BuildReport } from '../driver/build.ts';
 import { BuildError } from '../driver/build-error.ts';
+import { symbolClashes } from '../output/symbol-clashes.ts';
 import { badInput, CompileError, type Diagnostic } from '../support/errors.ts';
 import { settleAll } from '../support/settle-all.ts';
 import type { FileContent } from '../support/write-file.ts';
@@ -31,6 +32,15 @@ async function runJob(job: Job, outDir: string): Promise<Generated> {
   }
 }
 
+function headerClashes({ file, outDir }: ResolvedConfig, jobs: Job[], results: Generated[]): Diagnostic[] {
+  const headers = jobs.flatMap(({ name, stem }, i) => {
+    const origin = stem + EXTENSIONS.header;
+    const text = results[i].files.get(join(outDir, origin));
+    return typeof text === 'string' ? { origin, text, group: name } : [];
+  });
+  return symbolClashes(headers, "'prefix'").map((message) => ({ file, line: 0, column: 0, message }));
+}
+
 /** A source that is compiled for several platforms says the same on each. */
 const distinct = <T>(items: T[]): T[] => [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 
@@ -44,7 +54,7 @@ export async function generate(config: ResolvedConfig, only?: string[]): Promise
   return {
     files: new Map(results.flatMap(({ files }) => [...files])),
     errors: distinct(results.flatMap(({ errors }) => errors)),
-    warnings: distinct(results.flatMap(({ warnings }) => warnings)),
+    warnings: distinct([...results.flatMap(({ warnings }) => warnings), ...headerClashes(config, jobs, results)]),
     dependencies: distinct([config.file, ...results.flatMap(({ dependencies }) => dependencies)]),
     missing: distinct(results.flatMap(({ missing }) => missing)),
   };

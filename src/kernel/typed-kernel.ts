@@ -1,7 +1,7 @@
 import type { Kernel } from './kernel.ts';
 
 /**
- * A kernel whose arguments the type checker knows. Generated declarations give this type to each import.
+ * A kernel whose arguments the type checker knows. Generated declarations give each import this shape.
  * `Buffers` names the arguments that point to global or constant memory.
  */
 export interface TypedKernel<Name extends string, Args, Buffers extends keyof Args = never> extends Kernel {
@@ -23,3 +23,27 @@ export type PackedArgsOf<K, Untyped = Record<string, unknown>> =
       ? { [Name in keyof Args]: Name extends Buffers ? bigint | number : Args[Name] }
       : Untyped
     : Untyped;
+
+/** For each buffer whose elements `K` describes, the type of one element. */
+export type ElementsOf<K> = K extends { readonly '~types'?: { elements: infer Elements } }
+  ? '~types' extends keyof K
+    ? Elements
+    : Record<string, unknown>
+  : Record<string, unknown>;
+
+type EveryMember<Union> = (Union extends unknown ? (member: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never;
+
+type UnpackedParts<Parts> = { -readonly [Key in keyof Parts]: Unpacked<Parts[Key]> };
+
+/** A value as it is read back: a 64-bit integer is a `bigint`, a list is an array, and a union has all its fields. */
+export type Unpacked<Value> = unknown extends Value
+  ? unknown
+  : [Value] extends [number | bigint]
+    ? bigint extends Value
+      ? bigint
+      : number
+    : [Value] extends [ArrayBufferView]
+      ? Uint8Array
+      : UnpackedParts<EveryMember<Exclude<Value, ArrayBufferView>>>;

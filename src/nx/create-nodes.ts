@@ -93,10 +93,22 @@ async function nodesOf(file: string, targetName: string, workspaceRoot: string):
 
 export const createNodes: CreateNodes = [
   `**/{${CONFIG_NAMES.join(',')}}`,
-  (configFiles, options, { workspaceRoot }) => {
+  async (configFiles, options, { workspaceRoot }) => {
     const { targetName = 'clc' } = fields<NxPluginOptions>({ targetName: text })(options ?? {}, '');
-    return Promise.all(
-      configFiles.map(async (file) => [file, await nodesOf(join(workspaceRoot, file), targetName, workspaceRoot)]),
-    );
+    const partialResults: [string, Nodes][] = [];
+    const errors: [string, unknown][] = [];
+    for (const file of configFiles) {
+      await nodesOf(join(workspaceRoot, file), targetName, workspaceRoot).then(
+        (nodes) => partialResults.push([file, nodes]),
+        (error) => errors.push([file, error]),
+      );
+    }
+    if (errors.length === 0) return partialResults;
+    // Nx knows this error by its name. It blames each bad file, and keeps the projects of the others.
+    throw Object.assign(new Error('some config files are wrong'), {
+      name: 'AggregateCreateNodesError',
+      errors,
+      partialResults,
+    });
   },
 ];

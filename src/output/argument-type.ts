@@ -1,3 +1,4 @@
+import type { ImageKind } from '../kernel/image.ts';
 import type { FieldLayout, KernelArg, ScalarName, ValueLayout } from '../kernel/kernel.ts';
 import { nameLiteral } from './js-syntax.ts';
 
@@ -18,14 +19,30 @@ const TYPED_ARRAYS: Record<ScalarName, string> = {
 /** Longer arrays lose their length, as a tuple that long makes errors unreadable. */
 const LONGEST_TUPLE = 16;
 
-export function isBuffer({ addressSpace }: KernelArg): boolean {
-  return addressSpace === 'global' || addressSpace === 'constant';
+const IMAGE_DIMENSIONS: Record<ImageKind, number> = {
+  '1d': 1,
+  '1dBuffer': 1,
+  '1dArray': 2,
+  '2d': 2,
+  '2dArray': 3,
+  '3d': 3,
+};
+
+export function isBuffer({ addressSpace, image }: KernelArg): boolean {
+  return !image && (addressSpace === 'global' || addressSpace === 'constant');
 }
 
 /** The TypeScript type of what `dispatch` takes for an argument. */
 export function argumentType(arg: KernelArg): string {
+  if (arg.image) return imageType(arg.image.kind);
+  if (arg.sampler) return 'Sampler';
   if (arg.addressSpace === 'local') return '{ local: number }';
   return isBuffer(arg) ? bufferType(arg.layout) : valueType(arg.layout);
+}
+
+function imageType(kind: ImageKind): string {
+  const image = `ImagePixels & { size: ${listType('number', IMAGE_DIMENSIONS[kind], undefined)} }`;
+  return kind === '2d' ? `(${image}) | ImageDataLike` : image;
 }
 
 function bufferType(layout: ValueLayout): string {
@@ -33,7 +50,7 @@ function bufferType(layout: ValueLayout): string {
   return 'scalar' in layout ? TYPED_ARRAYS[layout.scalar] : 'ArrayBufferView';
 }
 
-function valueType(layout: ValueLayout): string {
+export function valueType(layout: ValueLayout): string {
   switch (layout.kind) {
     case 'scalar':
       return scalarType(layout.scalar);

@@ -1,11 +1,10 @@
-import type { Kernel } from '../kernel/kernel.ts';
 import { exportList, GENERATED_NOTICE, localName, nameLiteral, stringLiteral } from './js-syntax.ts';
 
 const PREAMBLE = `${GENERATED_NOTICE}
 const bytes = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));`;
 
 /** An ES module of plain data. Each kernel is a declaration without side effects, so bundlers drop unused ones. */
-export function kernelModule(kernels: Kernel[], defaultName?: string): string {
+export function kernelModule(kernels: { name: string }[], defaultName?: string): string {
   const declarations = kernels.map((kernel, index) => `const ${localName(index)} = ${objectLines(kernel)};`);
   const names = kernels.map(({ name }) => name);
   return `${[PREAMBLE, ...declarations, exportList(names, defaultName)].join('\n')}\n`;

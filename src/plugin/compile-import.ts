@@ -2,6 +2,7 @@ import { mergeSettings, type ResolvedSettings, toCompileOptions, toLibraryOption
 import type { BuildInputs } from '../driver/build-error.ts';
 import { compile } from '../driver/compile.ts';
 import { compileLibrary } from '../driver/compile-library.ts';
+import { DEFAULT_EMIT } from '../driver/options/options.ts';
 import { type ExportTypes, kernelTypes, LIBRARY_TYPES } from '../output/declarations.ts';
 import { defaultKernelName } from '../output/default-kernel.ts';
 import { kernelModule, libraryModule } from '../output/es-module.ts';
@@ -63,7 +64,7 @@ async function library(file: string, settings: ResolvedSettings): Promise<Outcom
 }
 
 async function kernels(file: string, settings: ResolvedSettings, wantsHeaders: boolean): Promise<Outcome> {
-  const { emit = ['isa', 'nir'], entry } = settings;
+  const { emit = [...DEFAULT_EMIT], entry } = settings;
   const options = toCompileOptions([file], { ...settings, emit: wantsHeaders ? [...emit, 'header'] : emit });
   const { kernels: byName, prefixes, warnings, dependencies, missing } = await compile(options);
 

@@ -34,7 +34,7 @@ export function esbuildFactory(options?: Options): UnpluginOptions {
         contents: code,
         errors: errors.map(toMessage),
         warnings: warnings.map(toMessage),
-        watchFiles: dependencies,
+        watchFiles: [...dependencies, ...missing],
         // What is missing may be a file or a folder. For a watched folder, esbuild compares only the names in it.
         watchDirs: missing.map((absent) => dirname(absent)),
       };

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
+import { type CHeader, symbolClashes } from '../output/symbol-clashes.ts';
 import type { CompiledImport } from './compile-import.ts';
 import { requestKey } from './request.ts';
 
@@ -15,14 +16,17 @@ export interface HeaderFiles {
  */
 export function headerFiles(imports: Iterable<CompiledImport>, folder: string): HeaderFiles {
   const importByTextByPrefix = new Map<string, Map<string, string>>();
+  const fileByPrefix = new Map<string, string>();
   for (const { request, headers } of imports) {
     for (const { prefix, text } of headers) {
       const importByText = importByTextByPrefix.get(prefix) ?? new Map<string, string>();
+      fileByPrefix.set(prefix, request.file);
       importByTextByPrefix.set(prefix, importByText.set(text, requestKey(request)));
     }
   }
 
   const result: HeaderFiles = { files: new Map(), warnings: [] };
+  const onePerPrefix: CHeader[] = [];
   for (const [prefix, importByText] of importByTextByPrefix) {
     const clashes = importByText.size > 1;
     const origins = [...importByText].map(([text, origin]) => {
@@ -30,11 +34,13 @@ export function headerFiles(imports: Iterable<CompiledImport>, folder: string): 
       result.files.set(posix.join(folder, name), text);
       return `\n  ${name} is from ${origin}`;
     });
+    onePerPrefix.push({ origin: `${prefix}.h`, text: [...importByText.keys()][0], group: fileByPrefix.get(prefix) });
     if (clashes) {
       result.warnings.push(
         `several headers would be ${prefix}.h; give each import its own prefix=${origins.sort().join('')}`,
       );
     }
   }
+  result.warnings.push(...symbolClashes(onePerPrefix, 'prefix= (with entry=, for kernels of one file)'));
   return result;
 }

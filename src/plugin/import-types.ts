@@ -1,14 +1,16 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { relative } from 'node:path';
+import type { BuildInputs } from '../driver/build-error.ts';
 import { ambientDeclarations } from '../output/ambient-declarations.ts';
 import { GENERATED_NOTICE } from '../output/js-syntax.ts';
 import { badInput, type Diagnostic, diagnosticAt } from '../support/errors.ts';
 import { writeFileIfChanged } from '../support/write-file.ts';
 import type { CompiledImport } from './compile-import.ts';
 import { type ImportRequest, requestKey } from './request.ts';
-import { kernelSpecifiers, SCRIPT_FILE, scriptFiles, specifierResolver } from './scan-imports.ts';
+import { ImportScanner, SCRIPT_FILE } from './scan/import-scanner.ts';
 
-export interface TypesReport {
+/** Its inputs leave out the project's own scripts. */
+export interface TypesReport extends BuildInputs {
   file: string;
   /** How many kernel imports were found. */
   count: number;
@@ -27,19 +29,18 @@ export interface TypesReport {
 export class ImportTypes {
   readonly #root: string;
   readonly #compile: (request: ImportRequest) => Promise<CompiledImport>;
-  #scripts: string[] | undefined;
-  readonly #specifiersByScript = new Map<string, string[]>();
+  #scanner: ImportScanner;
   readonly #compiled = new Map<string, CompiledImport>();
 
   constructor(root: string, compile: (request: ImportRequest) => Promise<CompiledImport>) {
     this.#root = root;
     this.#compile = compile;
+    this.#scanner = new ImportScanner(root);
   }
 
   /** Forgets all that was read, and takes the given results in place of compiling again. */
   reset(known: Iterable<CompiledImport> = []): void {
-    this.#scripts = undefined;
-    this.#specifiersByScript.clear();
+    this.#scanner = new ImportScanner(this.#root);
     this.#compiled.clear();
     for (const compiled of known) this.#compiled.set(requestKey(compiled.request), compiled);
   }
@@ -52,18 +53,11 @@ export class ImportTypes {
     );
     for (const [key] of stale) this.#compiled.delete(key);
     if (!SCRIPT_FILE.test(path)) return stale.length > 0 || /\.(?:cl|spv)$|[jt]sconfig.*\.json$/.test(path);
-    if (!this.#specifiersByScript.has(path)) this.#scripts = undefined;
-    const before = this.#specifiersByScript.get(path) ?? [];
-    this.#specifiersByScript.delete(path);
-    return before.length > 0 || kernelSpecifiers(path).length > 0;
+    return this.#scanner.invalidate(path);
   }
 
   async write(file: string): Promise<TypesReport> {
-    const resolve = specifierResolver(this.#root);
-    this.#scripts ??= scriptFiles(this.#root);
-    const found = this.#scripts.flatMap((script) =>
-      this.#specifiersOf(script).map((specifier) => ({ script, specifier, request: resolve(specifier, script) })),
-    );
+    const { imports: found, followed } = this.#scanner.scan();
     const requests = new Map(found.flatMap(({ request }) => (request ? [[requestKey(request), request]] : [])));
     const results = await Promise.all([...requests].map(([key, request]) => this.#compileOnce(key, request)));
 
@@ -82,13 +76,9 @@ export class ImportTypes {
     });
     const changed = (requests.size > 0 || existsSync(file)) && writeFileIfChanged(file, text);
     const errors = results.flatMap((result) => result.errors);
-    return { file, count: requests.size, changed, warnings, unresolved, errors };
-  }
-
-  #specifiersOf(script: string): string[] {
-    const specifiers = this.#specifiersByScript.get(script) ?? kernelSpecifiers(script);
-    this.#specifiersByScript.set(script, specifiers);
-    return specifiers;
+    const dependencies = [...followed, ...results.flatMap((result) => result.dependencies)];
+    const missing = results.flatMap((result) => result.missing);
+    return { file, count: requests.size, changed, warnings, unresolved, errors, dependencies, missing };
   }
 
   async #compileOnce(key: string, request: ImportRequest): Promise<CompiledImport> {

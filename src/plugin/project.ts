@@ -1,11 +1,13 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
+import { statOf } from '../support/file-stamps.ts';
 import { type CompiledImport, compileImport, failedImport } from './compile-import.ts';
 import { type HeaderFiles, headerFiles } from './header-files.ts';
 import { ImportTypes, type TypesReport } from './import-types.ts';
 import { checkOptions, configCandidates, loadProjectSettings, type Options, type ProjectSettings } from './options.ts';
 import { withProgressLine } from './progress-line.ts';
 import { type ImportRequest, requestKey } from './request.ts';
+import { ImportScanner } from './scan/import-scanner.ts';
 
 const MAX_ATTEMPTS = 3;
 
@@ -68,7 +70,9 @@ export class Project {
   isRootCertain(): boolean {
     if (this.#options.root || this.#options.dts) return true;
     const root = join(realpathSync(this.#root), sep);
-    return [...this.#loaded.values()].some(({ request }) => request.file.startsWith(root));
+    const files = [...this.#loaded.values()].map(({ request }) => request.file);
+    if (files.some((file) => file.startsWith(root))) return true;
+    return files.length > 0 && existsSync(join(root, 'package.json')) && importsAnyOf(root, files);
   }
 
   /** For hosts that stay up between changes. Writes the types file if the change bears on it. */
@@ -97,12 +101,13 @@ export class Project {
     return configCandidates(this.#options, this.#root);
   }
 
-  /** A bundler watches a header only once it has been told of it, and so would miss an edit made during the compile. */
+  /** A header is watched only once the compile has named it, which would miss an edit made meanwhile. */
   async #compile(request: ImportRequest): Promise<CompiledImport> {
     for (let attempt = 1; ; attempt++) {
       const startMs = Date.now();
       const compiled = await this.#compileOnce(request);
-      if (attempt === MAX_ATTEMPTS || !compiled.dependencies.some((file) => savedSince(file, startMs))) return compiled;
+      const isStale = [...compiled.dependencies, ...compiled.missing].some((file) => savedSince(file, startMs));
+      if (!isStale || attempt === MAX_ATTEMPTS) return compiled;
     }
   }
 
@@ -118,8 +123,12 @@ export class Project {
   }
 }
 
+function importsAnyOf(root: string, kernelFiles: string[]): boolean {
+  return new ImportScanner(root).scan().imports.some(({ request }) => request && kernelFiles.includes(request.file));
+}
+
 /** A time in the future comes from another machine's clock, and says nothing. */
 function savedSince(file: string, startMs: number): boolean {
-  const savedMs = Math.floor(statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  const savedMs = Math.floor(statOf(file)?.ctimeMs ?? 0);
   return savedMs > startMs && savedMs <= Date.now();
 }

@@ -1,29 +1,26 @@
 /** Rollup and Rolldown. Vite's builds use the same hooks. */
 
-import { randomUUID } from 'node:crypto';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import type { Plugin, PluginContext } from 'rollup';
+import type { Plugin, PluginContext, ResolveIdHook, ResolveIdResult } from 'rollup';
 import type { UnpluginOptions } from 'unplugin';
 import { finishTypes, type Host } from './factory.ts';
-import { MissingFiles } from './missing-files.ts';
+import { InputWatcher } from './input-watcher.ts';
 import { parseModuleId, toModuleId } from './module-id.ts';
 import type { Project } from './project.ts';
+import { RebuildTrigger } from './rebuild-trigger.ts';
 import { KERNEL_ID, parseRequest } from './request.ts';
 
 /** Resolves the path apart from its query, which resolvers would take for part of the path. */
-const RESOLVE_ID: Plugin['resolveId'] = {
-  filter: { id: KERNEL_ID },
-  async handler(source, importer, options) {
-    const request = parseRequest(source);
-    if (!request?.query) return null;
-    const resolved = await this.resolve(request.file, importer, { ...options, skipSelf: true });
-    if (!resolved) return null;
-    const file = resolved.id.replace(/\?.*/s, '');
-    return { ...resolved, id: resolved.external ? `${file}?${request.query}` : toModuleId({ ...request, file }) };
-  },
-};
+export async function resolveKernelId(
+  this: PluginContext,
+  ...[source, importer, options]: Parameters<ResolveIdHook>
+): Promise<ResolveIdResult> {
+  const request = parseRequest(source);
+  if (!request?.query) return null;
+  const resolved = await this.resolve(request.file, importer, { ...options, skipSelf: true });
+  if (!resolved) return null;
+  const file = resolved.id.replace(/\?.*/s, '');
+  return { ...resolved, id: resolved.external ? `${file}?${request.query}` : toModuleId({ ...request, file }) };
+}
 
 export interface RollupHost extends Host {
   hooks: { rollup: Partial<Plugin>; rolldown: UnpluginOptions['rolldown'] };
@@ -31,17 +28,17 @@ export interface RollupHost extends Host {
 
 export function rollupHost(project: Project): RollupHost {
   const trigger = new RebuildTrigger();
-  const missingFiles = new MissingFiles(() => trigger.fire());
+  const inputs = new InputWatcher(() => trigger.fire());
 
   const rollup: Partial<Plugin> = {
     options({ cwd }: { cwd?: string; input?: unknown }) {
       if (cwd) project.attach({ root: cwd, hasOutput: true }); // Only Rolldown has this option.
     },
     buildStart() {
-      missingFiles.clear();
+      trigger.rest();
       project.startBuild();
     },
-    resolveId: RESOLVE_ID,
+    resolveId: { filter: { id: KERNEL_ID }, handler: resolveKernelId },
     async buildEnd() {
       for (const warning of await finishTypes(project)) this.warn(warning);
     },
@@ -54,43 +51,22 @@ export function rollupHost(project: Project): RollupHost {
       },
     },
     closeWatcher() {
-      missingFiles.clear();
+      inputs.clear();
       trigger.remove();
     },
   };
 
   return {
     hooks: { rollup, rolldown: rollup as UnpluginOptions['rolldown'] },
-    request: (_, id) => parseModuleId(id),
-    watch(context, { dependencies, missing }, id) {
-      for (const file of dependencies) context.addWatchFile(file);
+    request(_, id) {
+      inputs.delete(id); // Its changes so far are about to be compiled.
+      return parseModuleId(id);
+    },
+    watch(context, compiled, id) {
+      for (const file of compiled.dependencies) context.addWatchFile(file);
       if (!(context as unknown as PluginContext).meta.watchMode) return;
-      missingFiles.set(id, missing);
+      inputs.set(id, compiled);
       context.addWatchFile(trigger.path());
     },
-  };
-}
-
-/** A file of our own for the bundler to watch, since it cannot be relied on to watch one that does not exist. */
-class RebuildTrigger {
-  #path: string | undefined;
-
-  path(): string {
-    if (!this.#path) {
-      this.#path = join(mkdtempSync(join(tmpdir(), 'clc-watch-')), 'trigger');
-      process.once('exit', this.remove);
-      this.fire();
-    }
-    return this.#path;
-  }
-
-  fire(): void {
-    writeFileSync(this.path(), randomUUID());
-  }
-
-  readonly remove = (): void => {
-    if (this.#path) rmSync(dirname(this.#path), { recursive: true, force: true });
-    process.off('exit', this.remove);
-    this.#path = undefined;
   };
 }

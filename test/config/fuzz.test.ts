@@ -93,7 +93,8 @@ test("the API's options", async () => {
   const files = [join(writeTree(tempFolder(), { 'k.cl': storing(1) }), 'k.cl')];
   const cache = tempFolder();
   // Not `cache` or `clang`: any text there is a folder to write or a program to run.
-  const keys = 'files flags fp64 link timeout readableRoot platform entry emit simd prefix selfContained gfxVersion';
+  const keys =
+    'files D std includeDirs gfx flags fp64 link timeout readableRoot platform entry emit simd prefix selfContained gfxVersion';
   const property = fc.asyncProperty(optionsWith(keys.split(' ')), async (options) => {
     await expectNoCrash(() => compile({ files, cache, platform: 'adl', ...options }));
     await expectNoCrash(() => compileLibrary({ files, cache, gfxVersion: 12, ...options }));

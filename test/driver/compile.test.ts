@@ -45,6 +45,16 @@ test('emit chooses the optional fields, and never changes the code', async () =>
   expect(kernels[2].header).toContain(kernels[3].asm);
 });
 
+test('D, std and includeDirs mean what they do in a query or a config file', async () => {
+  writeTree(folder, { 'sum.cl': `#include <value.h>\n${storing('VALUE + A + __OPENCL_C_VERSION__')}` });
+  const options = { files: at('sum.cl'), D: { A: 1000 }, std: '1.2', includeDirs: at('inc'), cache: false };
+  expect(storedBy((await compile({ ...options, platform: 'adl' })).kernels.k)).toBe(1141);
+  expect(storedBy((await inspect({ ...options, D: 'A=0', platform: 'adl' })).kernels.k.kernel)).toBe(141);
+  const library = { ...options, files: at('lib/math.cl'), D: ['twice=renamed'], gfx: 12 };
+  expect(await compileLibrary(library)).toMatchObject({ prefix: 'gfx12_clc_math', functions: [{ name: 'renamed' }] });
+  await expect(compileLibrary({ ...library, gfxVersion: 9 })).rejects.toThrow('they differ');
+});
+
 test('a prefix names one kernel, and starts the names of several', async () => {
   expect((await build('two.cl', { prefix: 'p' })).prefixes).toEqual({ one: 'p_one', two: 'p_two' });
   const { kernels } = await build('two.cl', { prefix: 'p', entry: 'one', emit: 'header' });

@@ -14,6 +14,7 @@ const SOURCES = {
   'my inc/value.h': '#define VALUE 1\n',
   'math.cl': 'int twice(int x) { return 2 * x; }\n',
 };
+const cache = tempFolder();
 const project = (config) => writeTree(tempFolder(), { ...SOURCES, 'clc.config.json': config });
 const importText = (path) => import(`data:text/javascript;base64,${readFileSync(path, 'base64')}`);
 const valueIn = async (path) => storedBy((await importText(path)).default);
@@ -61,6 +62,27 @@ test('clang runs once for all platforms, even without a cache, and an error is t
     expect(errors).toMatchObject([{ file: join(folder, 'bad.cl'), line: 1 }]);
   });
   expect(steps).toEqual(['bad.cl', 'k for adl', 'k for dg2', 'k for mtl', 'k.cl']);
+});
+
+test.each([
+  ['nothing, for two generations', { platforms: ['adl', 'dg2'], kernels: ['k.cl'] }, []],
+  ['nothing, for versions of a library', { gfxVersions: [9, 12], libraries: ['math.cl'] }, []],
+  ['nothing, with prefixes', { platforms: ['adl', 'tgl'], kernels: [{ files: 'k.cl', prefix: 'k' }] }, []],
+  ['kernels of one file', { kernels: ['clash.cl'] }, [/clash.adl.h defines gfx12_clc_k_code twice.*rename/]],
+  ['platforms of one generation', { platforms: ['adl', 'tgl'], kernels: ['k.cl'] }, [/k.adl.h and k.tgl.h .*'prefix'/]],
+  ['one file with two macros', { kernels: ['k.cl', { files: 'k.cl', name: 'b', D: 'B' }] }, [/k.adl.h and b.adl.h/]],
+  ['a keyword', { kernels: [{ files: 'k.cl', prefix: 'class' }] }, [/class, which is a keyword/]],
+  [
+    'two libraries',
+    { gfx: 12, libraries: ['math.cl', { files: 'math.cl', name: 'b', prefix: 'b' }] },
+    [/define twice/],
+  ],
+])('symbols that clash in headers: %s', async (_, config, messages) => {
+  const folder = writeTree(project({}), { 'clash.cl': storing(1) + storing(2).replace(' k(', ' k_code(') });
+  const { warnings } = await generate(
+    resolveConfig({ platform: 'adl', cache, ...config }, join(folder, 'clc.config.json')),
+  );
+  expect(warnings.map(({ message }) => message)).toEqual(messages.map((message) => expect.stringMatching(message)));
 });
 
 test('--watch recovers from a bad config and a missing header, and follows edits to both', async () => {

@@ -102,3 +102,15 @@ test('inputs cover a header that a macro names, and a name is one word in the co
   expect(outputs).toEqual(["{workspaceRoot}/gpu/generated/it's; $x.adl.*.bin"]);
   expect(runTool('sh', ['-c', `printf '%s\\n' ${command}`]).stdout).toContain("\n--only=it's; $x\n");
 });
+
+test('Nx blames a bad config file alone, and gets the projects of the others', async () => {
+  const { cwd, nx } = checkout();
+  writeTree(cwd, { 'other/clc.config.json': { platform: 'nothing' } });
+  const files = ['gpu/clc.config.json', 'other/clc.config.json'];
+  await expect(createNodes[1](files, {}, { workspaceRoot: cwd })).rejects.toMatchObject({
+    errors: [[files[1], expect.any(Error)]],
+    partialResults: [[files[0], { projects: { gpu: {} } }]],
+  });
+  const { stdout, stderr } = await nx('show projects').catch((error) => error);
+  expect(stdout + stderr).toMatch(/- other.clc\.config\.json:\s.*nothing/);
+});

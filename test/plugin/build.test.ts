@@ -225,6 +225,16 @@ describe('options', () => {
     expect((await rollup.build(project)).error).toMatch(message);
   });
 
+  test('headers that cannot be included together get a warning', async () => {
+    const project = createProject({
+      'ops.cl': storing(1, 'k') + storing(2, 'k_code'),
+      'main.js': "export * from './ops.cl?platform=adl';",
+    });
+    expect((await rollup.build(project)).warnings).toEqual([
+      expect.stringMatching(/gfx12_clc_k\.h and gfx12_clc_k_code\.h both define gfx12_clc_k_code.*prefix=/),
+    ]);
+  });
+
   test('an unknown option is refused', async () => {
     const { error } = await rollup.build(createProject(HEADLINE), { platfrom: 'adl' });
     expect(error).toMatch(/unknown option 'platfrom'/);
@@ -265,6 +275,16 @@ describe('Vite builds', () => {
     expect(aliased).toBe(relative);
     expect([aliased, ...Object.values(all)].map(resultOf)).toEqual([9, 7, 9]);
     expect(project.read('clc-env.d.ts')).toContain('shared/value.cl?platform=adl');
+  });
+
+  test('a space in the query of import.meta.glob is a space, and a typed + is a plus sign', async () => {
+    const project = createProject({
+      'value.cl': storing('N'),
+      'main.js': `export { default as typed } from './value.cl?D=N%3D1+2';
+        export const all = import.meta.glob('./*.cl', { query: { D: 'N=sizeof(unsigned int)+1' }, eager: true });`,
+    });
+    const { typed, all } = await bundle(BUNDLERS.vite, project, { platform: 'adl', headers: false });
+    expect([typed, all['./value.cl'].default].map(resultOf)).toEqual([3, 5]);
   });
 
   test('?raw is left to Vite', async () => {

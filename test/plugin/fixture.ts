@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, realpathSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -69,4 +70,10 @@ export function eventQueue() {
         }
       }),
   };
+}
+
+/** Each `@ts-expect-error` in the project is an assertion too: tsc fails on one that finds no error. */
+export function typeErrors(project, ...args) {
+  const tsc = join(REPOSITORY, 'node_modules/typescript/bin/tsc');
+  return spawnSync(process.execPath, [tsc, ...args], { cwd: project.root, encoding: 'utf8' }).stdout;
 }

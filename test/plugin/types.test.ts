@@ -1,18 +1,18 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { compile } from 'unplugin-clc';
 import { expect, test } from 'vitest';
 import { kernelDeclarations, libraryDeclarations } from '../../src/output/declarations.ts';
 import { kernelModule } from '../../src/output/es-module.ts';
-import { kernelSpecifiers } from '../../src/plugin/scan-imports.ts';
+import { ImportScanner } from '../../src/plugin/scan/import-scanner.ts';
 import { runBin } from '../support/built-package.ts';
 import { BUNDLERS } from './bundlers.ts';
-import { CACHE, createProject, importText, REPOSITORY, storing } from './fixture.ts';
+import { CACHE, createProject, importText, storing, typeErrors } from './fixture.ts';
 
 const TSCONFIG = JSON.stringify({
   compilerOptions: {
     strict: true,
+    exactOptionalPropertyTypes: true,
     noEmit: true,
     module: 'preserve',
     lib: ['es2022'],
@@ -20,12 +20,6 @@ const TSCONFIG = JSON.stringify({
     paths: { '@/*': ['./src/*'] },
   },
 });
-
-/** Each `@ts-expect-error` in the project is an assertion too: tsc fails on one that finds no error. */
-function typeErrors(project) {
-  const tsc = join(REPOSITORY, 'node_modules/typescript/bin/tsc');
-  return spawnSync(process.execPath, [tsc], { cwd: project.root, encoding: 'utf8' }).stdout;
-}
 
 const SHAPES = `
   typedef struct { float2 at; struct { uchar id; long big; } tag; int weights[3]; } Light;
@@ -37,7 +31,7 @@ const SHAPES = `
   kernel void delete(void) {}`;
 
 const USES = `
-  import { dispatch, packArgs } from 'unplugin-clc/sim';
+  import { dispatch, packArgs, packArray, unpackArray } from 'unplugin-clc/sim';
   import { shade, delete as remove } from './shapes.cl?platform=adl';
   import none from './shapes.cl?platform=adl';
   // @ts-expect-error: no such kernel
@@ -72,6 +66,17 @@ const USES = `
   packArgs(shade, { global, args: { ...values, out: 0x1000n, in: 0x2000n, all: 0x3000n } });
   // @ts-expect-error: a real launch needs an address
   packArgs(shade, { global, args });
+
+  dispatch(shade, { global, args: { ...args, out: packArray(shade, 'out', 1), all: packArray(shade, 'all', [light]) } });
+  // @ts-expect-error: a field is missing
+  packArray(shade, 'all', [{ at: [1, 2] }]);
+  // @ts-expect-error: not a buffer
+  packArray(shade, 'n', [1]);
+  const [back] = unpackArray(shade, 'all', args.all);
+  back satisfies { at: [number, number]; tag: { id: number; big: bigint }; weights: [number, number, number] };
+  // @ts-expect-error: it is a bigint, and not any
+  back.tag.big satisfies number;
+  packArray(shade, 'all', [back]);
 
   dispatch(floats, { global, args: { out: new Float32Array(1) } });
   dispatch(floats, { global, args: [{ buffer: new Uint8Array(4) }] });
@@ -208,9 +213,19 @@ test('the scanner finds every form of import, and nothing else', () => {
       /**
        * import h from './h.cl';
        */
+      /* import l from './l.cl'; */ run(); // import m from './m.cl';
+      const n = "import n from './n.cl'", o = /import 'o.cl'/, p = Array.from('./p.cl'), q = \`
+        import q from './q.cl';\`;
       import i from './i.cl?raw';
       const j = './j.cl', k = import(\`./\${j}.cl\`);`,
+    'page.tsx': "const text = <p>Don't import './r.cl'</p>;\nimport './s.cl';",
+    'page.vue': `<!-- <script>import './t.cl'</script> --><p>\` import './u.cl'</p><script generic="A<B>">import './v.cl'</script>`,
+    'page.astro': "---\nimport './w.cl';\n---\nimport './x.cl'",
+    'nested/package.json': {},
+    'nested/unused.ts': "import './y.cl';",
+    'dist/built.js': "import './z.cl';",
   });
   const found = ['./a.cl', './b.cl?platform=adl', './c.spv?entry=c', './d.cl', './e.cl?nir', './f.cl'];
-  expect(kernelSpecifiers(project.path('all.ts'))).toEqual(found);
+  const { imports } = new ImportScanner(project.root).scan();
+  expect(imports.map(({ specifier }) => specifier)).toEqual([...found, './w.cl', './s.cl', './v.cl']);
 });

@@ -1,6 +1,6 @@
 /** A kernel as a C header, line for line in the layout of Mesa 24.1's `intel_clc`. */
 
-import type { Reloc } from '../../kernel/kernel.ts';
+import type { PushBlock, Reloc } from '../../kernel/kernel.ts';
 import { invariant } from '../../support/errors.ts';
 import { SELF_CONTAINED_TYPES } from './c-header-types.ts';
 import type { KernelImage } from './kernel-sha1.ts';
@@ -9,7 +9,7 @@ export interface HeaderOptions {
   /** A C identifier: the name of the `struct brw_kernel`, and the start of every other name. */
   prefix: string;
   assembly: string;
-  /** Declare the types here, and keep to ISO C. */
+  /** Declare the types here, and keep to what both C99 and C++17 have. */
   selfContained?: boolean;
 }
 
@@ -36,48 +36,87 @@ function codeLines(code: Uint8Array): string[] {
   return lines;
 }
 
-function progDataLines({ progData: data, relocs }: KernelImage, prefix: string): string[] {
-  const pushBlocks = { per_thread: data.push.perThread, cross_thread: data.push.crossThread };
-  const fields: Record<string, string | number | boolean> = {
-    'base.nr_params': data.nrParams,
-    'base.stage': 'MESA_SHADER_COMPUTE',
-    'base.curb_read_length': data.curbReadLength,
-    'base.total_scratch': data.totalScratch,
-    'base.total_shared': data.totalShared,
-    'base.program_size': data.programSize,
-    'base.const_data_size': data.constDataSize,
-    'base.const_data_offset': data.constDataOffset,
-    'base.num_relocs': relocs.length,
-    'base.relocs': `${prefix}_relocs`,
-    'base.uses_atomic_load_store': data.usesAtomicLoadStore,
-    local_size: braces(data.localSize),
-    prog_offset: braces(data.progOffset),
-    prog_mask: data.progMask,
-    prog_spilled: data.progSpilled,
-    uses_barrier: data.usesBarrier,
-    uses_num_work_groups: data.usesNumWorkGroups,
+type Members = Record<string, string | number | boolean>;
+
+/** The members of `prog_data` that a header sets. Each group is in the order of the self-contained types. */
+function progDataMembers({ progData: data, relocs }: KernelImage, prefix: string): { base: Members; own: Members } {
+  return {
+    base: {
+      nr_params: data.nrParams,
+      stage: 'MESA_SHADER_COMPUTE',
+      curb_read_length: data.curbReadLength,
+      total_scratch: data.totalScratch,
+      total_shared: data.totalShared,
+      program_size: data.programSize,
+      const_data_size: data.constDataSize,
+      const_data_offset: data.constDataOffset,
+      num_relocs: relocs.length,
+      relocs: `${prefix}_relocs`,
+      uses_atomic_load_store: data.usesAtomicLoadStore,
+    },
+    own: {
+      local_size: braces(data.localSize),
+      prog_offset: braces(data.progOffset),
+      prog_mask: data.progMask,
+      prog_spilled: data.progSpilled,
+      uses_barrier: data.usesBarrier,
+      uses_num_work_groups: data.usesNumWorkGroups,
+    },
   };
-  for (const [name, block] of Object.entries(pushBlocks)) {
-    for (const key of ['dwords', 'regs', 'size'] as const) fields[`push.${name}.${key}`] = block[key];
-  }
-  return Object.entries(fields).map(([name, value]) => `      .${name} = ${value},`);
+}
+
+const pushMembers = ({ dwords, regs, size }: PushBlock): Members => ({ dwords, regs, size });
+
+function kernelInitializer(kernel: KernelImage, prefix: string, selfContained: boolean | undefined): string[] {
+  const { base, own } = progDataMembers(kernel, prefix);
+  const [perThread, crossThread] = [kernel.progData.push.perThread, kernel.progData.push.crossThread].map(pushMembers);
+  const outer = {
+    args_size: kernel.argsSize,
+    arg_count: kernel.args.length,
+    args: `${prefix}_args`,
+    code: `${prefix}_code`,
+  };
+
+  const named = (start: string, members: Members): string[] =>
+    Object.entries(members).map(([name, value]) => `${start}${name} = ${value},`);
+  const byName = [
+    '   .prog_data = {',
+    ...named('      .base.', base),
+    ...named('      .', own),
+    ...named('      .push.per_thread.', perThread),
+    ...named('      .push.cross_thread.', crossThread),
+    '   },',
+    ...named('   .', outer),
+  ];
+  if (!selfContained) return byName;
+
+  const listed = (members: Members): string => Object.values(members).join(', ');
+  return [
+    '#if defined(__cplusplus) && defined(CLC_KERNEL_TYPES) /* C++ has no designators like those below. */',
+    `   { { ${listed(base)} },`,
+    `     ${listed(own)}, { { ${listed(crossThread)} }, { ${listed(perThread)} } } },`,
+    `   ${listed(outer)},`,
+    '#else',
+    ...byName,
+    '#endif',
+  ];
 }
 
 export function cHeader(kernel: KernelImage & { sha1: string }, options: HeaderOptions): string {
   const { prefix, assembly, selfContained } = options;
   invariant(/^[A-Za-z_]\w*$/.test(prefix), 'the prefix is not a C identifier');
-  const table = (type: string, name: string, rows: (string | number)[][]): string[] => [
+  const table = (type: string, name: string, rows: (string | number)[][], zeros: string): string[] => [
     `static const struct ${type} ${prefix}_${name}[] = {`,
     ...rows.map((row) => `   ${braces(row)},`),
-    ...(rows.length === 0 && selfContained ? ['   {0}, /* Unused: ISO C has no empty arrays. */'] : []),
+    ...(rows.length === 0 && selfContained ? [`   {${zeros}}, /* Unused: ISO C has no empty arrays. */`] : []),
     '};',
   ];
   const relocRows = kernel.relocs.map(({ id, type, offset, delta }) => [id, RELOC_TYPES[type], offset, delta]);
   const argRows = kernel.args.map(({ offset, size }) => [offset, size]);
   return [
     selfContained ? SELF_CONTAINED_TYPES : '#include "intel/compiler/brw_kernel.h"\n',
-    ...table('brw_shader_reloc', 'relocs', relocRows),
-    ...table('brw_kernel_arg_desc', 'args', argRows),
+    ...table('brw_shader_reloc', 'relocs', relocRows, `0, ${RELOC_TYPES.u32}, 0, 0`),
+    ...table('brw_kernel_arg_desc', 'args', argRows, '0, 0'),
     '',
     '#if 0  /* BEGIN KERNEL ASSEMBLY */',
     '',
@@ -87,13 +126,7 @@ export function cHeader(kernel: KernelImage & { sha1: string }, options: HeaderO
     ...codeLines(kernel.code),
     '};',
     `static const struct brw_kernel ${prefix} = {`,
-    '   .prog_data = {',
-    ...progDataLines(kernel, prefix),
-    '   },',
-    `   .args_size = ${kernel.argsSize},`,
-    `   .arg_count = ${kernel.args.length},`,
-    `   .args = ${prefix}_args,`,
-    `   .code = ${prefix}_code,`,
+    ...kernelInitializer(kernel, prefix, selfContained),
     '};',
     // Mesa's form defines an external symbol, so only one file of a program can include it.
     `${selfContained ? `static const char ${prefix}_sha1[]` : `const char *${prefix}_sha1`} = "${kernel.sha1}";`,

@@ -3,6 +3,8 @@ import { type ResolvedSettings, toSourceOptions } from '../../config/settings.ts
 import { Build } from '../../driver/build.ts';
 import { type Artifacts, EXTENSIONS, makeArtifacts } from '../../generate/artifacts.ts';
 import { depfile } from '../../generate/depfile.ts';
+import { symbolClashes } from '../../output/symbol-clashes.ts';
+import { diagnosticAt } from '../../support/errors.ts';
 import { type Command, defineCommand } from '../command.ts';
 import { UsageError } from '../getopt.ts';
 import { KERNEL_OPTIONS, RUN_OPTIONS, readSources, requireTarget, SOURCE_OPTIONS } from '../setting-options.ts';
@@ -24,6 +26,14 @@ async function spirvArtifact(files: string[], settings: ResolvedSettings): Promi
   const build = new Build(toSourceOptions(files, settings));
   const { spirv } = await build.program({ nir: settings.nir });
   return { ...build.report(), artifacts: [{ kind: 'spirv', content: spirv }] };
+}
+
+function warnOfClashes(text: string): void {
+  const clashes = symbolClashes([{ origin: 'the header', text }], '--prefix');
+  printDiagnostics(
+    clashes.map((message) => diagnosticAt(null, message)),
+    'warning',
+  );
 }
 
 export const command: Command = defineCommand({
@@ -62,6 +72,7 @@ ${FORMATS.map((kind) => `${EXTENSIONS[kind]} ${kind}`).join(', ')}.
       const names = artifacts.map(({ kernel }) => kernel).join(', ');
       throw new UsageError(`the ${format} format holds one kernel; give --entry one of: ${names}`);
     }
+    if (format === 'header') warnOfClashes(artifacts[0].content as string);
     if (line.has('depfile')) writeOutput(line.last('depfile'), depfile([out!], dependencies), dependencies);
     writeOutput(out, artifacts[0].content, dependencies);
     return 0;

@@ -1,7 +1,15 @@
 import { existsSync } from 'node:fs';
 import { type Platform, targetFor } from '../../hardware/targets.ts';
 import type { SimdWidth } from '../../kernel/abi.ts';
+import { badInput } from '../../support/errors.ts';
 import { LIMITS } from '../../support/limits.ts';
+import {
+  type CheckedClangSettings,
+  type ClangSettings,
+  checkMacros,
+  checkStd,
+  withFlagsOnly,
+} from './clang-settings.ts';
 import { absolutePath } from './paths.ts';
 import {
   type Check,
@@ -40,7 +48,7 @@ export interface SourceOptions {
   readableRoot?: string;
 }
 
-export interface CompileOptions extends SourceOptions {
+export interface CompileOptions extends SourceOptions, ClangSettings {
   /** One of Mesa's platform names, such as `adl` or `dg2`. */
   platform: string;
   /** Compile this kernel alone. */
@@ -55,12 +63,16 @@ export interface CompileOptions extends SourceOptions {
   selfContained?: boolean;
 }
 
-export interface LibraryOptions extends SourceOptions {
-  /** 8, 9, 11, 12 or 20. */
-  gfxVersion: number;
+export interface LibraryOptions extends SourceOptions, ClangSettings {
+  /** The graphics version: 8, 9, 11, 12 or 20. Required, by this name or the next. */
+  gfx?: number;
+  /** Another name for `gfx`. */
+  gfxVersion?: number;
   /** The C header holds the library as `<prefix>_nir`. */
   prefix?: string;
 }
+
+export const DEFAULT_EMIT: readonly Emit[] = ['isa', 'nir'];
 
 export const checkEmit: Check<Emit[]> = namesOf(oneOf(['isa', 'nir', 'spirv', 'asm', 'header']));
 export const checkSimd: Check<SimdWidth> = oneOf([8, 16, 32]);
@@ -85,8 +97,11 @@ const checkFolder: Check<string> = satisfying('a folder that exists', (path) =>
   existsSync(`${absolutePath(path as string)}/.`),
 );
 
-const SOURCE_CHECKS: Checks<SourceOptions> = {
+const SOURCE_CHECKS: Checks<SourceOptions & CheckedClangSettings> = {
   files: checkFiles,
+  D: checkMacros,
+  includeDirs: listOf(text),
+  std: checkStd,
   flags: listOf(text),
   fp64: flag,
   link: listOf(text),
@@ -96,11 +111,22 @@ const SOURCE_CHECKS: Checks<SourceOptions> = {
   readableRoot: (value, name) => checkFolder(text(value, name), name),
 };
 
-export const checkSourceOptions: Check<SourceOptions> = fields(SOURCE_CHECKS, ['files']);
+/** Checks the options of one kind of compile, and leaves them in the form that a `Build` takes. */
+function optionsOf<Options extends SourceOptions>(
+  own: Checks<Omit<Options, keyof typeof SOURCE_CHECKS>>,
+  required: (keyof Options & string)[] = [],
+): Check<Options> {
+  const check = fields<SourceOptions & CheckedClangSettings>({ ...SOURCE_CHECKS, ...own }, [
+    'files',
+    ...required,
+  ] as never);
+  return (value, name) => withFlagsOnly(check(value, name)) as SourceOptions as Options;
+}
 
-export const checkCompileOptions: Check<CompileOptions> = fields<CompileOptions>(
+export const checkSourceOptions: Check<SourceOptions> = optionsOf({});
+
+export const checkCompileOptions: Check<CompileOptions> = optionsOf<CompileOptions>(
   {
-    ...SOURCE_CHECKS,
     platform: checkPlatform,
     entry: text,
     emit: checkEmit,
@@ -108,10 +134,13 @@ export const checkCompileOptions: Check<CompileOptions> = fields<CompileOptions>
     prefix: identifier,
     selfContained: flag,
   },
-  ['files', 'platform'],
+  ['platform'],
 );
 
-export const checkLibraryOptions: Check<LibraryOptions> = fields<LibraryOptions>(
-  { ...SOURCE_CHECKS, gfxVersion: checkGfxVersion, prefix: identifier },
-  ['files', 'gfxVersion'],
-);
+export const checkLibraryOptions: Check<LibraryOptions> = (value, name) => {
+  const own = { gfx: checkGfxVersion, gfxVersion: checkGfxVersion, prefix: identifier };
+  const { gfxVersion, gfx = gfxVersion, ...options } = optionsOf<LibraryOptions>(own)(value, name);
+  if (gfx === undefined) throw badInput("the option 'gfx' (or 'gfxVersion') is required");
+  if (gfx !== (gfxVersion ?? gfx)) throw badInput("'gfx' and 'gfxVersion' are one option, and they differ");
+  return { ...options, gfx };
+};

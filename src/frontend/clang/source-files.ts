@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { lstatSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { decodeText, hasByteOrderMark } from '../../support/decode-text.ts';
 import { badInput } from '../../support/errors.ts';
@@ -99,7 +99,7 @@ export class SourceFiles {
       const { code } = error as NodeJS.ErrnoException;
       if (!code) throw error;
       if (!ABSENT.has(code)) throw badInput(`cannot read the file: ${code}`, wholeFile(normal));
-      this.missing.add(normal);
+      this.missing.add(this.roots ? normal : awaitedName(path));
       return undefined;
     }
   }
@@ -132,4 +132,15 @@ function watchedNames(path: string, real: string): string[] {
     normal === path || (lstatSync(normal, { throwIfNoEntry: false }) && realpathSync.native(normal) === real);
   if (!leadsThere) return [real];
   return lstatSync(normal).isSymbolicLink() ? [normal, real] : [normal];
+}
+
+/** The name under which a missing file would appear. After a linked folder, ".." leads elsewhere than it seems to. */
+function awaitedName(path: string): string {
+  const at = path.lastIndexOf(`${sep}..${sep}`);
+  if (at < 0) return resolve(path);
+  const parent = path.slice(0, at + 3);
+  if (!existsSync(parent)) return awaitedName(path.slice(0, at));
+  const real = realpathSync.native(parent);
+  const isAsItSeems = existsSync(resolve(parent)) && realpathSync.native(resolve(parent)) === real;
+  return isAsItSeems ? resolve(path) : resolve(real, path.slice(at + 4));
 }

@@ -119,7 +119,15 @@ test('no name can leave its identifier', () => {
   expect(() => cHeader(kernel, { prefix: 'k; int main', assembly: '' })).toThrow('not a C identifier');
 });
 
-oracleTest('cc', 'self-contained headers are ISO C, and combine within a file and across files', () => {
+/** Each number that a header sets by name, and its value. */
+const NUMBERS = [
+  ...cHeader(kernel, { prefix: 'a', assembly: '' }).matchAll(/^( +)\.(\S+) = (?:\{ )?(\d+|true|false)/gm),
+];
+const MEMBERS = NUMBERS.map(
+  ([text, indent, name]) => `${indent.length > 3 ? 'prog_data.' : ''}${name}${text.includes('{') ? '[0]' : ''}`,
+);
+
+oracleTest(['cc', 'c++'], 'self-contained headers are C99 and C++17 with the same values, and combine', () => {
   const folder = tempFolder();
   const options = { assembly: '(f0.0) mov r1 r2 {$0.dst}\n', selfContained: true };
   const files = {
@@ -133,9 +141,17 @@ oracleTest('cc', 'self-contained headers are ISO C, and combine within a file an
       int main(void) {
         printf("%d %u %u %u %s", a.args[1].offset, a.prog_data.base.relocs[1].delta, b.prog_data.base.num_relocs,
           ((const unsigned char *)b.code)[23], hash());
+        ${MEMBERS.map((member) => `printf(" %u", (unsigned)a.${member});`).join('')}
       }\n`,
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-  runTool('cc', ['-std=c99', '-pedantic', '-Wall', '-Wextra', '-Werror', 'main.c', 'other.c'], { cwd: folder });
-  expect(runTool(join(folder, 'a.out'), []).stdout).toBe(`8 8 0 23 ${kernel.sha1}`);
+  const values = NUMBERS.map(([, , , value]) => Number(JSON.parse(value))).join(' ');
+  for (const [compiler, std] of [
+    ['cc', 'c99'],
+    ['c++', 'c++17'],
+  ]) {
+    const flags = [`-std=${std}`, '-pedantic-errors', '-Wall', '-Wextra', '-Werror'];
+    runTool(compiler, [...flags, 'main.c', 'other.c'], { cwd: folder });
+    expect(runTool(join(folder, 'a.out'), []).stdout).toBe(`8 8 0 23 ${kernel.sha1} ${values}`);
+  }
 });
