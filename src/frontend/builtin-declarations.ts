@@ -7,7 +7,7 @@
  */
 
 import { readClangHeader } from './clang/yowasp-package.ts';
-import { intelSubGroupDeclarations } from './language.ts';
+import { INTEGER_DOT_MACROS, intelSubGroupDeclarations } from './language.ts';
 import { BUILTIN_SECTION, isBuiltinName } from './llvm-to-spirv/builtins/find-builtin.ts';
 import { COMMENT, sourceTokens } from './source-tokens.ts';
 
@@ -23,13 +23,27 @@ export function mayHideBuiltins(source: string): boolean {
   return depth !== 0;
 }
 
-/** The names of built-ins that preprocessed source declares as functions. */
+/** Extensions whose functions have names that portable programs give to their own, and the macros that declare them. */
+const DISPLACEABLE: [names: RegExp, macros: string[]][] = [
+  [/^(bitfield_|bit_reverse)/, ['cl_khr_extended_bit_ops']],
+  [/^dot(_|$)/, INTEGER_DOT_MACROS],
+  [/^(sub_group_(\w*ballot|broadcast_first|non_uniform_broadcast)|get_sub_group_.._mask)/, ['cl_khr_subgroup_ballot']],
+  [/^sub_group_non_uniform_(reduce|scan)/, ['cl_khr_subgroup_non_uniform_arithmetic']],
+  [/^sub_group_clustered_reduce/, ['cl_khr_subgroup_clustered_reduce']],
+  [/^sub_group_(clustered_)?rotate/, ['cl_khr_subgroup_rotate']],
+];
+
+/** A source that declares such a name does without the extension, as it would on a device that lacks it. */
+const displacedBy = (name: string): string[] => DISPLACEABLE.find(([names]) => names.test(name))?.[1] ?? [];
+
+/** The names of built-ins that preprocessed source declares at file scope. */
 export function hiddenBuiltins(preprocessed: string): Set<string> {
   const names = new Set<string>();
   let depth = 0;
   let previous = '';
   for (const [token] of sourceTokens(preprocessed)) {
-    if (token === '(' && depth === 0 && isBuiltinName(previous)) names.add(previous);
+    if (depth === 0 && (token === '(' || displacedBy(previous).length > 0) && isBuiltinName(previous))
+      names.add(previous);
     if (token === '{' || token === '(') depth++;
     else if (token === '}' || token === ')') depth--;
     previous = token;
@@ -75,6 +89,7 @@ const ASSUME_ALIGNED = [
 /** What `source` needs beyond clang's own declarations. Declaring all that it might need is slow. */
 export function neededDeclarations(source: string, hidden: Set<string>, fp64: boolean): string {
   return [
+    ...[...hidden].flatMap(displacedBy).map((macro) => `#undef ${macro}`),
     builtinDeclarations(new Set([...hidden, ...(source.match(MISSING_FEATURE_FUNCTION) ?? [])])),
     source.includes('intel_sub_group') ? intelSubGroupDeclarations(fp64) : '',
     source.includes('__builtin_assume_aligned') ? ASSUME_ALIGNED : '',

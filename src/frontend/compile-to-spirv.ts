@@ -30,6 +30,8 @@ export interface FrontendOptions {
   /** Clang's. */
   flags?: readonly string[];
   fp64?: boolean;
+  /** Defines the macros of images and program-scope variables, which only some ABIs can express. */
+  runtimeFeatures?: boolean;
   /** The version when no flag gives one, such as `CL1.2`. The default is `CL3.0`. */
   defaultStd?: string;
   /** For a NIR library: exports plain `inline` functions too, and leaves optimising to Mesa. */
@@ -74,7 +76,15 @@ function linkedFolders(inputs: string[]): ClangJob['pathOptions'] {
 function unitFor(inputs: string[], files: SourceFiles, options: FrontendOptions): TranslationUnit {
   const flags = parseFlags(options.flags ?? [], options.defaultStd ?? 'CL3.0');
   flags.pathOptions.push(...linkedFolders(inputs));
-  return { clang: chooseClang(options), inputs, files, flags, fp64: options.fp64 ?? false, declarations: '' };
+  return {
+    clang: chooseClang(options),
+    inputs,
+    files,
+    flags,
+    fp64: options.fp64 ?? false,
+    runtimeFeatures: options.runtimeFeatures ?? false,
+    declarations: '',
+  };
 }
 
 /** What to compile in place of the inputs, if anything. */
@@ -124,6 +134,8 @@ async function compileInputs(inputs: string[], files: SourceFiles, options: Fron
     argumentLayouts:
       layoutsFromTypeNames(ir) ?? layoutsFromDebugInfo(readLlvm((await compileUnit(unit, DESCRIBING_OPTIONS)).text)),
     overloadedBuiltins,
+    version: unit.flags.version,
+    hasUniformGroups: unit.flags.version < 200 || unit.flags.options.includes('-cl-uniform-work-group-size'),
     allowsContraction: unit.flags.allowsContraction,
     correctlyRoundedDivideSqrt: unit.flags.correctlyRoundedDivideSqrt,
   });

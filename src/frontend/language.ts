@@ -30,15 +30,21 @@ const FP64_EXTENSIONS = ['cl_khr_fp64', '__opencl_c_fp64'];
  * Clang accepts these, so that a kernel that uses one fails alone and by name. Their macros are undefined again, so
  * source that asks finds them missing.
  */
-const PARSED_ONLY = [
+const PARSED_ONLY = ['__opencl_c_pipes', '__opencl_c_device_enqueue', 'cl_khr_depth_images'];
+
+/** The same, unless the ABI can express them. */
+const RUNTIME_FEATURES = [
   '__opencl_c_images',
-  '__opencl_c_pipes',
-  '__opencl_c_device_enqueue',
-  '__opencl_c_program_scope_global_variables',
   '__opencl_c_read_write_images',
   '__opencl_c_3d_image_writes',
+  '__opencl_c_program_scope_global_variables',
   'cl_khr_3d_image_writes',
-  'cl_khr_depth_images',
+];
+
+export const INTEGER_DOT_MACROS: string[] = [
+  'cl_khr_integer_dot_product',
+  '__opencl_c_integer_dot_product_input_4x8bit',
+  '__opencl_c_integer_dot_product_input_4x8bit_packed',
 ];
 
 /** Clang knows these only by their macros. */
@@ -51,6 +57,9 @@ const EXTENSION_MACROS = [
   'cl_khr_subgroup_rotate',
   'cl_khr_subgroup_shuffle',
   'cl_khr_subgroup_shuffle_relative',
+  'cl_khr_extended_bit_ops',
+  ...INTEGER_DOT_MACROS,
+  'cl_khr_expect_assume',
   'cl_intel_required_subgroup_size',
 ];
 
@@ -68,11 +77,18 @@ const floatAtomicMacros = (type: string): string[] =>
   );
 
 export function languageOptions(version: number, fp64: boolean): string[] {
-  const extensions = [...EXTENSIONS, ...FEATURES, ...PARSED_ONLY, ...(fp64 ? FP64_EXTENSIONS : [])];
+  const extensions = [
+    ...EXTENSIONS,
+    ...FEATURES,
+    ...PARSED_ONLY,
+    ...RUNTIME_FEATURES,
+    ...(fp64 ? FP64_EXTENSIONS : []),
+  ];
   // For 2.0, clang 20 leaves the features' macros to its header, while our header leaves them to clang.
   const features = [
     ...FEATURES,
     ...PARSED_ONLY,
+    ...RUNTIME_FEATURES,
     ...FEATURE_MACROS,
     ...floatAtomicMacros('fp32'),
     ...(fp64 ? floatAtomicMacros('fp64') : []),
@@ -135,13 +151,14 @@ export function intelSubGroupDeclarations(fp64: boolean): string {
 let baseHeader: string | undefined;
 
 /** The text that comes before the user's. */
-export function prelude(declarations = ''): string {
+export function prelude(runtimeFeatures: boolean, declarations = ''): string {
   baseHeader ??= readClangHeader('opencl-c-base.h');
   return [
     '#pragma clang system_header',
     baseHeader,
     declarations,
-    ...PARSED_ONLY.map((macro) => `#undef ${macro}`),
+    ...[...PARSED_ONLY, ...(runtimeFeatures ? [] : RUNTIME_FEATURES)].map((macro) => `#undef ${macro}`),
+    runtimeFeatures ? '#define __IMAGE_SUPPORT__ 1' : '',
     '#ifndef __OPENCL_VERSION__',
     '#define __OPENCL_VERSION__ 300',
     '#endif',

@@ -13,6 +13,7 @@ export interface TranslationUnit extends Pick<ClangJob, 'inputs' | 'files'> {
   readonly clang: Clang;
   readonly flags: Flags;
   readonly fp64: boolean;
+  readonly runtimeFeatures: boolean;
   /** For the prelude. */
   readonly declarations: string;
 }
@@ -44,7 +45,13 @@ function explain(diagnostic: Diagnostic, fp64: boolean): Diagnostic {
 function runClang(unit: TranslationUnit, codeOptions: string[]): Promise<ClangOutput> {
   const { clang, inputs, files, flags } = unit;
   const options = [...codeOptions, ...languageOptions(flags.version, unit.fp64), ...flags.options];
-  return clang.run({ inputs, files, options, pathOptions: flags.pathOptions, prelude: prelude(unit.declarations) });
+  return clang.run({
+    inputs,
+    files,
+    options,
+    pathOptions: flags.pathOptions,
+    prelude: prelude(unit.runtimeFeatures, unit.declarations),
+  });
 }
 
 export async function compileUnit(unit: TranslationUnit, codeOptions: string[]): Promise<ClangResult> {

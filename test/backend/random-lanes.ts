@@ -16,6 +16,7 @@ const COMMON = words('iadd iadd isub imul iand ior ixor ishl ushr bcsel b2i32 in
 const RARE = words(
   'iabs imul_high umul_high imin umax imax umin iadd_sat uadd_sat usub_sat irhadd urhadd usub_borrow iadd3 ' +
     'bitfield_select imul_32x16 umul_32x16 ishr urol uror uclz bitfield_reverse bit_count find_lsb ufind_msb ' +
+    'sdot_4x8_iadd sudot_4x8_iadd udot_4x8_uadd sdot_4x8_iadd_sat sudot_4x8_iadd_sat udot_4x8_uadd_sat ' +
     'extract_u8 extract_i8 extract_u16 extract_i16',
 );
 const COMPARISONS = words('ieq ine ilt ige ult uge');

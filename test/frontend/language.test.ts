@@ -32,6 +32,20 @@ test.each([
   expect(launch((await compileTree(tree)).module, { out: Float32Array.of(0.5, 3) })).toEqual([1.5, 7]);
 });
 
+test.each([
+  ['function', 'uint bit_reverse(uint x) { return x + 1; }', 'bit_reverse(*p)'],
+  [
+    'static overload',
+    'static __attribute__((overloadable)) int dot(char4 a, char4 b) { return a.x + b.x; }',
+    'dot((char4)*p, (char4)1)',
+  ],
+  ['table', 'constant uint bit_reverse[] = {0, 0, 0, 4};', 'bit_reverse[*p]'],
+  ['sub-group function', 'uint sub_group_ballot(int x) { return x + 1; }', 'sub_group_ballot(*p)'],
+])("a user's %s keeps the name that an extension has too", async (_, declaration, use) => {
+  const module = await moduleOf(`${declaration}\nkernel void run(global uint *p) { *p = ${use}; }`);
+  expect(launch(module, { out: Uint32Array.of(3) })).toEqual([4]);
+});
+
 test('an overload that is only declared is for the linker, unless it is an atomic of floats', async () => {
   const module = await moduleOf(`
     __attribute__((overloadable)) int max(int, int, int);
@@ -52,13 +66,14 @@ test.each(['CL2.0', 'CL3.0'])('in %s, each missing feature fails only its kernel
      kernel void g(global half *p) { vstore_half(1.0f, 0, p); }`,
     { defaultStd },
   );
+  const inMesa = (name) => `${name} in Mesa's ABI; compile the kernel with abi=zebin`;
   const features = [
-    'images',
-    'images',
-    'images',
+    inMesa('images'),
+    inMesa('images'),
+    'depth images',
     'pipes',
     'device-side enqueue',
-    "printf in Mesa's ABI; compile the kernel with abi=zebin",
+    inMesa('printf'),
   ];
   expect(outcomesOf(module)).toEqual([...features.map((name, i) => `${i + 1}: not supported: ${name}`), 'ok']);
 });
@@ -68,7 +83,7 @@ const NEVER = [
   '__EMBEDDED_PROFILE__',
   ...['images', 'read_write_images', '3d_image_writes', 'pipes', 'device_enqueue'].map((name) => `__opencl_c_${name}`),
   '__opencl_c_program_scope_global_variables',
-  ...['3d_image_writes', 'depth_images', 'integer_dot_product'].map((name) => `cl_khr_${name}`),
+  ...['3d_image_writes', 'depth_images'].map((name) => `cl_khr_${name}`),
 ];
 const ALWAYS = ['cl_khr_fp16', 'cl_khr_int64_base_atomics', '__ENDIAN_LITTLE__'];
 const FROM_2 = ['cl_khr_subgroups', '__opencl_c_generic_address_space', '__opencl_c_work_group_collective_functions'];

@@ -50,7 +50,7 @@ for (const name of names) {
       for (const platform of PLATFORMS) compileFor(await module, kernel, platform, { validate: true });
       counts.compiled++;
     } catch (error) {
-      const usesImages = /\.cl:\d+.*not supported: images$/.test(error.message);
+      const usesImages = /\.cl:\d+.*not supported: images/.test(error.message);
       counts[usesImages ? 'images' : 'failed']++;
       if (!usesImages) console.log(`FAIL ${name} ${kernel}: ${error.message}`);
     }

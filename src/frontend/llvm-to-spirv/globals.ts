@@ -1,6 +1,7 @@
 /** Program-scope variables and their initialisers. */
 
 import { Decoration, LinkageType } from '../../spirv/enums.ts';
+import { instruction } from '../../spirv/module.ts';
 import { Op } from '../../spirv/op.ts';
 import { unsupported } from '../../support/errors.ts';
 import type { GlobalVariable, Instruction, LlvmModule, Value } from '../llvm/ir.ts';
@@ -15,12 +16,14 @@ import {
   memberOffset,
   memberType,
   type PointerType,
+  pointerType,
   type SequenceType,
   type StructType,
   sizeOf,
   structType,
   type Type,
 } from '../llvm/types.ts';
+import { declareModuleInitializer } from './kernel-info.ts';
 import { isStorable, storageType } from './legal-types.ts';
 import { type ModuleBuilder, storageClassOf } from './module-builder.ts';
 
@@ -98,11 +101,24 @@ function constantOffset({ elementType, operands }: Instruction): bigint {
   return offset;
 }
 
+/** The variable whose address a constant is computed from. */
+function baseOf(value: Value): string | undefined {
+  if (value.kind === 'expression') return baseOf(value.instruction.operands[0]);
+  return value.kind === 'global' ? value.name : undefined;
+}
+
+interface Place {
+  readonly variable: GlobalVariable;
+  readonly offset: number;
+}
+
 /** Declares each variable at its first use. */
 export class Globals {
   private readonly builder: ModuleBuilder;
   private readonly llvm: LlvmModule;
   private readonly started = new Set<string>();
+  /** The addresses that close a circle of initialisers, and where they belong. */
+  private readonly lateFields: (Place & { value: Value })[] = [];
 
   constructor(builder: ModuleBuilder, llvm: LlvmModule) {
     this.builder = builder;
@@ -134,13 +150,51 @@ export class Globals {
     const initializer =
       variable.initializer && addressSpace !== ADDRESS_SPACE.local ? storable(variable.initializer) : null;
     const typeId = builder.pointerTo(addressSpace, initializer?.type ?? storageType(variable.type));
-    const operands = [storageClassOf(addressSpace), ...(initializer ? [this.constant(initializer)] : [])];
+    const operands = [
+      storageClassOf(addressSpace),
+      ...(initializer ? [this.field(initializer, { variable, offset: 0 })] : []),
+    ];
     const id = builder.declareNew(Op.Variable, typeId, operands);
     builder.name(id, name);
     builder.decorate(id, Decoration.Alignment, [variable.alignment || alignmentOf(variable.type)]);
     if (variable.isConstant) builder.decorate(id, Decoration.Constant);
     if (variable.isExternal) builder.link(id, name, variable.initializer ? LinkageType.Export : LinkageType.Import);
     return id;
+  }
+
+  /** An id cannot be used before it is defined, so a circle of pointers is closed by a module initializer. */
+  declareInitializer(): void {
+    const { builder } = this;
+    // A variable that was refused has no fields to fill.
+    const fields = this.lateFields.filter(({ variable, value }) =>
+      [variable.name, baseOf(value)].every((name) => builder.has(`@${name}`)),
+    );
+    if (fields.length === 0) return;
+    const stores = fields.map(({ variable: { name, addressSpace }, offset, value }) => {
+      const start: Value = { kind: 'global', type: pointerType(addressSpace), name };
+      const field = this.offsetBy(start.type, this.constant(start), BigInt(offset));
+      const pointer = builder.declare(Op.SpecConstantOp, builder.pointerTo(addressSpace, value.type), [
+        Op.Bitcast,
+        field,
+      ]);
+      return instruction(Op.Store, 0, 0, [pointer, this.constant(value)]);
+    });
+    declareModuleInitializer(builder, `initialize.${fields[0].variable.name}`, stores);
+  }
+
+  /** The part of an initialiser at `place`. */
+  private field(value: Value, place: Place): number {
+    const { builder } = this;
+    const { type } = value;
+    if (value.kind === 'composite') {
+      const members = value.members.map((member, i) =>
+        this.field(member, { ...place, offset: place.offset + memberOffset(type as SequenceType | StructType, i) }),
+      );
+      return builder.declare(Op.ConstantComposite, builder.type(type), members);
+    }
+    if (!this.started.has(baseOf(value)!) || place.variable.isConstant) return this.constant(value);
+    this.lateFields.push({ ...place, value });
+    return this.constant({ kind: 'zero', type });
   }
 
   private constant(value: Value): number {
@@ -172,13 +226,15 @@ export class Globals {
     return this.builder.declare(Op.SpecConstantOp, this.builder.type(type), [opcode, ...operands]);
   }
 
+  private offsetBy(type: Type, pointer: number, bytes: bigint): number {
+    return this.operation(Op.PtrAccessChain, type, pointer, this.builder.constant(I64, bytes));
+  }
+
   private expression(instruction: Instruction): number {
     const { opcode, type, operands } = instruction;
     if (opcode === 'addrspacecast' && operands[0].kind === 'zero') return this.constant({ kind: 'zero', type });
     const operand = this.constant(operands[0]);
-    if (opcode === 'getelementptr') {
-      return this.operation(Op.PtrAccessChain, type, operand, this.builder.constant(I64, constantOffset(instruction)));
-    }
+    if (opcode === 'getelementptr') return this.offsetBy(type, operand, constantOffset(instruction));
     if (opcode === 'ptrtoint') return this.operation(Op.ConvertPtrToU, type, operand);
     if (opcode === 'inttoptr') return this.operation(Op.ConvertUToPtr, type, operand);
     if (opcode === 'addrspacecast' && (type as PointerType).addressSpace === ADDRESS_SPACE.generic) {

@@ -5,7 +5,13 @@
  */
 
 import type { ValueLayout } from '../../kernel/kernel.ts';
-import { Decoration, FunctionControl, FunctionParameterAttribute, LinkageType } from '../../spirv/enums.ts';
+import {
+  Decoration,
+  FunctionControl,
+  FunctionParameterAttribute,
+  LinkageType,
+  SourceLanguage,
+} from '../../spirv/enums.ts';
 import { instruction, type SpirvInstruction, type SpirvModule } from '../../spirv/module.ts';
 import { Op } from '../../spirv/op.ts';
 import { CompileError, type SourcePosition } from '../../support/errors.ts';
@@ -30,6 +36,10 @@ export interface TranslationOptions {
   /** Whether later stages may fuse multiplications and additions beyond those that clang fused. */
   allowsContraction?: boolean;
   correctlyRoundedDivideSqrt?: boolean;
+  /** As `__OPENCL_C_VERSION__` gives it. */
+  version?: number;
+  /** Whether the global size must be a multiple of the local size. */
+  hasUniformGroups?: boolean;
 }
 
 /** Clang gives each kernel a twin for other kernels to call. */
@@ -77,6 +87,7 @@ class ModuleTranslator implements ModuleScope {
       this.translateFunction(state);
     }
     this.exportVariables();
+    this.globals.declareInitializer();
     for (const state of this.functions.values()) {
       if (!state.fn.isKernel) continue;
       declareEntryPoint(this.module, this.llvm.metadata, {
@@ -85,8 +96,11 @@ class ModuleTranslator implements ModuleScope {
         inputs: reachedInputs(state),
         layouts: this.options.argumentLayouts?.get(state.fn.name),
         allowsContraction: this.options.allowsContraction ?? false,
+        hasUniformGroups: this.options.hasUniformGroups ?? true,
       });
     }
+    const { version } = this.options;
+    if (version) this.module.add('strings', Op.Source, 0, 0, [SourceLanguage.OpenCL_C, version * 1000]);
     return this.module.finish();
   }
 

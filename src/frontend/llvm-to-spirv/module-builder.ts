@@ -3,7 +3,8 @@ import { instruction, type SpirvInstruction, type SpirvModule, spirvVersion } fr
 import { Op } from '../../spirv/op.ts';
 import { encodeString } from '../../spirv/strings.ts';
 import { unsupported } from '../../support/errors.ts';
-import { ADDRESS_SPACE, EVENT, I8, I32, type Type, VOID } from '../llvm/types.ts';
+import { ADDRESS_SPACE, EVENT, I8, I32, SAMPLER, type Type, VOID } from '../llvm/types.ts';
+import { imageCapabilities, imageOperands } from './image-types.ts';
 
 /** Indexed by LLVM's address space. */
 const STORAGE_CLASSES = [
@@ -101,6 +102,10 @@ export class ModuleBuilder {
     return id;
   }
 
+  has(key: string): boolean {
+    return this.ids.has(key);
+  }
+
   string(text: string): number {
     return this.once(`"${text}`, () => {
       const id = this.newId();
@@ -155,12 +160,22 @@ export class ModuleBuilder {
         return id;
       }
       case 'opaque':
-        if (type.key === VOID.key) return this.declare(Op.TypeVoid, 0, []);
-        if (type.key === EVENT.key) return this.declare(Op.TypeEvent, 0, []);
-        if (!type.key.startsWith('spirv.')) throw unsupported(`the type ${type.key}`);
-        // An image, a pipe or the like. It may be passed around; whatever uses it is refused.
-        return this.pointerTo(ADDRESS_SPACE.global, I8);
+        return this.declareOpaque(type);
     }
+  }
+
+  private declareOpaque(type: Type): number {
+    if (type.key === VOID.key) return this.declare(Op.TypeVoid, 0, []);
+    if (type.key === EVENT.key) return this.declare(Op.TypeEvent, 0, []);
+    if (type.key === SAMPLER.key) return this.declare(Op.TypeSampler, 0, []);
+    const image = imageOperands(type);
+    if (image) {
+      for (const capability of imageCapabilities(image)) this.require(capability);
+      return this.declare(Op.TypeImage, 0, [this.type(VOID), ...image]);
+    }
+    if (!type.key.startsWith('spirv.')) throw unsupported(`the type ${type.key}`);
+    // A pipe, a queue or the like. It may be passed around; whatever uses it is refused.
+    return this.pointerTo(ADDRESS_SPACE.global, I8);
   }
 
   /** A scalar constant of a legal type, or a vector with it in every lane. Negative values wrap. */

@@ -37,7 +37,7 @@ export interface StructType {
   readonly alignment: number;
 }
 
-/** `void`, `metadata`, or a handle such as `spirv.Image`, which is as large as a pointer. The key is the name. */
+/** `void`, `metadata`, or a handle such as `spirv.Image`, which is as large as a pointer. The key is the name, with any parameters. */
 export interface OpaqueType {
   readonly kind: 'opaque';
   readonly key: string;
@@ -79,6 +79,7 @@ export function structType(fields: Type[], packed = false, name?: string): Struc
 
 export const VOID: OpaqueType = opaqueType('void');
 export const EVENT: OpaqueType = opaqueType('spirv.Event');
+export const SAMPLER: OpaqueType = opaqueType('spirv.Sampler');
 export const I1: IntType = intType(1);
 export const I8: IntType = intType(8);
 export const I32: IntType = intType(32);

@@ -86,8 +86,9 @@ export class ValueReader {
     }
     if (tokens.accept('ptr')) return pointerType(this.addressSpace(tokens));
     if (tokens.accept('target')) {
-      const name = stringBytes(tokens.peek(1)).toString();
-      tokens.skipGroup();
+      tokens.expect('(');
+      const [quoted = '""', ...parameters] = tokens.list(')', () => tokens.next());
+      const name = `${stringBytes(quoted)}${parameters.length > 0 ? `(${parameters})` : ''}`;
       return opaqueType(name);
     }
     if (token === '{' || (token === '<' && tokens.peek(1) === '{')) return this.struct(tokens);

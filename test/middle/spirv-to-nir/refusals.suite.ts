@@ -35,7 +35,7 @@ test('a missing feature is refused by name and line, and fails only the kernel t
   expect(outcomes).toEqual([
     `5: not supported: printf ${NEEDS_ZEBIN}`,
     expect.stringMatching(/^6: not supported: images/),
-    '7: not supported: images',
+    `7: not supported: images ${NEEDS_ZEBIN}`,
     `8: not supported: writable program-scope variables ('counter') ${NEEDS_ZEBIN}`,
     "9: undefined function 'missing'",
     expect.stringMatching(/^4: not supported: recursion/),

@@ -19,7 +19,7 @@ interface Atomic {
   readonly order: number;
 }
 
-const { Acquire, Release, AcquireRelease, SequentiallyConsistent, WorkgroupMemory, CrossWorkgroupMemory } =
+const { Acquire, Release, AcquireRelease, SequentiallyConsistent, WorkgroupMemory, CrossWorkgroupMemory, ImageMemory } =
   MemorySemantics;
 const RELAXED = 0;
 const ALL_MEMORY = WorkgroupMemory | CrossWorkgroupMemory;
@@ -41,8 +41,8 @@ const orderOf = (e: Emitter, order: Val | undefined): number =>
 const scopeOf = (e: Emitter, scope: Val): number => SCOPES[e.known(scope) ?? -1] ?? Scope.CrossDevice;
 
 function fencedMemory(e: Emitter, flags: Val): number {
-  const known = e.known(flags) ?? 3;
-  return (known & 1 ? WorkgroupMemory : 0) | (known & 2 ? CrossWorkgroupMemory : 0);
+  const known = e.known(flags) ?? 7;
+  return (known & 1 ? WorkgroupMemory : 0) | (known & 2 ? CrossWorkgroupMemory : 0) | (known & 4 ? ImageMemory : 0);
 }
 
 const INTEGER_OPCODES: Record<string, number> = {

@@ -9,6 +9,7 @@ import { ATOMIC_FUNCTIONS } from './atomics.ts';
 import type { Builtin, BuiltinCall } from './builtin-call.ts';
 import { findConversion } from './conversions.ts';
 import { GROUP_FUNCTIONS } from './groups.ts';
+import { IMAGE_FUNCTIONS } from './images.ts';
 import { INTEGER_EXTENSION_FUNCTIONS } from './integer-extensions.ts';
 import { MATH_FUNCTIONS } from './math.ts';
 import { NON_UNIFORM_FUNCTIONS } from './non-uniform.ts';
@@ -24,15 +25,22 @@ const BUILTINS = new Map<string, Builtin>(
     ...NON_UNIFORM_FUNCTIONS,
     ...INTEGER_EXTENSION_FUNCTIONS,
     ...POINTER_FUNCTIONS,
+    ...IMAGE_FUNCTIONS,
   }),
 );
 
 /** Built-ins that are not overloaded, and so not mangled. */
-const UNMANGLED = new Set(['__to_global', '__to_local', '__to_private', 'intel_sub_group_ballot']);
+const UNMANGLED = new Set([
+  '__to_global',
+  '__to_local',
+  '__to_private',
+  '__translate_sampler_initializer',
+  'intel_sub_group_ballot',
+]);
 
 /** Matched against the whole symbol, in which parameter types show too. */
 const MISSING_FEATURES: [feature: string, symbol: RegExp][] = [
-  ['images', /^_Z\d+((read|write|get)_image|intel_sub_group_block_).*ocl_image|^__translate_sampler_initializer$/],
+  ['sub-group block accesses to images', /^_Z\d+intel_sub_group_block_.*ocl_image/],
   ['pipes', /^__(work_group_|sub_group_)?(reserve_|commit_)?(read|write)_pipe|^__get_pipe_|^_Z19is_valid_reserve_id/],
   [
     'device-side enqueue',
@@ -58,7 +66,7 @@ const NUMBER_CODES: Record<string, [BuiltinCall['kind'], bits: number]> = {
 };
 
 /** Pointer, address space, qualifiers, vector length and element of a first parameter. */
-const FIRST_PARAMETER = /^(?:P|U3AS\d|U7_Atomic|[rVK])*(?:Dv(\d+)_)?(Dh|[a-z])/;
+const FIRST_PARAMETER = /^(?:P|U3AS\d|U7_Atomic|[rVK])*(?:Dv(\d+)_)?(Dh|[a-z]|\d+ocl_image)/;
 
 function demangle(symbol: string): Pick<BuiltinCall, 'name' | 'parameters' | 'firstType' | 'kind'> | undefined {
   if (UNMANGLED.has(symbol)) return { name: symbol, parameters: '', firstType: VOID, kind: 'unsigned' };
