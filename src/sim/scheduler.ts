@@ -1,6 +1,7 @@
 /** Runs the work-groups of a launch one after another, and the threads of each by turns. */
 
 import type { Target } from '../hardware/targets.ts';
+import { type RunOptions, resolveRunOptions } from '../launch/run-options.ts';
 import type { GpuMemory, Walker } from '../launch/walker.ts';
 import { SimulationError } from './errors.ts';
 import { lowBits } from './flags.ts';
@@ -8,7 +9,6 @@ import { GlobalMemory, Region } from './memory.ts';
 import { type LoadedProgram, loadProgram } from './program.ts';
 import { junkBytes, seededRandom } from './random.ts';
 import { PLACE, U8 } from './registers.ts';
-import { type RunOptions, resolveRunOptions } from './run-options.ts';
 import { type Group, Thread } from './thread.ts';
 import { barrierDwordOf, initialRegisters, scratchOf, setGroupId } from './thread-start.ts';
 

@@ -1,4 +1,4 @@
-import { LaunchError } from '../launch/errors.ts';
+import { LaunchError } from './errors.ts';
 
 export interface RunOptions {
   /**
