@@ -7,6 +7,7 @@ import { Build, type BuildReport } from './build.ts';
 import { type CompileOptions, checkCompileOptions, checkEmit, DEFAULT_EMIT } from './options/options.ts';
 import type { KernelDetails } from './steps/kernel-step.ts';
 import type { Program } from './steps/program.ts';
+import { withSource } from './with-source.ts';
 
 export interface CompileResult extends BuildReport {
   kernels: Record<string, Kernel>;
@@ -81,8 +82,11 @@ export async function compile(options: CompileOptions): Promise<CompileResult> {
   const build = new Build(checked);
   const program = await build.program({ kernelsOnly: true });
   const built = await buildKernels(build, program, checked);
+  const bare = built.map(({ kernel }) => kernel);
+  const wantsSource = checkEmit(checked.emit ?? DEFAULT_EMIT, 'emit').includes('source');
+  const kernels = wantsSource ? await withSource(bare, build, program.spirv, checked) : bare;
   return {
-    kernels: Object.fromEntries(built.map(({ kernel }) => [kernel.name, kernel])),
+    kernels: Object.fromEntries(kernels.map((kernel) => [kernel.name, kernel])),
     prefixes: Object.fromEntries(built.map(({ kernel, prefix }) => [kernel.name, prefix])),
     spirv: program.spirv,
     ...build.report(),

@@ -73,7 +73,7 @@ function linkedFolders(inputs: string[]): ClangJob['pathOptions'] {
   return folders.filter(([own, target]) => own !== target).map(([, target]) => ['-iquote', target]);
 }
 
-function unitFor(inputs: string[], files: SourceFiles, options: FrontendOptions): TranslationUnit {
+export function unitFor(inputs: string[], files: SourceFiles, options: FrontendOptions): TranslationUnit {
   const flags = parseFlags(options.flags ?? [], options.defaultStd ?? 'CL3.0');
   flags.pathOptions.push(...linkedFolders(inputs));
   return {

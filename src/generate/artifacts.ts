@@ -36,7 +36,7 @@ export interface Artifacts extends BuildReport {
   artifacts: Artifact[];
 }
 
-const OPTIONAL_FIELDS = ['nir', 'spirv', 'asm', 'header'] as const;
+const OPTIONAL_FIELDS = ['nir', 'spirv', 'asm', 'header', 'source'] as const;
 
 function withFields(kernel: Kernel, emit: readonly Emit[]): Kernel {
   const copy: Partial<Kernel> = { ...kernel };
@@ -46,7 +46,7 @@ function withFields(kernel: Kernel, emit: readonly Emit[]): Kernel {
 
 async function kernelArtifacts(files: string[], settings: ResolvedSettings, kinds: OutputKind[]): Promise<Artifacts> {
   const moduleFields = kinds.includes('module') || kinds.includes('types') ? (settings.emit ?? DEFAULT_EMIT) : [];
-  const emit = OPTIONAL_FIELDS.filter((field) => moduleFields.includes(field) || kinds.includes(field));
+  const emit = OPTIONAL_FIELDS.filter((field) => moduleFields.includes(field) || kinds.some((kind) => kind === field));
   const { kernels: byName, spirv, ...report } = await compile({ ...toCompileOptions(files, settings), emit });
   const kernels = Object.values(byName);
   const exported = kernels.map((kernel) => withFields(kernel, moduleFields));

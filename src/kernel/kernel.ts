@@ -19,6 +19,9 @@ export interface Kernel {
   asm?: string;
   /** Present when `emit` names `header`. */
   header?: string;
+  /** Present when `emit` names `source`: OpenCL C for any driver, and the options to build it with. */
+  source?: string;
+  sourceOptions?: string;
 }
 
 export type AddressSpace = 'private' | 'global' | 'constant' | 'local';

@@ -10,6 +10,7 @@ export interface ZebinKernel {
   zebin: Uint8Array;
   /** Their `offset`s mean nothing here: the zebin says where each argument goes. */
   args: KernelArg[];
-  /** Present when `emit` names `source`. */
+  /** Present when `emit` names `source`: OpenCL C for any driver, and the options to build it with. */
   source?: string;
+  sourceOptions?: string;
 }

@@ -2,9 +2,11 @@
 
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, resolve } from 'node:path';
 
-export const isInstalled = (tool) => process.env.PATH.split(delimiter).some((folder) => existsSync(join(folder, tool)));
+/** `tool` is a command, or the absolute path of a file. */
+export const isInstalled = (tool) =>
+  process.env.PATH.split(delimiter).some((folder) => existsSync(resolve(folder, tool)));
 
 /** Runs a program, throws with its output unless it succeeds, and returns `{ stdout, stderr }`. */
 export function runTool(command, args, options = {}) {

@@ -49,7 +49,7 @@ ${FORMATS.map((kind) => `${EXTENSIONS[kind]} ${kind}`).join(', ')}.
     format: { short: 'f', value: 'format', help: FORMATS.join(', ') },
     ...KERNEL_OPTIONS,
     ...SOURCE_OPTIONS,
-    emit: { value: 'fields', help: "The fields of a module's kernels: isa, nir, spirv, asm, header" },
+    emit: { value: 'fields', help: "The fields of a module's kernels: isa, nir, spirv, asm, header, source" },
     prefix: { value: 'name', help: 'What the names in a C header start with' },
     'self-contained': { help: "Write a header that needs nothing from Mesa's tree" },
     nir: { help: 'Make a NIR library instead of kernels' },

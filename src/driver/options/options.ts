@@ -26,7 +26,7 @@ import {
   text,
 } from './schema.ts';
 
-export type Emit = 'isa' | 'nir' | 'spirv' | 'asm' | 'header';
+export type Emit = 'isa' | 'nir' | 'spirv' | 'asm' | 'header' | 'source';
 
 /** What every kind of compile takes. Relative paths start from the working directory. */
 export interface SourceOptions {
@@ -74,7 +74,7 @@ export interface LibraryOptions extends SourceOptions, ClangSettings {
 
 export const DEFAULT_EMIT: readonly Emit[] = ['isa', 'nir'];
 
-export const checkEmit: Check<Emit[]> = namesOf(oneOf(['isa', 'nir', 'spirv', 'asm', 'header']));
+export const checkEmit: Check<Emit[]> = namesOf(oneOf(['isa', 'nir', 'spirv', 'asm', 'header', 'source']));
 export const checkSimd: Check<SimdWidth> = oneOf([8, 16, 32]);
 export const checkGfxVersion: Check<number> = oneOf([8, 9, 11, 12, 20]);
 export const checkPlatform: Check<Platform> = (value, name) => targetFor(text(value, name)).platform;

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { FileTrace } from '../../frontend/clang/source-files.ts';
 import { readSpirv } from '../../spirv/read-spirv.ts';
 import { badInput, CompileError, type Diagnostic } from '../../support/errors.ts';
 import { checkLimit } from '../../support/limits.ts';
@@ -33,6 +34,11 @@ export interface StepContext {
   inputs: FileDigests;
 }
 
+export function recordTrace({ digests = {}, missing = [] }: Partial<FileTrace>, { folder, inputs }: StepContext): void {
+  for (const path of missing) inputs[portablePath(folder, path)] = null;
+  for (const [path, seen] of Object.entries(digests)) inputs[portablePath(folder, path)] = seen;
+}
+
 function loadSpirv(file: string, { folder, inputs }: StepContext): LoadedProgram {
   const path = resolve(folder, file);
   const place = { file, line: 0, column: 0 };
@@ -51,12 +57,8 @@ function loadSpirv(file: string, { folder, inputs }: StepContext): LoadedProgram
 
 export async function loadStep({ files, source }: LoadRequest, context: StepContext): Promise<LoadedProgram> {
   if (!source) return loadSpirv(files[0], context);
-  const { folder, inputs } = context;
+  const { folder } = context;
   const absolute = (path: string): string => resolve(folder, path);
-  const record = ({ digests = {}, missing = [] }: { digests?: Record<string, string>; missing?: string[] }): void => {
-    for (const path of missing) inputs[portablePath(folder, path)] = null;
-    for (const [path, seen] of Object.entries(digests)) inputs[portablePath(folder, path)] = seen;
-  };
   const { compileToSpirv } = await import('../../frontend/compile-to-spirv.ts');
   tuneOwnProcess();
   // Clang loads on other threads, and the next step is likely to run on this one. If this fails, that step will say so.
@@ -71,10 +73,10 @@ export async function loadStep({ files, source }: LoadRequest, context: StepCont
     clang: source.clang,
     readableRoot: source.readableRoot && absolute(source.readableRoot),
   }).catch((error) => {
-    record(error);
+    recordTrace(error, context);
     throw error;
   });
-  record(result);
+  recordTrace(result, context);
   return {
     ...programOf(result.module),
     missesFp64: result.missesFp64,

@@ -13,11 +13,13 @@ const STEPS: {
   link: () => Promise<typeof import('./link-step.ts').linkStep>;
   kernel: () => Promise<typeof import('./kernel-step.ts').kernelStep>;
   library: () => Promise<typeof import('./library-step.ts').libraryStep>;
+  source: () => Promise<typeof import('./source-step.ts').sourceStep>;
 } = {
   load: async () => (await import('./load-step.ts')).loadStep,
   link: async () => (await import('./link-step.ts')).linkStep,
   kernel: async () => (await import('./kernel-step.ts')).kernelStep,
   library: async () => (await import('./library-step.ts')).libraryStep,
+  source: async () => (await import('./source-step.ts')).sourceStep,
 };
 
 export type StepName = keyof typeof STEPS;
