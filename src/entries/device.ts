@@ -1,0 +1,11 @@
+export { readZebin } from '../abi/zebin/read-zebin.ts';
+export type { DeviceKernel } from '../device/choose-code.ts';
+export type { Device, DeviceArgsOf, DeviceLaunch, DeviceRun } from '../device/device.ts';
+export type { DeviceBuffer } from '../device/device-buffer.ts';
+export { DeviceError } from '../device/errors.ts';
+export { type DeviceInfo, listDevices } from '../device/find-devices.ts';
+export { type OpenOptions, openDevice } from '../device/open-device.ts';
+export type { Image, ImageDataLike, Sampler } from '../kernel/image.ts';
+export type { ZebinKernel } from '../kernel/zebin-kernel.ts';
+export { LaunchError } from '../launch/errors.ts';
+export { packArray, packHalves, unpackArray, unpackHalves } from '../launch/pack-array.ts';
