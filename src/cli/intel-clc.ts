@@ -1,6 +1,6 @@
 /** The drop-in for Mesa 24.1's `intel_clc`. Scripts match on its messages, so they and their order are Mesa's. */
 
-import { accessSync, constants, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { Build } from '../driver/build.ts';
 import { buildKernels, describeEntryPoints } from '../driver/compile.ts';
 import { finishLibrary } from '../driver/compile-library.ts';
@@ -17,6 +17,7 @@ import { depfile } from '../generate/depfile.ts';
 import { PLATFORMS } from '../hardware/targets.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import { decodeText } from '../support/decode-text.ts';
+import { cacheSetting, exitStatusOf, Refusal, requireReadable } from './drop-in.ts';
 import { type CommandLine, describeOptions, getopt, type OptionTable, UsageError } from './getopt.ts';
 import { printDiagnostics, writeOutput } from './terminal.ts';
 
@@ -48,9 +49,6 @@ const OLDER_PLATFORMS = 'lpt brw g4x ilk snb ivb hsw byt bdw chv skl bxt kbl aml
   ' ',
 );
 
-/** Ends the run with status 1, and with the message exactly as it is. */
-class Refusal extends Error {}
-
 const withUsage = (message: string): Refusal => new Refusal(`${message}\n${USAGE}`);
 
 function parse(argv: string[]): Line {
@@ -65,18 +63,10 @@ function sourceOptions(line: Line): SourceOptions {
   const files = line.all('in');
   if (files.length === 0) throw withUsage('No input file(s).');
   if (line.has('depfile') && !line.has('out')) throw withUsage('--depfile needs --out.');
-  for (const file of files) {
-    try {
-      accessSync(absolutePath(file), constants.R_OK);
-    } catch {
-      throw new Refusal(`Failed to open ${file}`);
-    }
-  }
+  requireReadable(files);
   // Mesa's tool compiles the joined text as a file of the working directory, and so finds quoted headers there.
   const flags = ['-cl-std=CL1.2', '-iquote.', ...line.operands, ...line.rest].filter((flag) => flag !== '');
-  // Mesa's build sets this variable to keep its tools from writing outside the build folder.
-  const cache = /^(1|true|y|yes)$/i.test(process.env.MESA_SHADER_CACHE_DISABLE ?? '') ? false : undefined;
-  return checkSourceOptions({ files, flags, fp64: line.has('fp64'), cache }, '');
+  return checkSourceOptions({ files, flags, fp64: line.has('fp64'), cache: cacheSetting() }, '');
 }
 
 function joinedText(files: string[]): string {
@@ -161,13 +151,4 @@ async function run(line: Line): Promise<void> {
   writeOutput(line.last('out'), header, dependencies);
 }
 
-export async function intelClc(argv: string[]): Promise<number> {
-  try {
-    await run(parse(argv));
-    return 0;
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    console.error(error.message);
-    return 1;
-  }
-}
+export const intelClc = (argv: string[]): Promise<number> => exitStatusOf(() => run(parse(argv)));

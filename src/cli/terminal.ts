@@ -1,4 +1,4 @@
-/** What both commands do with their process: its output, its errors and its exit. */
+/** What the commands do with their process: its output, its errors and its exit. */
 
 import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, relative } from 'node:path';

@@ -9,7 +9,7 @@ import { DiskCache, defaultCacheFolder } from './cache/disk-cache.ts';
 import { isSpirvFile } from './is-spirv-file.ts';
 import { DEFAULT_TIMEOUT_SECONDS, type SourceOptions } from './options/options.ts';
 import { absolutePath, mapFlagPaths, portablePath } from './options/paths.ts';
-import type { LoadedProgram, LoadRequest } from './steps/load-step.ts';
+import type { LoadedProgram, LoadRequest, SourceMode } from './steps/load-step.ts';
 import type { Program } from './steps/program.ts';
 import type { StepName, StepRequest, StepValue } from './steps/run-step.ts';
 import { runOnce } from './workers/run-once.ts';
@@ -24,8 +24,9 @@ export interface ProgramOptions {
   nir?: boolean;
   /** Keep the exports, and allow imports that nothing defines. */
   createLibrary?: boolean;
-  /** A lone module goes through the linker too. */
-  alwaysLink?: boolean;
+  /** The module itself is the product: a lone one is linked too, and a function that we cannot translate is an error. */
+  standalone?: boolean;
+  mesaClc?: SourceMode['mesaClc'];
   /** Only kernels will be made of it, so unused functions need not be exported. */
   kernelsOnly?: boolean;
   keepLlvm?: boolean;
@@ -62,20 +63,21 @@ export class Build {
   async program({
     nir = false,
     createLibrary = nir,
-    alwaysLink = false,
+    standalone = false,
+    mesaClc,
     kernelsOnly = false,
     keepLlvm = false,
   }: ProgramOptions = {}): Promise<Program & { llvm?: string }> {
     const units = [this.#files, ...(this.#options.link ?? []).map((file) => [absolutePath(file)])];
-    const mode = { library: nir, kernelsOnly: kernelsOnly && units.length === 1, keepLlvm };
+    const mode = { library: nir, kernelsOnly: kernelsOnly && units.length === 1, keepLlvm, mesaClc };
     const loaded = await settleAll(units.map((files) => this.#load(files, mode))).catch((error) => {
       // Units that finished after the one that failed have added their files since.
       throw error instanceof CompileError ? new BuildError(error.diagnostics, this.report()) : error;
     });
     this.#warnings = loaded.flatMap(({ warnings }, i) => warnings.map((each) => placed(each, units[i][0])));
-    if (loaded.length === 1 && !alwaysLink) return loaded[0];
+    if (loaded.length === 1 && !standalone) return loaded[0];
     const modules = loaded.map(({ spirv }, i) => ({ spirv, file: portablePath(dirname(this.file), units[i][0]) }));
-    const linked = await this.run('link', { modules, createLibrary }, `linking ${basename(this.file)}`);
+    const linked = await this.run('link', { modules, createLibrary, standalone }, `linking ${basename(this.file)}`);
     return { ...linked, llvm: loaded[0].llvm, missesFp64: loaded.some((each) => each.missesFp64) };
   }
 
@@ -110,10 +112,7 @@ export class Build {
     );
   }
 
-  async #load(
-    files: string[],
-    mode: { library: boolean; kernelsOnly: boolean; keepLlvm: boolean },
-  ): Promise<LoadedProgram> {
+  async #load(files: string[], mode: SourceMode): Promise<LoadedProgram> {
     const { flags = [], fp64 = false, clang, readableRoot } = this.#options;
     // Even a step that is stopped before it can say what it read depends on these.
     const digests = files.map(digestOfFile);

@@ -25,7 +25,6 @@ const ALWAYS = [
   '-no-round-trip-args',
   '-nostdsysteminc',
   '-nobuiltininc',
-  '-discard-value-names',
   '-disable-llvm-verifier',
   '-disable-free',
   '-fdebug-compilation-dir=.',
@@ -61,6 +60,7 @@ export function optimizingOptions(canDisablePasses: boolean, isNirLibrary: boole
   return [
     ...ALWAYS,
     '-emit-llvm',
+    '-discard-value-names',
     '-O2',
     '-funroll-loops',
     '-debug-info-kind=line-tables-only',
@@ -70,10 +70,20 @@ export function optimizingOptions(canDisablePasses: boolean, isNirLibrary: boole
   ];
 }
 
+/** As Mesa's `mesa_clc` runs clang. Mesa optimises by itself, and counts on meeting the loads and stores of the source. */
+export const MESA_CLC_OPTIONS: string[] = [
+  ...ALWAYS,
+  '-emit-llvm',
+  '-O0',
+  '-fgnu89-inline',
+  '-debug-info-kind=line-tables-only',
+];
+
 /** For a run whose IR is wanted only for its description of types. */
 export const DESCRIBING_OPTIONS: string[] = [
   ...ALWAYS,
   '-emit-llvm',
+  '-discard-value-names',
   '-debug-info-kind=standalone',
   '-disable-llvm-passes',
 ];

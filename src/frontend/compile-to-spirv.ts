@@ -2,6 +2,7 @@
 
 import { realpathSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import type { ValueLayout } from '../kernel/kernel.ts';
 import type { SpirvModule } from '../spirv/module.ts';
 import { badInput, CompileError, type Diagnostic } from '../support/errors.ts';
 import { layoutsFromDebugInfo, layoutsFromTypeNames } from './argument-layouts.ts';
@@ -10,10 +11,12 @@ import type { Clang, ClangJob } from './clang/clang.ts';
 import { nativeClang } from './clang/native-clang.ts';
 import { type FileTrace, SourceFiles } from './clang/source-files.ts';
 import { wasmClang } from './clang/wasm-clang.ts';
-import { DESCRIBING_OPTIONS, optimizingOptions } from './code-options.ts';
+import { DESCRIBING_OPTIONS, MESA_CLC_OPTIONS, optimizingOptions } from './code-options.ts';
 import { dropUnusedFunctions } from './drop-unused-functions.ts';
 import { keepInlineBodies, mayLoseInlineBodies } from './keep-inline-bodies.ts';
+import type { LlvmModule } from './llvm/ir.ts';
 import { readLlvm } from './llvm/read-llvm.ts';
+import type { AddressBits } from './llvm/types.ts';
 import { llvmToSpirv } from './llvm-to-spirv/llvm-to-spirv.ts';
 import { parseFlags } from './parse-flags.ts';
 import {
@@ -36,6 +39,8 @@ export interface FrontendOptions {
   defaultStd?: string;
   /** For a NIR library: exports plain `inline` functions too, and leaves optimising to Mesa. */
   library?: boolean;
+  /** For current Mesa's own tools to read: unoptimised, with bit-fields, and with a name on every parameter. */
+  mesaClc?: { addressBits: AddressBits };
   /** Nothing will link to the module, so it may leave out the functions that no kernel uses. */
   kernelsOnly?: boolean;
   /** A native clang in place of the one in WebAssembly: a path, a command, or `clang-wasm` for that npm package. */
@@ -67,6 +72,8 @@ export class FrontendError extends CompileError implements FileTrace {
   }
 }
 
+const BIT_FIELDS = '__cl_clang_bitfields';
+
 /** A linked input finds headers beside its target too. */
 function linkedFolders(inputs: string[]): ClangJob['pathOptions'] {
   const folders = inputs.map((input) => [realpathSync(dirname(input)), dirname(realpathSync(input))]);
@@ -76,13 +83,15 @@ function linkedFolders(inputs: string[]): ClangJob['pathOptions'] {
 export function unitFor(inputs: string[], files: SourceFiles, options: FrontendOptions): TranslationUnit {
   const flags = parseFlags(options.flags ?? [], options.defaultStd ?? 'CL3.0');
   flags.pathOptions.push(...linkedFolders(inputs));
+  if (options.mesaClc) flags.options.push(`-cl-ext=+${BIT_FIELDS}`);
+  if (options.mesaClc?.addressBits === 32) flags.options.push('-triple', 'spir-unknown-unknown');
   return {
     clang: chooseClang(options),
     inputs,
     files,
     flags,
     fp64: options.fp64 ?? false,
-    runtimeFeatures: options.runtimeFeatures ?? false,
+    runtimeFeatures: options.runtimeFeatures ?? options.mesaClc !== undefined,
     declarations: '',
   };
 }
@@ -99,7 +108,9 @@ async function generateIr(
   preprocessed: ClangResult | undefined,
   options: FrontendOptions,
 ): Promise<ClangResult & { unit: TranslationUnit }> {
-  const codeOptions = optimizingOptions(whole.clang.canDisablePasses, options.library ?? false);
+  const codeOptions = options.mesaClc
+    ? MESA_CLC_OPTIONS
+    : optimizingOptions(whole.clang.canDisablePasses, options.library ?? false);
   const edited = preprocessed && editedSource(preprocessed, options);
   if (edited) {
     const unit = withPreprocessedSource(whole, edited);
@@ -113,6 +124,11 @@ async function generateIr(
   return { unit: whole, ...(await compileUnit(whole, codeOptions)) };
 }
 
+/** Full debug information slows the optimiser, so it gets a run of its own, and only when a struct needs it. */
+async function argumentLayouts(ir: LlvmModule, unit: TranslationUnit): Promise<Map<string, ValueLayout[]>> {
+  return layoutsFromTypeNames(ir) ?? layoutsFromDebugInfo(readLlvm((await compileUnit(unit, DESCRIBING_OPTIONS)).text));
+}
+
 const namesFp64 = (source: Uint8Array): boolean => Buffer.from(source).includes('_fp64');
 
 async function compileInputs(inputs: string[], files: SourceFiles, options: FrontendOptions): Promise<FrontendResult> {
@@ -121,7 +137,8 @@ async function compileInputs(inputs: string[], files: SourceFiles, options: Fron
   const bare = unitFor(inputs, files, options);
   const preprocessed = mayHideBuiltins(written) || mayLoseInlineBodies(written) ? await preprocess(bare) : undefined;
   const overloadedBuiltins = hiddenBuiltins(preprocessed?.text ?? '');
-  const declarations = neededDeclarations(preprocessed?.text ?? written, overloadedBuiltins, bare.fp64);
+  const needed = neededDeclarations(preprocessed?.text ?? written, overloadedBuiltins, bare.fp64);
+  const declarations = options.mesaClc ? `${needed}\n#pragma OPENCL EXTENSION ${BIT_FIELDS} : enable` : needed;
   const { unit, text: llvm, warnings } = await generateIr({ ...bare, declarations }, preprocessed, options);
 
   const ir = readLlvm(llvm);
@@ -130,9 +147,8 @@ async function compileInputs(inputs: string[], files: SourceFiles, options: Fron
       const file = unit.clang.hostPath(path);
       return isAbsolute(file) ? relative(dirname(inputs[0]), file).replaceAll(sep, '/') : file;
     },
-    // Full debug information slows the optimiser, so it gets a run of its own, and only when a struct needs it.
-    argumentLayouts:
-      layoutsFromTypeNames(ir) ?? layoutsFromDebugInfo(readLlvm((await compileUnit(unit, DESCRIBING_OPTIONS)).text)),
+    argumentLayouts: options.mesaClc ? undefined : await argumentLayouts(ir, unit),
+    namesAllParameters: options.mesaClc !== undefined,
     overloadedBuiltins,
     version: unit.flags.version,
     hasUniformGroups: unit.flags.version < 200 || unit.flags.options.includes('-cl-uniform-work-group-size'),

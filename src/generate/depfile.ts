@@ -15,12 +15,12 @@ function escapePath(path: string): string {
 }
 
 /** One rule in the syntax of `cc -MD`, which make, ninja and meson read. */
-export function depfile(targets: string[], dependencies: string[]): string {
+export function depfile(targets: string[], dependencies: string[], separator = ' \\\n  '): string {
   // Make takes `=` in a target or in the first dependency for an assignment, and `!=` for a command to run; and ninja
   // knows no escape for it. Node itself is as true a dependency as any.
   const listed = hasEquals(dependencies[0] ?? '') ? [process.execPath, ...dependencies] : dependencies;
   const assignment = [...targets, ...listed.slice(0, 1)].find(hasEquals);
   if (assignment !== undefined) throw unwritable(assignment);
-  const lines = [`${targets.map(escapePath).join(' ')}:`, ...listed.map(escapePath)];
-  return `${lines.join(' \\\n  ')}\n`;
+  const words = [`${targets.map(escapePath).join(' ')}:`, ...listed.map(escapePath)];
+  return `${words.join(separator)}\n`;
 }

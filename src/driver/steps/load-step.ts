@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { FileTrace } from '../../frontend/clang/source-files.ts';
+import type { FrontendOptions } from '../../frontend/compile-to-spirv.ts';
 import { readSpirv } from '../../spirv/read-spirv.ts';
 import { badInput, CompileError, type Diagnostic } from '../../support/errors.ts';
 import { checkLimit } from '../../support/limits.ts';
@@ -9,17 +10,19 @@ import { mapFlagPaths, portablePath } from '../options/paths.ts';
 import { tuneOwnProcess } from '../workers/v8-flags.ts';
 import { type Program, programOf } from './program.ts';
 
+/** What the SPIR-V of a source is wanted for. */
+export interface SourceMode extends Pick<FrontendOptions, 'library' | 'kernelsOnly' | 'mesaClc'> {
+  keepLlvm: boolean;
+}
+
 export interface LoadRequest {
   files: string[];
   /** How to run clang. Absent when `files` is one SPIR-V module. */
-  source?: {
+  source?: SourceMode & {
     flags: string[];
     fp64: boolean;
     clang?: string;
     readableRoot?: string;
-    library: boolean;
-    kernelsOnly: boolean;
-    keepLlvm: boolean;
   };
 }
 
@@ -70,6 +73,7 @@ export async function loadStep({ files, source }: LoadRequest, context: StepCont
     defaultStd: 'CL3.0',
     library: source.library,
     kernelsOnly: source.kernelsOnly,
+    mesaClc: source.mesaClc,
     clang: source.clang,
     readableRoot: source.readableRoot && absolute(source.readableRoot),
   }).catch((error) => {

@@ -109,7 +109,7 @@ export function compareIntegers(e: Emitter, predicate: string, a: Val, b: Val): 
   if (needsLanes(type, a)) return mapLanes(e, type, [a, b], ([x, y]) => compareIntegers(e, predicate, x, y));
   if (!isLegal(a.type)) return single(I1, new LimbInteger(e, a.type as IntType).compare(predicate, a.ids, b.ids));
   const comparable = (value: Val) => {
-    if (value.type.kind === 'pointer') return e.op(Op.ConvertPtrToU, I64, value.ids[0]);
+    if (value.type.kind === 'pointer') return e.op(Op.ConvertPtrToU, e.module.sizeType, value.ids[0]);
     return (isBoolean(value.type) ? resize(e, value, withScalar(type, I32), true) : value).ids[0];
   };
   return e.value(INTEGER_PREDICATES[predicate], type, comparable(a), comparable(b));
@@ -235,7 +235,7 @@ export function castAddressSpace(e: Emitter, pointer: Val, to: PointerType): Val
   if (from === to.addressSpace) return pointer;
   // `constant` memory is not part of the generic address space, so SPIR-V has no cast for it.
   if (from === ADDRESS_SPACE.constant || to.addressSpace === ADDRESS_SPACE.constant) {
-    return e.value(Op.ConvertUToPtr, to, e.op(Op.ConvertPtrToU, I64, pointer.ids[0]));
+    return e.value(Op.ConvertUToPtr, to, e.op(Op.ConvertPtrToU, e.module.sizeType, pointer.ids[0]));
   }
   const generic = pointerType(ADDRESS_SPACE.generic);
   const [id] = e.canonical(pointer);
@@ -266,9 +266,9 @@ export function cast(e: Emitter, opcode: string, value: Val, to: Type): Val {
     }
     case 'ptrtoint':
     case 'ptrtoaddr':
-      return resize(e, e.value(Op.ConvertPtrToU, I64, value.ids[0]), to);
+      return resize(e, e.value(Op.ConvertPtrToU, e.module.sizeType, value.ids[0]), to);
     case 'inttoptr':
-      return e.value(Op.ConvertUToPtr, to, resize(e, value, I64).ids[0]);
+      return e.value(Op.ConvertUToPtr, to, resize(e, value, e.module.sizeType).ids[0]);
     case 'addrspacecast':
       return castAddressSpace(e, value, to as PointerType);
     default:

@@ -11,7 +11,6 @@ import {
   alignmentOf,
   arrayType,
   I8,
-  I64,
   isComposite,
   memberOffset,
   memberType,
@@ -227,7 +226,7 @@ export class Globals {
   }
 
   private offsetBy(type: Type, pointer: number, bytes: bigint): number {
-    return this.operation(Op.PtrAccessChain, type, pointer, this.builder.constant(I64, bytes));
+    return this.operation(Op.PtrAccessChain, type, pointer, this.builder.constant(this.builder.sizeType, bytes));
   }
 
   private expression(instruction: Instruction): number {

@@ -6,42 +6,42 @@ import { type PointerType, sizeOf, type Type } from '../llvm/types.ts';
 
 const readFunction = (text: string): LlvmFunction => [...readLlvm(text).functions.values()][0];
 
-export function fillLoop(space: number, unit: Type): LlvmFunction {
+export function fillLoop(space: number, unit: Type, size: Type): LlvmFunction {
   return readFunction(`
-define internal void @__clc_fill.p${space}.${unit.key}(ptr addrspace(${space}) %to, ${unit.key} %value, i64 %count) {
+define internal void @__clc_fill.p${space}.${unit.key}(ptr addrspace(${space}) %to, ${unit.key} %value, ${size.key} %count) {
 entry:
   br label %test
 test:
-  %i = phi i64 [ 0, %entry ], [ %next, %body ]
-  %more = icmp ult i64 %i, %count
+  %i = phi ${size.key} [ 0, %entry ], [ %next, %body ]
+  %more = icmp ult ${size.key} %i, %count
   br i1 %more, label %body, label %end
 body:
-  %target = getelementptr inbounds ${unit.key}, ptr addrspace(${space}) %to, i64 %i
+  %target = getelementptr inbounds ${unit.key}, ptr addrspace(${space}) %to, ${size.key} %i
   store ${unit.key} %value, ptr addrspace(${space}) %target, align ${sizeOf(unit)}
-  %next = add i64 %i, 1
+  %next = add ${size.key} %i, 1
   br label %test
 end:
   ret void
 }`);
 }
 
-export function moveLoop(space: number): LlvmFunction {
+export function moveLoop(space: number, size: Type): LlvmFunction {
   const pointer = `ptr addrspace(${space})`;
   return readFunction(`
-define internal void @__clc_move.p${space}(${pointer} %to, ${pointer} %from, i64 %count) {
+define internal void @__clc_move.p${space}(${pointer} %to, ${pointer} %from, ${size.key} %count) {
 entry:
   %forwards = icmp ult ${pointer} %to, %from
   br label %test
 test:
-  %i = phi i64 [ 0, %entry ], [ %next, %body ]
-  %more = icmp ult i64 %i, %count
+  %i = phi ${size.key} [ 0, %entry ], [ %next, %body ]
+  %more = icmp ult ${size.key} %i, %count
   br i1 %more, label %body, label %end
 body:
-  %next = add i64 %i, 1
-  %mirrored = sub i64 %count, %next
-  %at = select i1 %forwards, i64 %i, i64 %mirrored
-  %source = getelementptr inbounds i8, ${pointer} %from, i64 %at
-  %target = getelementptr inbounds i8, ${pointer} %to, i64 %at
+  %next = add ${size.key} %i, 1
+  %mirrored = sub ${size.key} %count, %next
+  %at = select i1 %forwards, ${size.key} %i, ${size.key} %mirrored
+  %source = getelementptr inbounds i8, ${pointer} %from, ${size.key} %at
+  %target = getelementptr inbounds i8, ${pointer} %to, ${size.key} %at
   %byte = load i8, ${pointer} %source, align 1
   store i8 %byte, ${pointer} %target, align 1
   br label %test

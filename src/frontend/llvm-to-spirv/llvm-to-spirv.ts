@@ -1,5 +1,5 @@
 /**
- * LLVM IR for spir64 to SPIR-V for OpenCL. Kernels, exported functions and what they call are translated. A function
+ * LLVM IR for spir or spir64 to SPIR-V for OpenCL. Kernels, exported functions and what they call are translated. A function
  * that cannot be translated becomes a call to an import that names the missing feature, so it fails only the kernels
  * that reach it.
  */
@@ -24,6 +24,7 @@ import { Globals } from './globals.ts';
 import { declareEntryPoint, missingArgumentFeature } from './kernel-info.ts';
 import type { Val } from './legal-types.ts';
 import { ModuleBuilder } from './module-builder.ts';
+import { parameterNames } from './parameter-names.ts';
 import { functionTypeId, parameterTypeIds, returnedType } from './signature.ts';
 
 export interface TranslationOptions {
@@ -40,6 +41,8 @@ export interface TranslationOptions {
   version?: number;
   /** Whether the global size must be a multiple of the local size. */
   hasUniformGroups?: boolean;
+  /** Not only those of kernels. The IR must be unoptimised, and have the names of its values. */
+  namesAllParameters?: boolean;
 }
 
 /** Clang gives each kernel a twin for other kernels to call. */
@@ -66,7 +69,7 @@ class ModuleTranslator implements ModuleScope {
   readonly overloadedBuiltins: Set<string>;
 
   private readonly options: TranslationOptions;
-  private readonly module = new ModuleBuilder();
+  private readonly module: ModuleBuilder;
   /** Also the work list: iterating over a map visits what is added meanwhile. */
   private readonly functions = new Map<string, FunctionState>();
   private readonly fileIds = new Map<string, number>();
@@ -75,6 +78,7 @@ class ModuleTranslator implements ModuleScope {
   constructor(llvm: LlvmModule, options: TranslationOptions) {
     this.llvm = llvm;
     this.options = options;
+    this.module = new ModuleBuilder(llvm.addressBits);
     this.globals = new Globals(this.module, llvm);
     this.correctlyRoundedDivideSqrt = options.correctlyRoundedDivideSqrt ?? false;
     this.overloadedBuiltins = options.overloadedBuiltins ?? new Set();
@@ -149,7 +153,10 @@ class ModuleTranslator implements ModuleScope {
 
   private declareParameters(fn: LlvmFunction, head: SpirvInstruction[]): Map<string, Val> {
     const { module } = this;
-    const names = this.llvm.metadata.items(fn.attachments.get('kernel_arg_name'));
+    const names =
+      this.options.namesAllParameters && !fn.isKernel
+        ? parameterNames(fn)
+        : this.llvm.metadata.items(fn.attachments.get('kernel_arg_name'));
     const values = new Map<string, Val>();
     for (const [i, parameter] of fn.parameters.entries()) {
       const ids = parameterTypeIds(module, parameter).map((typeId) => module.newId(typeId));

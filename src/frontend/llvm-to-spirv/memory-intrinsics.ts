@@ -6,7 +6,6 @@ import {
   ADDRESS_SPACE,
   I8,
   I32,
-  I64,
   intType,
   type PointerType,
   pointerType,
@@ -49,18 +48,19 @@ function repeated(e: Emitter, byte: Val, type: Type): Val {
 }
 
 function fill(e: Emitter, target: Access, byte: Val, size: Val, callHelper: CallHelper): void {
+  const { sizeType } = e.module;
   const known = e.known(size);
   const accesses = unrolledAccesses(known, target.alignment);
   if (accesses) {
     for (const { offset, type } of accesses) store(e, accessAt(e, target, offset), repeated(e, byte, type));
   } else if (known !== undefined && known % 4 === 0 && target.alignment >= 4) {
-    callHelper(fillLoop(spaceOf(target.pointer), I32), [
+    callHelper(fillLoop(spaceOf(target.pointer), I32, sizeType), [
       target.pointer,
       repeated(e, byte, I32),
-      e.constant(I64, known / 4),
+      e.constant(sizeType, known / 4),
     ]);
   } else {
-    callHelper(fillLoop(spaceOf(target.pointer), I8), [target.pointer, byte, resize(e, size, I64)]);
+    callHelper(fillLoop(spaceOf(target.pointer), I8, sizeType), [target.pointer, byte, resize(e, size, sizeType)]);
   }
 }
 
@@ -75,6 +75,7 @@ function copy(e: Emitter, target: Access, source: Access, size: Val): void {
 }
 
 function move(e: Emitter, target: Access, source: Access, size: Val, callHelper: CallHelper): void {
+  const { sizeType } = e.module;
   const spaces = [spaceOf(target.pointer), spaceOf(source.pointer)];
   const mayOverlap =
     spaces[0] === spaces[1] || (spaces.includes(ADDRESS_SPACE.generic) && spaces[1] !== ADDRESS_SPACE.constant);
@@ -87,7 +88,7 @@ function move(e: Emitter, target: Access, source: Access, size: Val, callHelper:
   } else {
     const common = pointerType(spaces[0] === spaces[1] ? spaces[0] : ADDRESS_SPACE.generic);
     const pointers = [target, source].map(({ pointer }) => castAddressSpace(e, pointer, common));
-    callHelper(moveLoop(common.addressSpace), [...pointers, resize(e, size, I64)]);
+    callHelper(moveLoop(common.addressSpace, sizeType), [...pointers, resize(e, size, sizeType)]);
   }
 }
 

@@ -6,7 +6,6 @@ import { unsupported } from '../../support/errors.ts';
 import {
   bitsOf,
   I8,
-  I64,
   type IntType,
   intType,
   isComposite,
@@ -43,7 +42,14 @@ function accessChain(e: Emitter, opcode: number, base: Val, from: Type, to: Type
 /** The part of an access that starts `offset` bytes in. */
 export function accessAt(e: Emitter, access: Access, offset: number): Access {
   if (offset === 0) return access;
-  const pointer = accessChain(e, Op.InBoundsPtrAccessChain, access.pointer, I8, I8, e.constant(I64, offset).ids);
+  const pointer = accessChain(
+    e,
+    Op.InBoundsPtrAccessChain,
+    access.pointer,
+    I8,
+    I8,
+    e.constant(e.module.sizeType, offset).ids,
+  );
   return { ...access, pointer, alignment: Math.min(access.alignment, offset & -offset) };
 }
 
@@ -58,13 +64,13 @@ export function elementAddress(e: Emitter, elementType: Type, base: Val, indices
   const isField = (i: number) => i > 0 && types[i - 1].kind === 'struct';
 
   if (isStorable(elementType)) {
-    const ids = indices.map((index, i) => (isField(i) ? index : resize(e, index, I64, true)).ids[0]);
+    const ids = indices.map((index, i) => (isField(i) ? index : resize(e, index, e.module.sizeType, true)).ids[0]);
     return accessChain(e, opcode, base, elementType, types.at(-1)!, ids);
   }
   const offsets = indices.map((index, i) =>
     isField(i)
-      ? e.constant(I64, memberOffset(types[i - 1] as StructType, e.known(index)!))
-      : binaryWith(e, 'mul', resize(e, index, I64, true), sizeOf(types[i])),
+      ? e.constant(e.module.sizeType, memberOffset(types[i - 1] as StructType, e.known(index)!))
+      : binaryWith(e, 'mul', resize(e, index, e.module.sizeType, true), sizeOf(types[i])),
   );
   return accessChain(e, opcode, base, I8, I8, offsets.reduce((sum, offset) => binary(e, 'add', sum, offset)).ids);
 }

@@ -3,7 +3,18 @@ import { instruction, type SpirvInstruction, type SpirvModule, spirvVersion } fr
 import { Op } from '../../spirv/op.ts';
 import { encodeString } from '../../spirv/strings.ts';
 import { unsupported } from '../../support/errors.ts';
-import { ADDRESS_SPACE, EVENT, I8, I32, SAMPLER, type Type, VOID } from '../llvm/types.ts';
+import {
+  ADDRESS_SPACE,
+  type AddressBits,
+  EVENT,
+  I8,
+  I32,
+  type IntType,
+  intType,
+  SAMPLER,
+  type Type,
+  VOID,
+} from '../llvm/types.ts';
 import { imageCapabilities, imageOperands } from './image-types.ts';
 
 /** Indexed by LLVM's address space. */
@@ -48,12 +59,18 @@ export class ModuleBuilder {
   readonly typeOfId: number[] = [0, 0];
   /** The values of the scalar constants. */
   readonly constantBits: Map<number, bigint> = new Map();
+  /** `size_t`. A module for a 32-bit device must not need 64-bit integers for its addresses. */
+  readonly sizeType: IntType;
 
   private version = spirvVersion(1, 1);
   private readonly capabilities = new Set<number>([Capability.Addresses, Capability.Linkage, Capability.Kernel]);
   private readonly extensions = new Set<string>();
   private readonly sections = new Map(SECTIONS.map((name): [string, SpirvInstruction[]] => [name, []]));
   private readonly ids = new Map<string, number>();
+
+  constructor(addressBits: AddressBits) {
+    this.sizeType = intType(addressBits);
+  }
 
   newId(typeId = 0): number {
     return this.typeOfId.push(typeId) - 1;
@@ -198,11 +215,12 @@ export class ModuleBuilder {
   }
 
   finish(): SpirvModule {
+    const addressing = this.sizeType.bits === 32 ? AddressingModel.Physical32 : AddressingModel.Physical64;
     const header = [
       ...[...this.capabilities].map((capability) => instruction(Op.Capability, 0, 0, [capability])),
       ...[...this.extensions].map((extension) => instruction(Op.Extension, 0, 0, encodeString(extension))),
       instruction(Op.ExtInstImport, 0, this.openclStd, encodeString('OpenCL.std')),
-      instruction(Op.MemoryModel, 0, 0, [AddressingModel.Physical64, MemoryModel.OpenCL]),
+      instruction(Op.MemoryModel, 0, 0, [addressing, MemoryModel.OpenCL]),
     ];
     const instructions = header.concat(...this.sections.values());
     return { version: this.version, generator: 0, bound: this.typeOfId.length, instructions };

@@ -1,7 +1,7 @@
 /** LLVM IR as the reader returns it: what translation needs, and no more. Names carry no sigil. */
 
 import type { Metadata } from './metadata.ts';
-import { type Type, VOID } from './types.ts';
+import { type AddressBits, type Type, VOID } from './types.ts';
 
 export type Value =
   | { readonly kind: 'local' | 'global'; readonly type: Type; readonly name: string }
@@ -82,6 +82,7 @@ export interface GlobalVariable {
 }
 
 export interface LlvmModule {
+  readonly addressBits: AddressBits;
   readonly functions: Map<string, LlvmFunction>;
   readonly globals: Map<string, GlobalVariable>;
   readonly metadata: Metadata;

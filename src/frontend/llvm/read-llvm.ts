@@ -136,8 +136,9 @@ function resolveAliases({ functions, globals }: LlvmModule, aliases: Map<string,
 }
 
 export function readLlvm(text: string): LlvmModule {
-  const module: LlvmModule = { functions: new Map(), globals: new Map(), metadata: new Metadata() };
-  const reader = new ValueReader();
+  const addressBits = /^target triple = "spir-/m.test(text) ? 32 : 64;
+  const module: LlvmModule = { addressBits, functions: new Map(), globals: new Map(), metadata: new Metadata() };
+  const reader = new ValueReader(addressBits);
   const aliases = new Map<string, Alias>();
   const lines = text.split(/\r?\n/);
   for (let i = 0; i < lines.length; i++) {

@@ -1,6 +1,8 @@
-/** LLVM's types, and their layout on the spir64 target. Two types are the same when their `key`s are. */
+/** LLVM's types, and their layout on the spir and spir64 targets. Two types are the same when their `key`s are. */
 
 import { alignUp } from '../../support/align-up.ts';
+
+export type AddressBits = 32 | 64;
 
 export interface IntType {
   readonly kind: 'int';
@@ -18,6 +20,7 @@ export interface PointerType {
   readonly kind: 'pointer';
   readonly key: string;
   readonly addressSpace: number;
+  readonly addressBits: AddressBits;
 }
 
 export interface SequenceType {
@@ -41,6 +44,7 @@ export interface StructType {
 export interface OpaqueType {
   readonly kind: 'opaque';
   readonly key: string;
+  readonly addressBits: AddressBits;
 }
 
 export type Type = IntType | FloatType | PointerType | SequenceType | StructType | OpaqueType;
@@ -49,10 +53,14 @@ export const ADDRESS_SPACE = { private: 0, global: 1, constant: 2, local: 3, gen
 
 export const intType = (bits: number): IntType => ({ kind: 'int', key: `i${bits}`, bits });
 export const floatType = (bits: number): FloatType => ({ kind: 'float', key: `f${bits}`, bits });
-export const opaqueType = (key: string): OpaqueType => ({ kind: 'opaque', key });
 
-export function pointerType(addressSpace: number): PointerType {
-  return { kind: 'pointer', key: `p${addressSpace}`, addressSpace };
+export function opaqueType(key: string, addressBits: AddressBits = 64): OpaqueType {
+  return { kind: 'opaque', key, addressBits };
+}
+
+/** `addressBits` matters only to a type that is laid out in memory, and so is no part of the key. */
+export function pointerType(addressSpace: number, addressBits: AddressBits = 64): PointerType {
+  return { kind: 'pointer', key: `p${addressSpace}`, addressSpace, addressBits };
 }
 
 export function vectorType(element: Type, length: number): SequenceType {
@@ -98,7 +106,8 @@ export function withScalar(shape: Type, scalar: Type): Type {
 /** The width of a scalar, or of all the lanes of a vector. */
 export function bitsOf(type: Type): number {
   if (type.kind === 'vector') return type.length * bitsOf(type.element);
-  return 'bits' in type ? type.bits : 64;
+  if ('addressBits' in type) return type.addressBits;
+  return 'bits' in type ? type.bits : 8 * sizeOf(type);
 }
 
 export const scalarBitsOf = (type: Type): number => bitsOf(scalarOf(type));

@@ -2,6 +2,7 @@ import { numberToHalf } from '../../support/float16.ts';
 import { type Attributes, Instruction, type Value } from './ir.ts';
 import { malformed, nameOf, stringBytes, Tokens } from './tokens.ts';
 import {
+  type AddressBits,
   arrayType,
   type FloatType,
   floatType,
@@ -67,6 +68,11 @@ function floatBits(token: string, type: FloatType): bigint | undefined {
 export class ValueReader {
   private readonly types = new Map<string, Type>(KEYWORD_TYPES);
   private readonly structTexts = new Map<string, string>();
+  private readonly addressBits: AddressBits;
+
+  constructor(addressBits: AddressBits) {
+    this.addressBits = addressBits;
+  }
 
   /** Struct definitions may refer to later ones, so each is parsed at its first use. */
   defineStruct(token: string, text: string): void {
@@ -84,12 +90,12 @@ export class ValueReader {
       tokens.next();
       return known;
     }
-    if (tokens.accept('ptr')) return pointerType(this.addressSpace(tokens));
+    if (tokens.accept('ptr')) return pointerType(this.addressSpace(tokens), this.addressBits);
     if (tokens.accept('target')) {
       tokens.expect('(');
       const [quoted = '""', ...parameters] = tokens.list(')', () => tokens.next());
       const name = `${stringBytes(quoted)}${parameters.length > 0 ? `(${parameters})` : ''}`;
-      return opaqueType(name);
+      return opaqueType(name, this.addressBits);
     }
     if (token === '{' || (token === '<' && tokens.peek(1) === '{')) return this.struct(tokens);
     if (token === '<' || token === '[') return tokens.nested(() => this.sequence(tokens));

@@ -2,13 +2,13 @@
 
 import { MemorySemantics, Scope } from '../../../spirv/enums.ts';
 import { Op } from '../../../spirv/op.ts';
-import { EVENT, I32, I64, type PointerType } from '../../llvm/types.ts';
+import { EVENT, I32, type PointerType } from '../../llvm/types.ts';
 import { binaryWith } from '../arithmetic.ts';
 import { storageClassOf } from '../module-builder.ts';
 import type { Builtin, BuiltinTable } from './builtin-call.ts';
 
 const asyncCopy: Builtin = ({ e, args: [target, source, count, ...rest], firstType }) => {
-  const stride = rest.length > 1 ? rest[0] : e.constant(I64, 1);
+  const stride = rest.length > 1 ? rest[0] : e.constant(e.module.sizeType, 1);
   const pointers = [e.pointer(target, firstType), e.pointer(source, firstType)];
   return e.value(
     Op.GroupAsyncCopy,

@@ -2,7 +2,7 @@
 
 import { BuiltIn, Decoration, LinkageType, StorageClass } from '../../../spirv/enums.ts';
 import { Op } from '../../../spirv/op.ts';
-import { I32, I64, type Type, vectorType } from '../../llvm/types.ts';
+import { I32, type Type, vectorType } from '../../llvm/types.ts';
 import { compareWith, extractLane, select } from '../arithmetic.ts';
 import { extractMember } from '../composites.ts';
 import type { Emitter } from '../emitter.ts';
@@ -59,11 +59,11 @@ export const WORK_ITEM_FUNCTIONS: BuiltinTable = {
   ),
   ...tableOf(PER_DIMENSION, ([name, beyond]) => ({ e, args: [dimension] }) => {
     const known = e.known(dimension);
-    if (known !== undefined && known >= 3) return e.constant(I64, beyond);
-    const values = readVariable(e, name, vectorType(I64, 3));
+    if (known !== undefined && known >= 3) return e.constant(e.module.sizeType, beyond);
+    const values = readVariable(e, name, vectorType(e.module.sizeType, 3));
     if (known !== undefined) return extractMember(e, values, [known]);
     const exists = compareWith(e, 'ult', dimension, 3);
     const value = extractLane(e, values, select(e, exists, dimension, e.constant(I32, 0)));
-    return select(e, exists, value, e.constant(I64, beyond));
+    return select(e, exists, value, e.constant(e.module.sizeType, beyond));
   }),
 };
