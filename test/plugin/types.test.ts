@@ -77,6 +77,8 @@ const USES = `
   // @ts-expect-error: it is a bigint, and not any
   back.tag.big satisfies number;
   packArray(shade, 'all', [back]);
+  const unset = { local: undefined, offset: undefined, seed: undefined, maxInstructions: undefined, state: undefined };
+  dispatch(remove, { global, ...unset, args: {} });
 
   dispatch(floats, { global, args: { out: new Float32Array(1) } });
   dispatch(floats, { global, args: [{ buffer: new Uint8Array(4) }] });
