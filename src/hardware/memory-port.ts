@@ -1,5 +1,7 @@
 /** What the messages to memory can do on a GPU. `messages/` has their bits. */
 export interface MemoryPort {
+  /** Gfx12.5 has them beside the load/store cache, and uses them for images. */
+  readonly hasDataPorts: boolean;
   /** The most lanes of one message, and of one atomic at 64-bit addresses. */
   readonly maxLanes: number;
   readonly maxGlobalAtomicLanes: number;
@@ -17,6 +19,7 @@ export interface MemoryPort {
 }
 
 export const DATA_PORTS: MemoryPort = {
+  hasDataPorts: true,
   maxLanes: 16,
   maxGlobalAtomicLanes: 8,
   minPayloadLanes: 8,
@@ -28,6 +31,7 @@ export const DATA_PORTS: MemoryPort = {
 };
 
 export const LOAD_STORE_CACHE: MemoryPort = {
+  hasDataPorts: true,
   maxLanes: 16,
   maxGlobalAtomicLanes: 16,
   minPayloadLanes: 1,

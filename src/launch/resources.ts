@@ -47,9 +47,9 @@ export class Resources implements Placement {
     return BigInt(this.allocations.get(resource)?.start ?? 0);
   }
 
-  /** The offset of its state. Without LSC, an extended descriptor holds that six bits higher. */
+  /** The offset of its state. Without ExBSO, an extended descriptor holds that six bits higher. */
   surfaceHandleOf(resource: Resource): number {
-    return this.stateOffsetOf(resource) << (this.executable.target.hasLsc ? 0 : 6);
+    return this.stateOffsetOf(resource) << (this.executable.target.port.hasExBso ? 0 : 6);
   }
 
   /** The handles' own copies of the samplers follow the table. */

@@ -8,7 +8,7 @@ import type { Opcode } from '../hardware/isa/opcodes.ts';
 import { isSignedType, TYPE_BYTES } from '../hardware/isa/operand.ts';
 import { type Lanes, MAX_LANES } from './operands.ts';
 import { CR0_DWORD, I32 } from './registers.ts';
-import { roundingOf, sumRoundedToOdd } from './rounding.ts';
+import { roundingOf, roundToEven, sumRoundedToOdd } from './rounding.ts';
 
 export const A: Lanes = new Float64Array(MAX_LANES);
 export const B: Lanes = new Float64Array(MAX_LANES);
@@ -78,11 +78,6 @@ function multiplyHigh(count: number, { accWrite }: Instruction): void {
 function floatSum(a: number, b: number): number {
   const sum = sumRoundedToOdd(a, b);
   return sum === 0 && roundingOf(I32[CR0_DWORD]) === 'rtn' ? -(-a + -b) : sum;
-}
-
-function roundToEven(value: number): number {
-  const nearest = Math.round(value);
-  return nearest - value === 0.5 && nearest % 2 !== 0 ? nearest - 1 : nearest;
 }
 
 /** `Math.min` and `Math.max` order the zeros as the hardware does, but here a NaN loses. */

@@ -8,7 +8,7 @@ import { AluStep } from './alu.ts';
 import { BranchStep, SyncStep } from './control-flow.ts';
 import { DwordStep } from './dword-step.ts';
 import { hex, SimulationError } from './errors.ts';
-import { SendStep } from './send.ts';
+import { SendStep } from './messages/send.ts';
 import type { Step } from './thread.ts';
 
 const STEP_CLASSES = {

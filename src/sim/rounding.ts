@@ -54,3 +54,8 @@ export function sumRoundedToOdd(a: number, b: number): number {
   else if (doubleWords[0]-- === 0) doubleWords[1] -= 1;
   return double[0];
 }
+
+export function roundToEven(value: number): number {
+  const nearest = Math.round(value);
+  return nearest - value === 0.5 && nearest % 2 !== 0 ? nearest - 1 : nearest;
+}

@@ -6,6 +6,7 @@ import type { GpuMemory, Walker } from '../launch/walker.ts';
 import { SimulationError } from './errors.ts';
 import { lowBits } from './flags.ts';
 import { GlobalMemory, Region } from './memory.ts';
+import { Surfaces } from './messages/surfaces.ts';
 import { type LoadedProgram, loadProgram } from './program.ts';
 import { junkBytes, seededRandom } from './random.ts';
 import { PLACE, U8 } from './registers.ts';
@@ -47,6 +48,7 @@ class Scheduler {
   constructor(target: Target, walker: Walker, memory: GpuMemory, givenOptions: RunOptions) {
     const options = resolveRunOptions(givenOptions);
     const { simd, threadsPerGroup: threadCount, indirectData } = walker;
+    const global = new GlobalMemory(memory);
     this.program = loadProgram(walker.code, walker.entry, target);
     this.walker = walker;
     this.maxInstructions = options.maxInstructions;
@@ -56,7 +58,8 @@ class Scheduler {
       target,
       simd,
       threadCount,
-      global: new GlobalMemory(memory),
+      global,
+      surfaces: new Surfaces(global, walker.heaps),
       shared: new Region('shared memory', new Uint8Array(walker.sharedBytes)),
       state: new Region('the push data', indirectData.bytes, indirectData.offset, false),
       random: options.seed === undefined ? undefined : seededRandom(options.seed),

@@ -1,6 +1,5 @@
 /** What the hardware's dispatcher gives a new thread. */
 
-import { GRF_BYTES } from '../hardware/isa/operand.ts';
 import type { Target } from '../hardware/targets.ts';
 import type { Walker } from '../launch/walker.ts';
 import { Region } from './memory.ts';
@@ -20,7 +19,7 @@ export function barrierDwordOf({ hasBarrier, threadsPerGroup }: Walker, target: 
 export function scratchOf({ scratch }: Walker, index: number, target: Target): Region {
   const start = index * scratch.bytesPerThread;
   const bytes = scratch.bytes.subarray(start, start + scratch.bytesPerThread);
-  return new Region('scratch', bytes, scratch.pointer + (target.hasLsc ? 0 : start));
+  return new Region('scratch', bytes, scratch.pointer + (target.port.hasScratchSurface ? 0 : start));
 }
 
 /** The place of a thread on the chip, as `sr0.0` has it. Bits 3 and 6 are no part of it. */
@@ -40,9 +39,10 @@ export function initialRegisters(walker: Walker, { index, dispatchMask, scratch,
     setBits(2, 0xff00_00ff, (group.threadCount << 24) | index);
   }
   setBits(3, 15, Math.max(Math.ceil(Math.log2(scratch.size / 1024)), 0));
+  setBits(3, ~31, walker.heaps.samplerTable - walker.heaps.dynamicState);
   // The low bits tell apart all threads that run at once.
   dwords[5] = scratch.start | index;
-  bytes.set(walker.threadRegisters(index), GRF_BYTES);
+  bytes.set(walker.threadRegisters(index), group.target.grfBytes);
   dwords[CR0_DWORD] = 0;
   setBits(PLACE.state / 4, 0x1ffff, hardwareThreadId(index));
   dwords.fill(dispatchMask, PLACE.state / 4 + 2, PLACE.state / 4 + 4);

@@ -4,6 +4,7 @@ import type { Target } from '../hardware/targets.ts';
 import { SimulationError } from './errors.ts';
 import { lowBits, predicateMask } from './flags.ts';
 import type { GlobalMemory, Region } from './memory.ts';
+import type { Surfaces } from './messages/surfaces.ts';
 import type { Random } from './random.ts';
 import { PLACE } from './registers.ts';
 import { RegisterAccess, Scoreboard } from './scoreboard.ts';
@@ -14,6 +15,7 @@ export interface Group {
   readonly simd: number;
   readonly threadCount: number;
   readonly global: GlobalMemory;
+  readonly surfaces: Surfaces;
   readonly shared: Region;
   readonly state: Region;
   /** Present when the launch has a seed, and so wants the orders that hardware may choose. */

@@ -1,4 +1,3 @@
-import { GRF_COUNT } from '../../hardware/isa/operand.ts';
 import type { Target } from '../../hardware/targets.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import type { DeclaredArg } from '../../launch/arguments.ts';
@@ -21,7 +20,7 @@ export interface LaunchableKernel extends Pick<Kernel, 'platform' | 'code' | 'pr
 
 function soundFields({ progData, argsSize, args, relocs }: LaunchableKernel, target: Target): Record<string, boolean> {
   const { perThread, crossThread } = progData.push ?? {};
-  const pushableGrfs = target.pushesRegisters ? GRF_COUNT - 1 : Infinity;
+  const pushableGrfs = target.pushesRegisters ? target.grfCount - 1 : Infinity;
   const isArgument = (arg: DeclaredArg): boolean => isDeclaredArg(arg) && isCount(arg.offset, argsSize - arg.size);
   return {
     argsSize: isCount(argsSize, MAX_PAYLOAD_BYTES),

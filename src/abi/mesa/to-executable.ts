@@ -1,6 +1,5 @@
 /** How a kernel of Mesa's ABI is launched. docs/abi.md describes it. */
 
-import { GRF_BYTES } from '../../hardware/isa/operand.ts';
 import type { Target } from '../../hardware/targets.ts';
 import { POINTER_TAG } from '../../kernel/abi.ts';
 import type { ProgData, Reloc } from '../../kernel/kernel.ts';
@@ -39,7 +38,7 @@ function localAlignmentOf({ layout }: DeclaredArg): number {
 }
 
 function startThreads({ push, nrParams }: ProgData, target: Target, payload: Uint8Array): ThreadStart {
-  const pushedBytes = target.pushesRegisters ? (push.crossThread.regs + push.perThread.regs) * GRF_BYTES : 0;
+  const pushedBytes = target.pushesRegisters ? (push.crossThread.regs + push.perThread.regs) * target.grfBytes : 0;
   const registers = (thread: number): Uint8Array => {
     const bytes = new Uint8Array(pushedBytes);
     bytes.set(payload.subarray(0, pushedBytes));

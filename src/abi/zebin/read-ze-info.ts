@@ -33,7 +33,7 @@ function soundKeys(kernel: ZeKernel): Record<string, boolean> {
     simd_size: [8, 16, 32].includes(environment?.simd_size),
     slm_size: isCount(environment?.slm_size ?? 0),
     required_work_group_size: isThreeCounts(environment?.required_work_group_size ?? [0, 0, 0]),
-    work_group_walk_order_dimensions: isThreeCounts(order) && order.toSorted().join() === '0,1,2',
+    work_group_walk_order_dimensions: isThreeCounts(order) && ['0,1,2', '0,0,0'].includes(order.toSorted().join()),
     inline_data_payload_size: isCount(environment?.inline_data_payload_size ?? 0, 64),
     offset_to_skip_per_thread_data_load: isCount(environment?.offset_to_skip_per_thread_data_load ?? 0),
     payload_arguments: isOptionalListOf(kernel.payload_arguments, isPayloadArgument),

@@ -1,6 +1,5 @@
 /** How Intel's runtime brings the payload and the local ids to each thread. */
 
-import { GRF_BYTES } from '../../hardware/isa/operand.ts';
 import type { Target } from '../../hardware/targets.ts';
 import type { ThreadStart } from '../../launch/executable.ts';
 import { itemCount } from '../../launch/geometry.ts';
@@ -27,15 +26,17 @@ export function startThreads(
   local: readonly number[],
 ): ThreadStart {
   const { simd_size: simd, work_group_walk_order_dimensions: requiredOrder } = kernel.execution_env;
-  const grfBytes = GRF_BYTES;
+  const { grfBytes } = target;
   const idBytes = kernel.per_thread_payload_arguments?.[0]?.size ?? 0;
   const axes = Math.min(Math.ceil(idBytes / localIdAxisBytes(simd, grfBytes)), 3);
-  const orders = requiredOrder ? [requiredOrder] : WALK_ORDERS;
+  const orders = requiredOrder?.some(Boolean) ? [requiredOrder] : WALK_ORDERS;
   const idsOf = (thread: number, walkOrder = orders[0]) => localIds({ local, simd, axes, walkOrder, grfBytes }, thread);
   if (target.pushesRegisters) {
+    // A thread always has data of its own, if only one empty register.
+    const ownData = (thread: number): Uint8Array => (axes > 0 ? idsOf(thread) : new Uint8Array(grfBytes));
     return {
       skippedBytes: 0,
-      registers: (thread) => joined([idsOf(thread), payload]),
+      registers: (thread) => joined([ownData(thread), payload]),
       indirectData: new Uint8Array(0),
     };
   }

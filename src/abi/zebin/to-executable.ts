@@ -1,6 +1,5 @@
 /** How Intel's runtime launches a kernel of a zebin. */
 
-import { GRF_BYTES, GRF_COUNT } from '../../hardware/isa/operand.ts';
 import type { Target } from '../../hardware/targets.ts';
 import type { ZebinKernel } from '../../kernel/zebin-kernel.ts';
 import { checkFields, checkPlatform, isDeclaredArg, isListOf } from '../../launch/check-fields.ts';
@@ -39,11 +38,11 @@ function memoryOf({ execution_env, per_thread_memory_buffers: buffers = [] }: Ze
   };
 }
 
-function checkSupported({ name, execution_env, per_thread_memory_buffers = [] }: ZeKernel): void {
+function checkSupported({ name, execution_env, per_thread_memory_buffers = [] }: ZeKernel, target: Target): void {
   const [feature] =
     Object.entries({
       'calls through a stack': execution_env.has_stack_calls,
-      [`${execution_env.grf_count} registers`]: (execution_env.grf_count ?? 0) > GRF_COUNT,
+      [`${execution_env.grf_count} registers`]: (execution_env.grf_count ?? 0) > target.grfCount,
       'a second scratch space': per_thread_memory_buffers.some(({ slot }) => slot),
     }).find(([, isUsed]) => isUsed) ?? [];
   if (feature) throw new LaunchError(`kernel ${name} uses ${feature}, which is not supported`);
@@ -55,13 +54,15 @@ function readExecutable(zebin: Uint8Array, name: string, target: Target): Execut
   const kernel = info.kernels.find((each) => String(each.name) === name);
   const text = sections.find((section) => section.name === SECTION.textPrefix + name);
   if (!kernel || !text) throw new LaunchError(`the zebin has no kernel ${name}`);
-  checkSupported(kernel);
+  checkSupported(kernel, target);
   const { simd_size: simd, required_work_group_size: required, barrier_count: barriers = 0 } = kernel.execution_env;
   const ends = (kernel.payload_arguments ?? []).map(({ offset, size }) => offset + size);
   const inlineBytes = inlineBytesOf(kernel, target);
   const payloadBytes = alignUp(Math.max(inlineBytes, ...ends), PAYLOAD_ALIGNMENT);
-  const pushedBytes = target.pushesRegisters ? payloadBytes + (kernel.per_thread_payload_arguments?.[0]?.size ?? 0) : 0;
-  if (pushedBytes > (GRF_COUNT - 1) * GRF_BYTES) throw damaged('its payload does not fit in the registers');
+  const pushedBytes = target.pushesRegisters
+    ? payloadBytes + (kernel.per_thread_payload_arguments?.[0]?.size ?? target.grfBytes)
+    : 0;
+  if (pushedBytes > (target.grfCount - 1) * target.grfBytes) throw damaged('its payload does not fit in the registers');
   return {
     target,
     args: readArguments(info, kernel),

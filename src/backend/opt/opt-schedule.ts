@@ -87,7 +87,7 @@ function linkTasks(tasks: Task[], isFlagRead: Uint8Array): void {
     const { message, ordering } = inst;
     if ((message?.kind === 'load' || message?.kind === 'store') && ordering !== 'volatile') {
       if (message.space === 'state' || ordering === 'constant') continue;
-      spaces[message.space][message.kind === 'load' ? 'read' : 'write'](task);
+      spaces[message.space === 'surface' ? 'global' : message.space][message.kind === 'load' ? 'read' : 'write'](task);
     } else if (inst.hasEffect) for (const space of Object.values(spaces)) space.write(task);
   }
   for (let i = tasks.length - 1; i >= 0; i--) {

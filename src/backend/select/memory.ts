@@ -43,8 +43,8 @@ function accessOf(s: Selector, b: Builder, space: Space, data: Instr, instr: Ins
   invariant(bitSize <= 32 && (isAligned || components === 1), `no message has ${components} × ${bitSize} bits`);
   const elementBytes = (bitSize / 8) as 1 | 2 | 4;
   const form = !isAligned ? 'scalar' : b.isScalar && s.target.port.hasScalarBlocks ? 'block' : 'vector';
-  const uncached = space === 'global' && isVolatile(instr);
-  return { kind: data === instr ? 'load' : 'store', space, form, elementBytes, count: components, uncached };
+  const caching = space === 'global' && isVolatile(instr) && ({ caching: 'uncached' } as const);
+  return { kind: data === instr ? 'load' : 'store', space, form, elementBytes, count: components, ...caching };
 }
 
 function addressPayload(s: Selector, b: Builder, address: Instr): Operand {

@@ -23,10 +23,12 @@ const ARF_NAMES = namesOf({
   cr: ARF.control,
 });
 const SFID_NAMES = namesOf({
+  sampler: SFID.sampler,
   gateway: SFID.gateway,
   thread_spawner: SFID.threadSpawner,
   data: SFID.dataPort0,
   'dp data 1': SFID.dataPort1,
+  tgm: SFID.tgm,
   slm: SFID.slm,
   ugm: SFID.ugm,
 });
@@ -120,10 +122,12 @@ function optionsText(inst: Instruction, compacted: boolean): string {
 
 function messageText(message: Message | undefined): string {
   if (!message) return 'unknown';
-  if (message.kind === 'atomic') return `atomic ${message.op}, ${message.space}, d${message.elementBytes * 8}`;
-  if (message.kind === 'fence') return `fence, ${message.space}`;
-  if (!('form' in message)) return message.kind;
-  return `${message.kind}, ${message.space}, ${message.form}, ${message.count} x d${message.elementBytes * 8}`;
+  const surface = 'surface' in message && `surface ${message.surface}`;
+  const place = surface || ('space' in message && message.space);
+  if (message.kind === 'atomic') return `atomic ${message.op}, ${place}, d${message.elementBytes * 8}`;
+  if (message.kind === 'sample') return `${message.op}, ${place}, sampler ${message.sampler}`;
+  if (!('form' in message)) return place ? `${message.kind}, ${place}` : message.kind;
+  return `${message.kind}, ${place}, ${message.form}, ${message.count} x d${message.elementBytes * 8}`;
 }
 
 function descriptorText(inst: Instruction, target: Target): string {

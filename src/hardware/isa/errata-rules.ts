@@ -21,7 +21,7 @@ export function needsReadBufferFlush({ opcode, send, predicate, dst }: Instructi
 
 /** A write that leaves the L1 cache, with nothing to wait for. */
 export function isUncachedWrite(message: Access | Atomic): boolean {
-  return message.space === 'global' && (message.kind === 'atomic' ? !message.returns : message.uncached === true);
+  return message.space === 'global' && (message.kind === 'atomic' ? !message.returns : message.caching === 'uncached');
 }
 
 /** Whether instruction `index`, or a `sync` just before it, waits for the last instruction of every pipe. */

@@ -2,7 +2,7 @@
 
 import { InternalError } from '../../support/errors.ts';
 import { parseMessage, responseLength, src0Length, src1Length } from '../messages/descriptors.ts';
-import { messageSizes } from '../messages/message.ts';
+import { messageSizes, usesLsc } from '../messages/sizes.ts';
 import type { Target } from '../targets.ts';
 import { formatInstruction } from './disassemble.ts';
 import { type Broken, findMissingWorkaround } from './errata-rules.ts';
@@ -41,14 +41,15 @@ const message: Rule = (inst, target) => {
   const send = inst.send!;
   const parsed = parseMessage(inst, target);
   if (!parsed) return `${target.platform} has no such SIMD${execSize} message`;
-  const { headerGrfs, addressGrfs, dataGrfs, responseGrfs } = messageSizes(parsed, execSize, target.hasLsc);
+  const { headerGrfs, addressGrfs, dataGrfs, responseGrfs } = messageSizes(parsed, execSize, target);
   const first = src0Length(send);
   const second = headerGrfs + addressGrfs + dataGrfs - first;
   const knowsSecond = send.exDescriptorDword < 0 || send.exBso;
   if (first === 0 || second < 0 || (knowsSecond && src1Length(send.exDescriptor) !== second)) {
     return `the message takes a payload of ${first + second} registers`;
   }
-  if (target.hasLsc && addressGrfs > 0 && first !== addressGrfs) return 'the first source must hold just the addresses';
+  if (usesLsc(parsed, target) && addressGrfs > 0 && first !== addressGrfs)
+    return 'the first source must hold just the addresses';
   if (responseLength(send) !== responseGrfs) return `the message returns ${responseGrfs} registers`;
   if (!holds(dst, responseGrfs, grfCount) || !holds(srcs[0], first, grfCount) || !holds(srcs[1], second, grfCount)) {
     return 'the payload and the response must lie inside the general registers';

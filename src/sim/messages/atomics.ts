@@ -1,7 +1,7 @@
 /** What an atomic operation stores, given the old value and its operands. */
 
-import type { AtomicOp } from '../hardware/messages/message.ts';
-import { bitsOfFloat, floatFromBits } from './rounding.ts';
+import type { AtomicOp } from '../../hardware/messages/message.ts';
+import { bitsOfFloat, floatFromBits } from '../rounding.ts';
 
 function floatResult(op: AtomicOp, oldBits: number, firstBits: number, secondBits: number): number {
   const [old, first] = [floatFromBits(oldBits), floatFromBits(firstBits)];
