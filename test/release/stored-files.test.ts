@@ -78,8 +78,8 @@ test('a module whose code is wrong says to generate it again, and its config fil
 test('a module with a struct, shared memory and a barrier runs, and packs for a driver', async () => {
   const { default: shade } = await load(generated('shade.adl.js'));
   expectShades(shade);
-  const { crossThread } = packArgs(shade, { global: [3], args: { out: 0x1234, ...SHADE_ARGS } });
-  expect(new DataView(crossThread.buffer, crossThread.byteOffset).getUint32(32, true)).toBe(0x1234);
+  const { bytes } = packArgs(shade, { global: [3], args: { out: 0x1234, ...SHADE_ARGS } });
+  expect(new DataView(bytes.buffer, bytes.byteOffset).getUint32(32, true)).toBe(0x1234);
 });
 
 test.each([
