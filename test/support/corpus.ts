@@ -1,3 +1,4 @@
+import { deepStrictEqual } from 'node:assert';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -5,12 +6,16 @@ import { fileURLToPath } from 'node:url';
 const FOLDER = fileURLToPath(new URL('../corpus', import.meta.url));
 
 /** Every case of test/corpus; its README gives the fields. */
-export const CORPUS = readdirSync(FOLDER, { withFileTypes: true })
+export const ALL_CASES = readdirSync(FOLDER, { withFileTypes: true })
   .filter((entry) => entry.isDirectory())
   .map(({ name }) => {
     const description = JSON.parse(readFileSync(join(FOLDER, name, 'case.json'), 'utf8'));
     return { ...description, name, file: join(FOLDER, name, 'kernel.cl'), fp64: description.features.includes('fp64') };
   });
+
+/** The cases that both ABIs can run, and those that need zebin. */
+export const CORPUS = ALL_CASES.filter(({ tier }) => tier !== 'runtime');
+export const RUNTIME_CORPUS = ALL_CASES.filter(({ tier }) => tier === 'runtime');
 
 const bytesOf = (base64) => new Uint8Array(Buffer.from(base64, 'base64'));
 
@@ -47,16 +52,34 @@ function checkBuffer(arg, bytes) {
   if (at >= 0) throw new Error(`${arg.name}[${at}] is 0x${got[at].toString(16)}, not 0x${want[at].toString(16)}`);
 }
 
+function toArgument({ buffer, data, image, sampler, local, value }) {
+  if (image) return { pixels: bytesOf(data), size: image.size, order: image.order, type: image.type };
+  if (buffer) return { buffer: bytesOf(data) };
+  return sampler ?? (local ? { local } : { bytes: bytesOf(value) });
+}
+
+export const launchOf = ({ global, local, offset, args }) => ({ global, local, offset, args: args.map(toArgument) });
+
+/** Throws on the first wrong element in the arguments of a run's launch. */
+export function checkBuffers(run, { args }) {
+  for (const [i, arg] of run.args.entries()) if (arg.buffer) checkBuffer(arg, args[i].buffer ?? args[i].pixels);
+}
+
+/** Work-items print in any order. */
+export function checkOutput(lines, printed) {
+  deepStrictEqual(printed.split('\n').filter(Boolean).sort(), lines.filter(Boolean).sort());
+}
+
 /** Launches each run of a case, throws on the first wrong element, and returns the slots used. */
 export function runCase(dispatch, kernel, { runs }, options = {}) {
+  const state = {};
   let slots = 0;
-  for (const { global, local, args, seed = options.seed } of runs) {
-    const passed = args.map((arg) => {
-      if (arg.buffer) return { buffer: bytesOf(arg.data) };
-      return arg.local ? { local: arg.local } : { bytes: bytesOf(arg.value) };
-    });
-    slots += dispatch(kernel, { ...options, seed, global, local, args: passed }).slots;
-    for (const [i, arg] of args.entries()) if (arg.buffer) checkBuffer(arg, passed[i].buffer);
+  for (const run of runs) {
+    const launch = launchOf(run);
+    const result = dispatch(kernel, { ...options, seed: run.seed ?? options.seed, state, ...launch });
+    checkBuffers(run, launch);
+    if (run.output) checkOutput(run.output, result.output);
+    slots += result.slots;
   }
   return slots;
 }
