@@ -47,6 +47,7 @@ export class BranchStep extends Step {
 export class SyncStep extends Step {
   run(thread: Thread): void {
     thread.scoreboard.issue(this.access, true);
-    if (this.inst.func === SYNC.bar && this.enabledChannels(thread) !== 0) thread.status = 'atBarrier';
+    // A thread that is only dragged along has signalled no barrier.
+    if (this.inst.func === SYNC.bar && thread.activeLanes !== 0) thread.status = 'atBarrier';
   }
 }

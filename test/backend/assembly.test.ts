@@ -94,7 +94,7 @@ describe('errata', () => {
     ['a uniform store that lanes may skip takes a flag', under('%x', uniformStore), /any16h\) send\(1\)/, 'tgl adl'],
     ['one that all or none skip follows lane 0', under('%a', uniformStore), /store, shared.*{ align1 1N/, 'tgl adl'],
     ['one outside any branch needs neither', uniformStore, /any16h|send.*align1 1N/, ''],
-    ['a barrier in a branch is guarded, and so is its wait', under('%a', 'barrier (executionScope=4)'), /WE_all.*\ncmp.*\n.*any16h\) send.*barrier.*\n.*any16h\) sync bar/, 'tgl adl'],
+    ['a barrier in a branch is guarded, but its wait cannot be', under('%a', 'barrier (executionScope=4)'), /WE_all.*\ncmp.*\n.*any16h\) send.*barrier.*\nsync bar/, 'tgl adl'],
     ['a used accumulator is cleared', `%r = imul.32 %x, %a\n${keep('%r')}`, /mov\(16\) acc0<1>F.*\n.*EOT/, 'tgl adl'],
     ['an unused one is not', keep('%x'), /acc0/, ''],
     ['an atomic without a result is fenced before the end', atomic, /fence, global/, 'tgl adl dg2 arl'],

@@ -141,7 +141,8 @@ function expandSend(e: Emitter, { message, messageLanes, dst, srcs, flagOut }: I
     });
     if (send.exDescriptorDword >= 0) emitted.hiddenReads = [second.reg, src1Grfs];
   });
-  if (message!.kind === 'barrier') e.emit('sync', 1, { noMask: true, func: SYNC.bar, ...guard });
+  // `sync` takes no predicate, so only the signal is guarded, as in Intel's code.
+  if (message!.kind === 'barrier') e.emit('sync', 1, { noMask: true, func: SYNC.bar });
 }
 
 /** The scoreboard does not see `cr0`, so everything before and after a change waits for it. */
