@@ -1,10 +1,8 @@
-/** Further features, for the second series of seeds. Where Oclgrind lacks one, it gets the same effect another way. */
+/** Rarer features. Where Oclgrind lacks one, it gets the same effect another way. */
 
 import { INPUT_BYTES } from './launch.ts';
 import { BARRIER, Memory } from './memory.ts';
 import { code, SCALARS, statement, times } from './syntax.ts';
-
-export const FIRST_SEED_WITH_EXTRAS = 100_000;
 
 const FOLDS = {
   add: (type) => `(${type})((ulong)sum + (ulong)next)`,

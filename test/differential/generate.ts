@@ -1,13 +1,14 @@
 /** Makes a well-defined kernel from a seed. */
 
 import { seededRandom } from '../../src/sim/random.ts';
-import { Extras, FIRST_SEED_WITH_EXTRAS } from './extras.ts';
-import { INPUT_BYTES, launchOf, OWN_BYTES, SIGNATURE } from './launch.ts';
+import { ARGUMENT_TYPES } from './arguments.ts';
+import { Hazards } from './hazards.ts';
+import { INPUT_BYTES, launchOf, OWN_BYTES } from './launch.ts';
 import { HASHES } from './memory.ts';
 import { bitsOf, code, lengthOf, render, statement, times } from './syntax.ts';
 import { counterDeclarations } from './variables.ts';
 
-class KernelWriter extends Extras {
+class KernelWriter extends Hazards {
   hashes() {
     const results = [...this.results, ...this.counters.filter(() => this.random(2)).map((name) => ['uint', name])];
     return results.flatMap(([type, text], i) => {
@@ -41,14 +42,16 @@ class KernelWriter extends Extras {
     }
   }
 
-  kernel({ seed, local, groupSize }) {
-    const hasExtras = seed >= FIRST_SEED_WITH_EXTRAS;
+  kernel({ local, groupSize, signature }) {
     this.addData();
-    if (hasExtras) this.addExtras();
+    if (this.random(2)) this.addExtras();
+    if (this.random(2)) this.addScalarArithmetic();
+    if (this.random(2)) this.addOverlaps();
     this.budget = 2 + this.random(6);
     const exchanges = this.pick([0, 0, 0, 0, 1, 1, 2]);
     const body = times(exchanges, () => [this.any(2, false), this.exchange(groupSize)]).flat();
-    if (hasExtras && this.random(4) === 0) body.push(this.any(2, false), this.collective(groupSize));
+    if (this.random(8) === 0) body.push(this.any(2, false), this.collective(groupSize));
+    if (this.random(4) === 0) body.push(this.race(groupSize));
     // Nothing may jump past a barrier, so early exits come only after the last one.
     const earlyExit = () =>
       statement`if (${this.condition(0)} && ${this.condition(0)}) ${this.pick(['goto done', 'return'])};`;
@@ -59,7 +62,8 @@ class KernelWriter extends Extras {
       : '';
     return code`#pragma OPENCL FP_CONTRACT OFF
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-${this.globals}${required}kernel void test(${SIGNATURE}) {
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+${ARGUMENT_TYPES}${this.globals}${required}kernel void test(${signature}) {
 uint lid = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
 uint gid = get_group_id(0) * ${groupSize} + lid, noise = in[gid % ${INPUT_BYTES / 4}], h0 = 0, h1 = 0, h2 = 0, h3 = 0;
 global uint *own = out + (gid + 1) * ${OWN_BYTES / 4};

@@ -1,14 +1,16 @@
 /**
- * `npm run differential -- [--from 0] [--count 200] [--seeds 7,9] [--all] [--save FOLDER] [--shrink]`;
- * see docs/simulator.md.
+ * `npm run differential -- [--from 0] [--count 200] [--seeds 7,9] [--platform adl,dg2] [--all] [--save FOLDER] [--shrink]`;
+ * see docs/simulator.md. It runs as a bundle, as tsx's way of naming closures slows the compiler down by half.
  */
 
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { CONFIGURATIONS, configurationsOf, findMismatch, nameOf } from './compare.ts';
+import { findMismatch } from './compare.ts';
+import { allConfigurations, configurationsOf, DEFAULT_PLATFORMS, nameOf } from './configurations.ts';
 import { generateSource, generateTree } from './generate.ts';
+import { remoteJudges } from './judges.ts';
 import { launchOf } from './launch.ts';
 import { OracleError } from './oclgrind.ts';
 import { shrink } from './shrink.ts';
@@ -19,12 +21,15 @@ const { values: options } = parseArgs({
     from: { type: 'string', default: '0' },
     count: { type: 'string', default: '200' },
     seeds: { type: 'string' },
+    platform: { type: 'string', default: DEFAULT_PLATFORMS.join() },
     all: { type: 'boolean', default: false },
     save: { type: 'string', default: join(tmpdir(), 'clc-mismatches') },
     shrink: { type: 'boolean', default: false },
   },
 });
 
+const platforms = options.platform.split(',');
+const judges = remoteJudges();
 const folder = mkdtempSync(join(tmpdir(), 'clc-differential-'));
 process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
 
@@ -37,7 +42,7 @@ const kindOf = (mismatch) =>
 function shrunkSource(seed, mismatch) {
   return shrink(generateTree(seed), async (candidate) => {
     try {
-      const found = await findMismatch(candidate, launchOf(seed), [mismatch.configuration], folder);
+      const found = await findMismatch(candidate, launchOf(seed), [mismatch.configuration], folder, judges);
       return found !== undefined && kindOf(found) === kindOf(mismatch);
     } catch (error) {
       if (error instanceof OracleError) return false;
@@ -61,8 +66,8 @@ const seeds = options.seeds?.split(',').map(Number) ?? times(Number(options.coun
 const totals = { agreed: 0, mismatched: 0, 'refused by Oclgrind': 0 };
 for (const [i, seed] of seeds.entries()) {
   try {
-    const configurations = options.all ? CONFIGURATIONS : configurationsOf(seed);
-    const mismatch = await findMismatch(generateSource(seed), launchOf(seed), configurations, folder);
+    const configurations = options.all ? allConfigurations(platforms) : configurationsOf(seed, platforms);
+    const mismatch = await findMismatch(generateSource(seed), launchOf(seed), configurations, folder, judges);
     totals[mismatch ? 'mismatched' : 'agreed']++;
     if (mismatch) await report(seed, mismatch);
   } catch (error) {
@@ -72,4 +77,5 @@ for (const [i, seed] of seeds.entries()) {
   }
   if (i % 50 === 49 || i === seeds.length - 1) console.log(`through seed ${seed}:`, totals);
 }
+judges.close();
 process.exitCode = totals.agreed === seeds.length ? 0 : 1;

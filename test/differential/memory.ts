@@ -1,4 +1,4 @@
-/** How a generated kernel uses global, constant and local memory. No two work-items race. */
+/** How a generated kernel uses global, constant and local memory. No two work-items race here. */
 
 import { INPUT_BYTES, OWN_BYTES } from './launch.ts';
 import { bitsOf, code, SCALARS, statement, times } from './syntax.ts';
@@ -6,7 +6,7 @@ import { Variables } from './variables.ts';
 
 /** Dwords at the start of a work-item's part of the output. Then come a cell for its own atomics, and free stores. */
 export const HASHES = 4;
-const FREE_START = HASHES + 4;
+export const FREE_START = HASHES + 4;
 /** Their order does not matter, so all work-items may share a cell for each. */
 const COMMUTING_ATOMICS = ['add', 'xor', 'min', 'max', 'or'];
 const SIZES = ['get_num_groups(0)', 'get_local_size(0)', 'get_group_id(0)', 'get_global_size(0)'];

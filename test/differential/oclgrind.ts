@@ -15,7 +15,7 @@ const inThreeDimensions = (sizes) => [...sizes, 1, 1].slice(0, 3).join(' ');
 
 function argument({ local, buffer, bytes = buffer }) {
   if (local) return `<size=${local}>`;
-  return `<size=${bytes.byteLength} ${bytes instanceof Uint16Array ? 'ushort' : 'uint'}> ${bytes.join(' ')}`;
+  return `<size=${bytes.byteLength} uchar> ${new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength).join(' ')}`;
 }
 
 /** The output buffer, from Oclgrind's interpreter. Optimisation is off, so it shares no pass of LLVM's with us. */
