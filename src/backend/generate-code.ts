@@ -3,15 +3,18 @@ import { encode } from '../hardware/isa/encode.ts';
 import { validateProgram } from '../hardware/isa/validate.ts';
 import { checkScratch } from '../hardware/targets.ts';
 import type { Binary } from '../kernel/binary.ts';
+import type { PassHooks } from '../nir/pass.ts';
 import type { Shader } from '../nir/shader.ts';
 import type { SourcePosition } from '../support/errors.ts';
 import { allocate } from './allocate/allocate.ts';
 import { assignFlags } from './allocate/assign-flags.ts';
 import { checkAllocation } from './check/check-allocation.ts';
 import { recordOperands } from './check/original.ts';
+import { validateMachineIr } from './check/validate-machine-ir.ts';
 import { applyErrata } from './emit/apply-errata.ts';
 import { emitProgram } from './emit/emit-program.ts';
 import { insertScoreboard } from './emit/insert-scoreboard.ts';
+import { prependPreamble } from './emit/prepend-preamble.ts';
 import type { Program } from './ir/ir.ts';
 import { printProgram } from './ir/print.ts';
 import type { ThreadSetup } from './launch-abi.ts';
@@ -30,12 +33,9 @@ export interface Stress {
   readonly noSchedule?: boolean;
 }
 
-export interface CodeOptions {
+export interface CodeOptions extends PassHooks {
   readonly allowSpills: boolean;
-  /** Also check the register allocation. The instructions are always checked. */
-  readonly validate?: boolean;
   readonly stress?: Stress;
-  readonly dump?: (stage: string, text: string) => void;
 }
 
 export interface ListingLine {
@@ -44,6 +44,7 @@ export interface ListingLine {
 }
 
 export interface MachineCode extends Pick<Binary, 'code' | 'relocations' | 'scratchBytes' | 'usesBarrier' | 'stats'> {
+  readonly preambleBytes: number;
   listing(): ListingLine[];
 }
 
@@ -65,24 +66,31 @@ const BEFORE_ALLOCATION: Record<string, Pass> = {
   optSchedule,
 };
 
-/** Returns null if the kernel would spill at this width and may not. */
+/** Returns null if the kernel would spill at this width and may not. The final instructions are always validated. */
 export function generateCode(shader: Shader, setup: ThreadSetup, options: CodeOptions): MachineCode | null {
   const { target, simd } = setup;
-  const { allowSpills, stress = {}, dump } = options;
+  const { allowSpills, stress = {} } = options;
   const program = selectInstructions(shader, setup);
+  const finish = (pass: string): void => {
+    options.afterPass?.(pass, () => printProgram(program));
+    if (options.validate) validateMachineIr(program, pass);
+  };
+  finish('selectInstructions');
   for (const [name, pass] of Object.entries(BEFORE_ALLOCATION)) {
     if (pass === optSchedule && stress.noSchedule) continue;
     pass(program);
-    dump?.(name, printProgram(program));
+    finish(name);
   }
   const original = options.validate ? recordOperands(program) : null;
   assignFlags(program); // Adds scalars, so it comes before the other registers.
+  finish('assignFlags');
   const registers = allocate(program, allowSpills, stress.spillAll ?? false);
   if (registers === null) return null;
-  dump?.('allocate', printProgram(program));
+  finish('allocate');
   if (original) checkAllocation(program, original);
 
-  const emitted = insertScoreboard(applyErrata(emitProgram(program), target), target, stress.alwaysWait ?? false);
+  const main = insertScoreboard(applyErrata(emitProgram(program), target), target, stress.alwaysWait ?? false);
+  const emitted = program.preamble ? prependPreamble(program.preamble, main) : main;
   const instructions = emitted.map(({ instruction }) => instruction);
   validateProgram(instructions, target);
   const { code, offsets } = encode(instructions, target);
@@ -90,6 +98,7 @@ export function generateCode(shader: Shader, setup: ThreadSetup, options: CodeOp
   return {
     code,
     relocations: emitted.flatMap(({ reloc }, i) => (reloc < 0 ? [] : [relocationAt(offsets[i], reloc)])),
+    preambleBytes: offsets[emitted.length - main.length],
     scratchBytes: scratchSpace(program),
     usesBarrier: program.blocks.some(({ insts }) => insts.some(({ message }) => message?.kind === 'barrier')),
     stats: { simd, instructions: instructions.length, registers, spills: program.spills, fills: program.fills },

@@ -6,9 +6,9 @@ import type { KernelArg } from '../kernel/kernel.ts';
 import type { Builder } from '../nir/builder.ts';
 import type { Instr } from '../nir/instr.ts';
 import type { Pass } from '../nir/pass.ts';
-import type { ShaderInfo } from '../nir/shader.ts';
+import type { Shader } from '../nir/shader.ts';
 import type { Cursor } from './ir/builder.ts';
-import type { Operand } from './ir/ir.ts';
+import type { Operand, Program } from './ir/ir.ts';
 
 /** Facts of a launch that all its threads share. Each has three axes, but `workDim`. */
 export type SystemValue = 'groupCount' | 'localSize' | 'globalOffset' | 'workDim';
@@ -28,6 +28,8 @@ export interface InputRegisters {
   readonly uniforms: readonly Operand[];
   /** By axis: a word for each lane. */
   readonly localIds: readonly Operand[];
+  /** For launches that do not supply all of these: code that makes up for that, and then runs into the rest. */
+  readonly preamble?: Program;
   threadIndex(at: Cursor): Operand;
 }
 
@@ -39,23 +41,20 @@ export interface ThreadSetup<Payload = unknown> {
   readonly givesLocalIds: boolean;
   /** That index comes with the thread. Otherwise it is derived from the given ids of the first lane. */
   readonly givesThreadIndex: boolean;
+  /** The given ids may run through the group in tiles, and not row by row. */
+  readonly mayTileLocalIds: boolean;
   /** A 32-bit value, made of `load_uniform`s. */
   loadSystemValue(b: Builder, value: SystemValue, axis: number): Instr;
   /** The dword at `offset` in the arguments, which are laid out as `KernelArg` says. */
   loadArgument(b: Builder, offset: number): Instr;
   /** Emits the first instructions, and settles the payload. */
   startThread(at: Cursor, reads: InputReads): InputRegisters;
-  /** Valid after `startThread`. */
-  describePayload(): Payload;
-}
-
-export interface KernelInterface {
-  readonly info: ShaderInfo;
-  readonly args: readonly KernelArg[];
+  /** Valid after `startThread`. `preambleBytes` is where the code after the preamble starts. */
+  describePayload(preambleBytes: number): Payload;
 }
 
 export interface LaunchAbi<Payload = unknown> {
   /** They lower or refuse what needs a runtime's help: images, `printf` and writable program-scope variables. */
   readonly runtimePasses: Record<string, Pass>;
-  setUpThreads(kernel: KernelInterface, target: Target, simd: SimdWidth): ThreadSetup<Payload>;
+  setUpThreads(shader: Shader, args: readonly KernelArg[], target: Target, simd: SimdWidth): ThreadSetup<Payload>;
 }

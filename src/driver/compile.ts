@@ -1,4 +1,5 @@
 import { cHeader, identifierPart } from '../abi/mesa/c-header.ts';
+import { toMesaKernel } from '../abi/mesa/to-kernel.ts';
 import { targetFor } from '../hardware/targets.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import { FP64_HINT } from '../support/errors.ts';
@@ -52,18 +53,23 @@ export function buildKernels(
   build: Build,
   program: Program,
   options: CompileOptions,
-  details = false,
+  details?: { after: string[] },
 ): Promise<BuiltKernel[]> {
   const { platform, simd, selfContained } = options;
   const { spirv } = program;
   const emit = new Set(checkEmit(options.emit ?? DEFAULT_EMIT, 'emit'));
   const names = chooseKernels(build, program, options.entry);
   const prefixes = prefixesOf(names, options);
-  const wanted = { nir: emit.has('nir'), asm: emit.has('asm') || emit.has('header'), details };
+  const wanted = { nir: emit.has('nir'), asm: emit.has('asm') || emit.has('header'), details: !!details, ...details };
   return settleAll(
     names.map(async (entry, i) => {
-      const built = await build.run('kernel', { spirv, entry, platform, simd, ...wanted }, `${entry} for ${platform}`);
-      const { asm = '', ...bare } = built.kernel;
+      const built = await build.run(
+        'kernel',
+        { spirv, entry, platform, abi: 'mesa', simd, ...wanted },
+        `${entry} for ${platform}`,
+      );
+      const { binary, nir, asm = '' } = built;
+      const bare = { ...toMesaKernel(binary), ...(nir && { nir }) } as Kernel;
       const prefix = prefixes[i];
       const kernel: Kernel = {
         ...bare,

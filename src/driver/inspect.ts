@@ -24,8 +24,9 @@ export async function inspectKernels(
   build: Build,
   program: Program,
   options: CompileOptions,
+  after: string[] = [],
 ): Promise<Record<string, InspectedKernel>> {
-  const built = await buildKernels(build, program, { ...options, emit: ['nir', 'asm', 'header'] }, true);
+  const built = await buildKernels(build, program, { ...options, emit: ['nir', 'asm', 'header'] }, { after });
   const withFullPaths = (listing: KernelDetails['listing']): KernelDetails['listing'] =>
     listing.map(({ text, position }) => ({
       text,

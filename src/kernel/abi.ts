@@ -1,5 +1,8 @@
 /** What every launch ABI shares. See docs/abi.md. */
 
+export const ABI_NAMES = ['mesa', 'zebin'] as const;
+export type AbiName = (typeof ABI_NAMES)[number];
+
 /** Bits 63:62 of a pointer say where it points. Global pointers have 00 or 11. */
 export const POINTER_TAG = { local: 1, private: 2 } as const;
 

@@ -44,7 +44,7 @@ const ROWS = {
   load_subgroup_invocation: [0, 'pure', 'divergent', -1],
   load_constant_base_ptr: [0, 'pure', 'uniform', -1],
   load_reloc_const_intel: [0, 'pure', 'uniform', -1],
-  // Ours alone. Axis `component` of the local id that the launch gave the lane, and the thread's first lane.
+  // Ours alone. Axis `component` of the local id that the launch gave the lane, and the thread's lane `base`.
   load_given_local_id: [0, 'pure', 'divergent', -1],
   load_first_local_id: [0, 'pure', 'uniform', -1],
   // (offset): bytes `base + offset` of the arguments, and of the payload.

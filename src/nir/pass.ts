@@ -8,8 +8,8 @@ export type Pass = (fn: NirFunction, shader: Shader) => boolean;
 export interface PassHooks {
   /** Check the IR after each pass. */
   validate?: boolean;
-  /** Gets the IR's text after each pass that changed it. */
-  dump?(stage: string, text: string): void;
+  /** Called after each pass, with a way to get the IR's text. */
+  afterPass?(pass: string, print: () => string): void;
 }
 
 /** The keys of `passes` name the dumps and the validator's reports. */
@@ -18,7 +18,7 @@ export function runPasses(fn: NirFunction, shader: Shader, passes: Record<string
   for (const name in passes) {
     const changed = passes[name](fn, shader);
     // Before validating, so that broken IR can be seen.
-    if (changed) hooks.dump?.(name, printNir(shader));
+    hooks.afterPass?.(name, () => printNir(shader));
     if (hooks.validate) validateFunction(fn, name, shader);
     anyChanged ||= changed;
   }

@@ -38,7 +38,7 @@ export function binaryOf<Payload>(
   { name, info, entry, constantData }: Shader,
   args: KernelArg[],
   setup: ThreadSetup<Payload>,
-  { listing: _, ...machine }: MachineCode,
+  { listing: _, preambleBytes, ...machine }: MachineCode,
 ): Binary<Payload> {
   let usesVolatile = false;
   forEachInstr(entry!.body, (instr) => {
@@ -55,7 +55,7 @@ export function binaryOf<Payload>(
     groupSize: info.workgroupSize,
     sharedBytes: info.sharedSize,
     usesVolatile,
-    payload: setup.describePayload(),
+    payload: setup.describePayload(preambleBytes),
   };
 }
 
@@ -72,7 +72,7 @@ function generateAtBestWidth<Payload>(
     const isLast = simd === widths[widths.length - 1];
     if (!isLast && !fitsInRegisters(pressure, simd, target)) continue;
     const lowered = cloneShader(prepared);
-    const setup = abi.setUpThreads({ info: lowered.info, args }, target, simd);
+    const setup = abi.setUpThreads(lowered, args, target, simd);
     lowerForTarget(lowered, setup, options);
     pressure = isLast ? 0 : estimatePressure(lowered);
     const machine =

@@ -1,14 +1,22 @@
-import { MESA_ABI } from '../../src/abi/mesa/mesa-abi.ts';
+import { ABIS } from '../../src/abi/abis.ts';
 import { toMesaKernel } from '../../src/abi/mesa/to-kernel.ts';
+import { writeZebin } from '../../src/abi/zebin/write-zebin.ts';
 import { targetFor } from '../../src/hardware/targets.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 
+const CONTAINERS = {
+  mesa: toMesaKernel,
+  zebin: (binary) => {
+    const { name, platform, args } = binary;
+    return { name, platform, abi: 'zebin', zebin: writeZebin([[binary]]), args };
+  },
+};
+
 /** A kernel of a SPIR-V module as users get it, with `stats` and `listing` too. */
-export function compileFor(module, entry, platform, options = {}) {
-  const { binary, listing } = compileKernel(module, entry, { ...options, target: targetFor(platform), abi: MESA_ABI });
-  return { ...toMesaKernel(binary), stats: binary.stats, listing };
+export function compileFor(module, entry, platform, { abi = 'mesa', ...options } = {}) {
+  const { binary, listing } = compileKernel(module, entry, { ...options, target: targetFor(platform), abi: ABIS[abi] });
+  return { ...CONTAINERS[abi](binary), stats: binary.stats, listing };
 }
 
 /** What `lowerForTarget` and the back end take, for NIR that a test has made. */
-export const setupFor = ({ info }, platform, simd) =>
-  MESA_ABI.setUpThreads({ info, args: [] }, targetFor(platform), simd);
+export const setupFor = (shader, platform, simd) => ABIS.mesa.setUpThreads(shader, [], targetFor(platform), simd);

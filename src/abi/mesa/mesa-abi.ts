@@ -15,11 +15,12 @@ const FIELDS: Record<SystemValue, { offset: number; bitSize: number }> = {
 
 export const MESA_ABI: LaunchAbi<null> = {
   runtimePasses: { refuseRuntimeFeatures },
-  setUpThreads: ({ info }, target, simd): ThreadSetup<null> => ({
+  setUpThreads: ({ info }, _, target, simd): ThreadSetup<null> => ({
     target,
     simd,
     givesLocalIds: false,
     givesThreadIndex: true,
+    mayTileLocalIds: false,
     loadSystemValue(b, value, axis) {
       const { offset, bitSize } = FIELDS[value];
       return b.u2u(loadPayload(b, offset + (axis * bitSize) / 8, bitSize), 32);
@@ -27,7 +28,7 @@ export const MESA_ABI: LaunchAbi<null> = {
     loadArgument: (b, offset) => loadPayload(b, PUSH.args + offset),
     startThread(at, { dwords, threadIndex }) {
       if (!target.pushesRegisters) {
-        return { uniforms: loadedDwords(at, dwords), localIds: [], threadIndex: threadIndexInHeader };
+        return { uniforms: loadedDwords(at, dwords, false), localIds: [], threadIndex: threadIndexInHeader };
       }
       const index = pushDwords(info.argsSize);
       const uniforms = pushedDwords(at, 1, threadIndex ? [...dwords, index] : dwords);

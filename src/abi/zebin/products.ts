@@ -19,3 +19,9 @@ export const PRODUCTS: Readonly<Record<Platform, Product>> = {
   mtl: { families: [1272], core: XE_HPG },
   arl: { families: [1272, 1273], core: XE_HPG },
 };
+
+/** What the runtime calls each family, as in the names of an archive's members. */
+// biome-ignore format: a table
+export const FAMILY_NAMES: Readonly<Record<number, string>> = {
+  29: 'tgllp', 30: 'rkl', 31: 'adls', 32: 'adlp', 33: 'adln', 1210: 'dg1', 1270: 'dg2', 1272: 'mtl', 1273: 'arl',
+};

@@ -4,17 +4,8 @@ import type { Target } from '../../hardware/targets.ts';
 import type { ThreadStart } from '../../launch/executable.ts';
 import { itemCount } from '../../launch/geometry.ts';
 import { localIdAxisBytes, localIds, WALK_ORDERS } from '../../launch/local-ids.ts';
+import { concatBytes } from '../../support/concat-bytes.ts';
 import type { ZeKernel } from './ze-info.ts';
-
-function joined(parts: Uint8Array[]): Uint8Array {
-  const bytes = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
-  let at = 0;
-  for (const part of parts) {
-    bytes.set(part, at);
-    at += part.length;
-  }
-  return bytes;
-}
 
 export const inlineBytesOf = ({ execution_env }: ZeKernel, { pushesRegisters }: Target): number =>
   pushesRegisters ? 0 : (execution_env.inline_data_payload_size ?? 0);
@@ -36,7 +27,7 @@ export function startThreads(
     const ownData = (thread: number): Uint8Array => (axes > 0 ? idsOf(thread) : new Uint8Array(grfBytes));
     return {
       skippedBytes: 0,
-      registers: (thread) => joined([ownData(thread), payload]),
+      registers: (thread) => concatBytes([ownData(thread), payload]),
       indirectData: new Uint8Array(0),
     };
   }
@@ -51,10 +42,10 @@ export function startThreads(
     const skippedBytes = kernel.execution_env.offset_to_skip_per_thread_data_load ?? 0;
     return {
       skippedBytes,
-      registers: (thread) => joined([idsOf(thread, hardwareOrder), inline]),
+      registers: (thread) => concatBytes([idsOf(thread, hardwareOrder), inline]),
       indirectData: inMemory,
     };
   }
   const ids = Array.from({ length: Math.ceil(itemCount(local) / simd) }, (_, thread) => idsOf(thread));
-  return { skippedBytes: 0, registers: () => inline, indirectData: joined([inMemory, ...ids]) };
+  return { skippedBytes: 0, registers: () => inline, indirectData: concatBytes([inMemory, ...ids]) };
 }

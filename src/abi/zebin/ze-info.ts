@@ -8,7 +8,11 @@ export interface ZeInfo {
 
 export interface ZeKernel {
   name: string;
-  user_attributes?: { reqd_work_group_size?: number[]; intel_reqd_sub_group_size?: number };
+  user_attributes?: {
+    reqd_work_group_size?: number[];
+    intel_reqd_sub_group_size?: number;
+    intel_reqd_workgroup_walk_order?: number[];
+  };
   execution_env: ZeExecutionEnv;
   payload_arguments?: ZePayloadArgument[];
   /** `size` is that of one, two or three axes of local ids. */

@@ -51,7 +51,7 @@ class RegisterFile {
       for (let grf = first; grf < end; grf++) if (overlaps(range, this.grfs[grf])) return false;
     }
     for (let grf = first; grf < end; grf++) addRange(this.grfs[grf], range);
-    if (reg.fixed) addRange(this.reserved[first], range);
+    if (reg.fixed) for (let grf = first; grf < end; grf++) addRange(this.reserved[grf], range);
     reg.address = address;
     return true;
   }

@@ -266,10 +266,12 @@ export class Program {
   readonly simd: SimdWidth;
   readonly regs: Reg[] = [];
   /** In the order of the code. The first computes the values that belong to the thread. */
-  readonly blocks: Block[] = [];
-  readonly body: Node[] = [];
+  readonly blocks: Block[];
+  readonly body: Node[];
   /** `r0`, which the thread keeps until it ends. */
   readonly threadHeader: Reg;
+  /** Code on fixed registers, before the place where most threads start. */
+  preamble: Program | undefined = undefined;
   scratchBytes = 0;
   spills = 0;
   fills = 0;
@@ -278,6 +280,9 @@ export class Program {
     this.target = target;
     this.simd = simd;
     this.threadHeader = this.fixedGrf(0);
+    const prologue = new Block(0, 0, false, true);
+    this.blocks = [prologue];
+    this.body = [prologue];
   }
 
   newReg(shape: RegShape): Reg {
@@ -286,8 +291,8 @@ export class Program {
     return reg;
   }
 
-  fixedGrf(grf: number): Reg {
-    const reg = this.newReg({ kind: 'block', components: this.target.grfDwords, pinned: true });
+  fixedGrf(grf: number, count = 1): Reg {
+    const reg = this.newReg({ kind: 'block', components: count * this.target.grfDwords, pinned: true });
     reg.fixed = true;
     reg.address = grf * this.target.grfBytes;
     return reg;

@@ -8,6 +8,9 @@ import type { ThreadSetup } from '../launch-abi.ts';
 
 export const AXES: readonly number[] = [0, 1, 2];
 
+const TILE_WIDTH = 4;
+const LEAST_TILE_HEIGHT = 4;
+
 export class WorkItemIds {
   private readonly b: Builder;
   private readonly size: readonly number[];
@@ -22,7 +25,35 @@ export class WorkItemIds {
   }
 
   thread(): Instr {
-    return this.b.intrinsic('load_subgroup_id', [], undefined, 32);
+    const { b, setup } = this;
+    if (setup.givesThreadIndex) return b.intrinsic('load_subgroup_id', [], undefined, 32);
+    const [x, y, z] = AXES.map((axis) => this.firstGivenId(axis));
+    const across = setup.mayTileLocalIds ? b.alu('imul', x, this.tileHeight(x, y)) : x;
+    return b.alu('udiv', this.linearId([across, y, z]), this.simd);
+  }
+
+  private firstGivenId(axis: number, lane = 0): Instr {
+    if (this.size[axis] === 1) return this.b.int(0);
+    return this.b.intrinsic('load_first_local_id', [], { component: axis, base: lane }, 32);
+  }
+
+  /**
+   * The rows in the band of tiles whose first id is (x, y), or 1 if ids run row by row. A tile's second row starts
+   * with the same x; without tiles that happens only where x is 0.
+   */
+  private tileHeight(x: Instr, y: Instr): Instr {
+    const { b, simd } = this;
+    const width = Math.min(TILE_WIDTH, simd / LEAST_TILE_HEIGHT);
+    const height = b.alu('umin', b.alu('isub', this.localSize(1), y), simd / width);
+    return b.alu('bcsel', b.alu('ieq', this.firstGivenId(0, width), x), height, 1);
+  }
+
+  private linearId(ids: Instr[]): Instr {
+    const { b } = this;
+    return AXES.reduceRight(
+      (index, axis) => b.alu('iadd', b.alu('imul', index, this.localSize(axis)), ids[axis]),
+      b.int(0),
+    );
   }
 
   private lane(): Instr {
@@ -41,6 +72,7 @@ export class WorkItemIds {
   }
 
   localIndex(): Instr {
+    if (this.setup.givesLocalIds) return this.linearId(AXES.map((axis) => this.localId(axis)));
     return this.b.alu('iadd', this.lane(), this.b.alu('imul', this.thread(), this.simd));
   }
 
@@ -55,9 +87,14 @@ export class WorkItemIds {
   /** The local id as [uniform part, lane part], which lets the uniform part join other uniform terms. */
   private localIdParts(axis: number): [Instr, Instr] {
     const { b, size, simd } = this;
-    if (!size[0]) return [b.int(0), this.variableLocalId(axis)];
     if (size[axis] === 1) return [b.int(0), b.int(0)];
     const stride = size.slice(0, axis).reduce((product, length) => product * length, 1);
+    if (this.setup.givesLocalIds) {
+      const isShared = stride > 0 && stride % simd === 0 && !this.setup.mayTileLocalIds;
+      if (isShared) return [this.firstGivenId(axis), b.int(0)];
+      return [b.int(0), b.intrinsic('load_given_local_id', [], { component: axis }, 32)];
+    }
+    if (!size[0]) return [b.int(0), this.variableLocalId(axis)];
     const [shared, own] = this.indexOver(stride);
     if (size.slice(axis + 1).every((length) => length === 1)) return [shared, own];
     // Where each thread lies within one row, the row's end never falls between its lanes.

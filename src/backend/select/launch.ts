@@ -71,7 +71,9 @@ export const LAUNCH_RULES: Rules = {
   load_subgroup_invocation: (s) => s.lanes.copy(s.thread.laneIndices()),
   load_given_local_id: (s, _, { attrs }) => s.lanes.copy(s.inputs.localIds[attrs.component ?? 0]),
   load_first_local_id: (s, _, { attrs }) =>
-    s.scalar.copy(view(s.inputs.localIds[attrs.component ?? 0], { strideBytes: 0 })),
+    s.scalar.copy(
+      view(s.inputs.localIds[attrs.component ?? 0], { offsetBytes: 2 * (attrs.base ?? 0), strideBytes: 0 }),
+    ),
   load_reloc_const_intel(s, _, { attrs }) {
     const inst = s.scalar.emit('reloc', s.scalar.temp(), []);
     inst.func = attrs.paramIdx ?? 0;

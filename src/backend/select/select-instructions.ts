@@ -164,14 +164,14 @@ class Walker {
 export function selectInstructions(shader: Shader, setup: ThreadSetup): Program {
   const { target, simd } = setup;
   const program = new Program(target, simd);
-  const prologue = new Block(0, 0, false, true);
-  program.blocks.push(prologue);
-  program.body.push(prologue);
+  const [prologue] = program.blocks;
   program.scratchBytes = alignUp(shader.info.scratchSize, 4) * simd;
 
   const start = new Cursor(program, prologue.insts);
   start.scalar.emit('define', part(program.threadHeader), []);
-  const s = new Selector(shader, program, setup.startThread(start, findInputReads(shader.entry!)));
+  const inputs = setup.startThread(start, findInputReads(shader.entry!));
+  program.preamble = inputs.preamble;
+  const s = new Selector(shader, program, inputs);
   const { body } = shader.entry!;
   forEachInstr(body, (instr) => {
     if (instr.op === 'uadd_carry') s.uses[instr.srcs[1 - comparedAddend(s, instr)].id]--;

@@ -34,25 +34,42 @@ function annotatedAssembly({ listing }: InspectedKernel): string {
   return lines.join('\n');
 }
 
+function shownPasses({ passes }: InspectedKernel): Shown {
+  const shown = passes.flatMap(({ name, text }, i) => (text === undefined ? [] : [{ number: i + 1, name, text }]));
+  if (shown.length === 0) throw new UsageError('--after names no pass that ran; --show passes lists them');
+  return { data: shown, text: shown.map(({ number, name, text }) => `// after ${number} ${name}\n${text}`).join('\n') };
+}
+
 const KERNEL_VIEWS: Record<string, (kernel: InspectedKernel) => Shown> = {
   nir: ({ nirText }) => plain(nirText),
+  passes: ({ passes }) => ({
+    data: passes.map(({ name }) => name),
+    text: helpColumns(passes.map(({ name }, i) => [String(i + 1), name])),
+  }),
+  after: shownPasses,
   asm: (kernel) => ({ data: kernel.listing, text: annotatedAssembly(kernel) }),
   stats: ({ stats }) => ({
     data: stats,
     text: helpColumns(Object.entries(stats).map(([name, value]) => [name, JSON.stringify(value)])),
   }),
 };
-const VIEWS = ['interface', 'llvm', 'spirv', ...Object.keys(KERNEL_VIEWS)];
+const ALL_VIEWS = ['interface', 'llvm', 'spirv', 'nir', 'asm', 'stats'];
+const VIEWS = [...ALL_VIEWS, 'passes'];
 
 function chosenViews(given: string[]): string[] {
-  const views = given.flatMap((list) => list.split(',')).flatMap((view) => (view === 'all' ? VIEWS : [view]));
+  const views = given.flatMap((list) => list.split(',')).flatMap((view) => (view === 'all' ? ALL_VIEWS : [view]));
   const unknown = views.find((view) => !VIEWS.includes(view));
   if (unknown !== undefined)
     throw new UsageError(`unknown view '${unknown}'; --show takes ${VIEWS.join(', ')} and all`);
   return views;
 }
 
-async function sectionsOf(files: string[], settings: ResolvedSettings, chosen: string[]): Promise<Section[]> {
+async function sectionsOf(
+  files: string[],
+  settings: ResolvedSettings,
+  chosen: string[],
+  after: string[],
+): Promise<Section[]> {
   const build = new Build(toSourceOptions(files, settings));
   const program = await build.program({ kernelsOnly: true, keepLlvm: chosen.includes('llvm') });
   printDiagnostics(build.report().warnings, 'warning');
@@ -69,7 +86,7 @@ async function sectionsOf(files: string[], settings: ResolvedSettings, chosen: s
   const views = chosen.length > 0 ? chosen : byDefault;
   const needsKernels = views.some((view) => view in KERNEL_VIEWS);
   if (needsKernels) requireTarget({ ...settings, nir: false });
-  const kernels = needsKernels ? await inspectKernels(build, program, toCompileOptions(files, settings)) : {};
+  const kernels = needsKernels ? await inspectKernels(build, program, toCompileOptions(files, settings), after) : {};
   return views.flatMap((view): Section[] =>
     view in sourceViews
       ? [{ view, ...sourceViews[view]() }]
@@ -94,21 +111,24 @@ function asText(sections: Section[]): string {
 export const command: Command = defineCommand({
   usage: '[options] <file>... [-- <clang arguments>]',
   description: `Shows the entry points of OpenCL C files or of one .spv file, which may hold OpenGL shaders, and with a
-platform each kernel's statistics. --show picks other views; nir, asm and stats need a platform.
+platform each kernel's statistics. --show picks other views; nir, asm, stats and passes need a platform.
 
   clc inspect shader.spv
-  clc inspect blit.cl -p adl --show nir,asm`,
+  clc inspect blit.cl -p adl --show nir,asm
+  clc inspect blit.cl -p adl --after lowerInt64,allocate`,
   options: {
     show: { short: 's', value: 'views', help: `${VIEWS.join(', ')} or all` },
+    after: { value: 'passes', help: 'Show the IR after these passes, by name or by number' },
     json: { help: 'Print JSON, with a key for each view' },
     ...KERNEL_OPTIONS,
     ...SOURCE_OPTIONS,
     ...RUN_OPTIONS,
   },
   async run(line) {
-    const views = chosenViews(line.all('show'));
+    const after = line.all('after').flatMap((list) => list.split(','));
+    const views = [...chosenViews(line.all('show')), ...(after.length > 0 ? ['after'] : [])];
     const { files, settings } = await readSources(line);
-    const sections = await sectionsOf(files, settings, views);
+    const sections = await sectionsOf(files, settings, views, after);
     console.log(line.has('json') ? asJson(sections) : asText(sections));
     return 0;
   },

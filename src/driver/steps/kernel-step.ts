@@ -1,10 +1,8 @@
-import { MESA_ABI } from '../../abi/mesa/mesa-abi.ts';
+import { ABIS } from '../../abi/abis.ts';
 import { serializeNir } from '../../abi/mesa/nir-blob/serialize-nir.ts';
-import { toMesaKernel } from '../../abi/mesa/to-kernel.ts';
 import { targetFor } from '../../hardware/targets.ts';
-import type { SimdWidth } from '../../kernel/abi.ts';
-import type { CodeStats } from '../../kernel/binary.ts';
-import type { Kernel } from '../../kernel/kernel.ts';
+import type { AbiName, SimdWidth } from '../../kernel/abi.ts';
+import type { Binary, CodeStats } from '../../kernel/binary.ts';
 import { listNir } from '../../nir/print.ts';
 import { type CompiledKernel, compileKernel } from '../../pipeline/compile-kernel.ts';
 import { readSpirv } from '../../spirv/read-spirv.ts';
@@ -13,10 +11,20 @@ export interface KernelRequest {
   spirv: Uint8Array;
   entry: string;
   platform: string;
+  abi: AbiName;
   simd?: SimdWidth;
   nir: boolean;
   asm: boolean;
   details: boolean;
+  /** With `details`: the passes whose result to show, by name or by number. */
+  after?: string[];
+}
+
+/** One run of a pass. They are numbered from 1, through every width that is tried. */
+export interface PassRun {
+  name: string;
+  /** The IR after it, if that was asked for. */
+  text?: string;
 }
 
 /** What `clc inspect` and the playground show of a kernel. */
@@ -27,21 +35,36 @@ export interface KernelDetails {
   nirListing: KernelDetails['listing'];
   /** The assembly, each line with the place in the source that it comes from. */
   listing: ReturnType<CompiledKernel['listing']>;
+  passes: PassRun[];
   stats: CodeStats;
+}
+
+export interface KernelResult {
+  binary: Binary;
+  nir?: Uint8Array;
+  asm?: string;
+  details?: KernelDetails;
 }
 
 const textOf = (listing: KernelDetails['listing']): string => listing.map(({ text }) => `${text}\n`).join('');
 
-export function kernelStep(request: KernelRequest): { kernel: Kernel; details?: KernelDetails } {
-  const { spirv, entry, platform, simd } = request;
-  const compiled = compileKernel(readSpirv(spirv), entry, { target: targetFor(platform), abi: MESA_ABI, simd });
+export function kernelStep(request: KernelRequest): KernelResult {
+  const { spirv, entry, platform, abi, simd, after = [] } = request;
+  const passes: PassRun[] = [];
+  const afterPass = (name: string, print: () => string): void => {
+    const isShown = after.includes(name) || after.includes(String(passes.length + 1));
+    passes.push({ name, ...(isShown && { text: print() }) });
+  };
+  const options = { target: targetFor(platform), abi: ABIS[abi], simd, ...(request.details && { afterPass }) };
+  const { binary, prepared, lowered, ...compiled } = compileKernel(readSpirv(spirv), entry, options);
   const listing = request.asm || request.details ? compiled.listing() : [];
-  const kernel = {
-    ...toMesaKernel(compiled.binary),
-    ...(request.nir && { nir: serializeNir(compiled.prepared) }),
+  const nirListing = request.details ? listNir(lowered) : [];
+  return {
+    binary,
+    ...(request.nir && { nir: serializeNir(prepared) }),
     ...(request.asm && { asm: textOf(listing) }),
-  } as Kernel;
-  if (!request.details) return { kernel };
-  const nirListing = listNir(compiled.lowered);
-  return { kernel, details: { nirText: textOf(nirListing), nirListing, listing, stats: compiled.binary.stats } };
+    ...(request.details && {
+      details: { nirText: textOf(nirListing), nirListing, listing, passes, stats: binary.stats },
+    }),
+  };
 }
