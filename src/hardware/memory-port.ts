@@ -41,3 +41,5 @@ export const LOAD_STORE_CACHE: MemoryPort = {
   hasScratchSurface: true,
   hasExBso: true,
 };
+
+export const XE2_LOAD_STORE_CACHE: MemoryPort = { ...LOAD_STORE_CACHE, maxLanes: 32, maxGlobalAtomicLanes: 32 };

@@ -2,12 +2,13 @@ import type { SimdWidth } from '../kernel/abi.ts';
 import { badInput } from '../support/errors.ts';
 import type { Encoding } from './isa/encoding/encoding.ts';
 import { GFX12_ENCODING, GFX125_ENCODING } from './isa/encoding/gfx12.ts';
+import { XE2_ENCODING } from './isa/encoding/xe2.ts';
 import type { ExecutionPipe } from './isa/swsb.ts';
 import { DATA_PORT_LATENCIES, type Latencies, LSC_LATENCIES } from './latencies.ts';
-import { DATA_PORTS, LOAD_STORE_CACHE, type MemoryPort } from './memory-port.ts';
+import { DATA_PORTS, LOAD_STORE_CACHE, type MemoryPort, XE2_LOAD_STORE_CACHE } from './memory-port.ts';
 import { type RegisterFile, registerFile } from './register-file.ts';
 
-export type Platform = 'tgl' | 'rkl' | 'dg1' | 'adl' | 'sg1' | 'rpl' | 'dg2' | 'mtl' | 'arl';
+export type Platform = 'tgl' | 'rkl' | 'dg1' | 'adl' | 'sg1' | 'rpl' | 'dg2' | 'mtl' | 'arl' | 'lnl' | 'bmg';
 
 /** Hardware faults that code must avoid, each with Intel's number for its workaround. */
 export interface Errata {
@@ -40,6 +41,10 @@ export interface Errata {
   readonly noScalarByteToFloat: boolean;
   /** Wa_14010595310. The lanes of a message must agree on the upper half of their 64-bit address. */
   readonly lanesShareUpperAddress: boolean;
+  /** Wa_18035690555. A product reads a stale second source if the one before it read that register another way. */
+  readonly productsKeepSecondSource: boolean;
+  /** HSD 22020521218. A `while` directly after another branch may be mispredicted. */
+  readonly whileCannotFollowBranch: boolean;
   /** Wa_14012437816. A fence that flushes nothing is narrowed to the local scope. */
   readonly emptyFlushNarrowsFence: boolean;
   /** Wa_14014063774. Every outstanding load must return before a shared-memory fence. */
@@ -50,7 +55,7 @@ export interface Errata {
 export interface Target extends RegisterFile {
   readonly platform: Platform;
   /** The graphics version times ten. It names the default symbol prefix. */
-  readonly verx10: 120 | 125;
+  readonly verx10: 120 | 125 | 200;
   readonly encoding: Encoding;
   /** The lanes that a thread may have, narrowest first. */
   readonly simdWidths: readonly SimdWidth[];
@@ -64,6 +69,8 @@ export interface Target extends RegisterFile {
   readonly pushesRegisters: boolean;
   /** A barrier message counts the group's threads; otherwise it names a barrier that the hardware assigned. */
   readonly countsBarrierThreads: boolean;
+  /** What else a barrier message holds: on Xe2, that only threads which have not ended count. */
+  readonly barrierBits: number;
   /** Integer and float instructions run in separate pipes, which a scoreboard distance must name. */
   readonly hasSplitPipes: boolean;
   /** What the offset of a three-source destination in its register must be a multiple of. */
@@ -72,6 +79,10 @@ export interface Target extends RegisterFile {
   readonly hasUncachedLoads: boolean;
   /** The in-order pipes. Without one of its own, math runs out of order and takes a token. */
   readonly pipes: readonly ExecutionPipe[];
+  /** 64-bit integers can be moved, added and shifted, and doubles are native. */
+  readonly has64BitAlu: boolean;
+  /** Otherwise an integer narrower than a dword can be packed only from certain strides and offsets. */
+  readonly hasByteCrossbar: boolean;
   readonly hasAdd3: boolean;
   /** `bfn`: any Boolean function of three operands. */
   readonly hasBfn: boolean;
@@ -95,10 +106,13 @@ const GFX12: Omit<Target, 'platform'> = {
   tokenCount: 16,
   pushesRegisters: true,
   countsBarrierThreads: false,
+  barrierBits: 0,
   hasSplitPipes: false,
   ternaryDstAlignBytes: 8,
   hasUncachedLoads: false,
   pipes: ['float'],
+  has64BitAlu: false,
+  hasByteCrossbar: true,
   hasAdd3: false,
   hasBfn: false,
   hasGlobalFloatAtomicAdd: false,
@@ -119,6 +133,8 @@ const GFX12: Omit<Target, 'platform'> = {
     flagWritesRace: false,
     noScalarByteToFloat: false,
     lanesShareUpperAddress: false,
+    productsKeepSecondSource: false,
+    whileCannotFollowBranch: false,
     emptyFlushNarrowsFence: false,
     drainBeforeSharedFence: false,
   },
@@ -135,10 +151,13 @@ const DG2: Omit<Target, 'platform'> = {
   tokenCount: 16,
   pushesRegisters: false,
   countsBarrierThreads: true,
+  barrierBits: 0,
   hasSplitPipes: true,
   ternaryDstAlignBytes: 2,
   hasUncachedLoads: true,
   pipes: ['float', 'int'],
+  has64BitAlu: false,
+  hasByteCrossbar: true,
   hasAdd3: true,
   hasBfn: true,
   hasGlobalFloatAtomicAdd: true,
@@ -159,6 +178,8 @@ const DG2: Omit<Target, 'platform'> = {
     flagWritesRace: true,
     noScalarByteToFloat: true,
     lanesShareUpperAddress: false,
+    productsKeepSecondSource: false,
+    whileCannotFollowBranch: false,
     emptyFlushNarrowsFence: true,
     drainBeforeSharedFence: true,
   },
@@ -166,6 +187,32 @@ const DG2: Omit<Target, 'platform'> = {
 
 /** The other Gfx12 parts had this fault only in steppings that Intel's compiler does not build for by default. */
 const DG1: Omit<Target, 'platform'> = { ...GFX12, errata: { ...GFX12.errata, lanesShareUpperAddress: true } };
+
+const XE2: Omit<Target, 'platform'> = {
+  ...DG2,
+  ...registerFile(64, 128, 4),
+  verx10: 200,
+  encoding: XE2_ENCODING,
+  simdWidths: [16, 32],
+  port: XE2_LOAD_STORE_CACHE,
+  barrierBits: 0x100,
+  pipes: ['float', 'int', 'long', 'math'],
+  has64BitAlu: true,
+  hasByteCrossbar: false,
+  maxThreadsPerGroup: 64,
+  maxSharedBytes: 128 * 1024,
+  errata: {
+    ...DG2.errata,
+    endWaitsForPrevious: false,
+    fenceUncachedBeforeEnd: false,
+    fetchesPastEnd: false,
+    waitAfterIndirectRead: false,
+    productsKeepSecondSource: true,
+    whileCannotFollowBranch: true,
+    emptyFlushNarrowsFence: false,
+    drainBeforeSharedFence: false,
+  },
+};
 
 const TARGETS: Record<Platform, Target> = {
   tgl: { ...GFX12, platform: 'tgl' },
@@ -182,6 +229,8 @@ const TARGETS: Record<Platform, Target> = {
   },
   // The first steppings of Arrow Lake U have both of the fence faults that Meteor Lake lacks.
   arl: { ...DG2, platform: 'arl', errata: { ...DG2.errata, endWaitsForPrevious: false } },
+  lnl: { ...XE2, platform: 'lnl' },
+  bmg: { ...XE2, platform: 'bmg' },
 };
 
 export function checkScratch(bytesPerThread: number, { platform, maxScratchBytes }: Target): void {
@@ -191,10 +240,11 @@ export function checkScratch(bytesPerThread: number, { platform, maxScratchBytes
   );
 }
 
-export const PLATFORMS: readonly Platform[] = Object.keys(TARGETS) as Platform[];
+export const SIMULATED_PLATFORMS: readonly Platform[] = Object.keys(TARGETS) as Platform[];
+export const PLATFORMS: readonly Platform[] = SIMULATED_PLATFORMS.filter((name) => TARGETS[name].verx10 < 200);
 
 export function targetFor(platform: string): Target {
-  const name = PLATFORMS.find((known) => known === String(platform).toLowerCase());
+  const name = SIMULATED_PLATFORMS.find((known) => known === String(platform).toLowerCase());
   if (!name) throw badInput(`unknown platform '${platform}'; choose one of ${PLATFORMS.join(', ')}`);
   return TARGETS[name];
 }

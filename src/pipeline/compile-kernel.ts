@@ -14,7 +14,7 @@ import type { PassHooks } from '../nir/pass.ts';
 import type { Shader } from '../nir/shader.ts';
 import { forEachInstr } from '../nir/walk.ts';
 import type { SpirvModule } from '../spirv/module.ts';
-import { InternalError, withPlace } from '../support/errors.ts';
+import { badInput, InternalError, withPlace } from '../support/errors.ts';
 import { flattenShader, lowerForTarget, prepareKernel } from './nir-stages.ts';
 import { fitsInRegisters, simdWidths } from './simd-widths.ts';
 
@@ -88,6 +88,7 @@ export function compileKernel<Payload>(
   entry: string,
   options: KernelOptions<Payload>,
 ): CompiledKernel<Payload> {
+  if (options.target.verx10 >= 200) throw badInput(`${options.target.platform} can only be simulated so far`);
   const { shader, args, position } = spirvToNir(module, entry);
   return withPlace(position, () => {
     flattenShader(shader, options);

@@ -35,14 +35,21 @@ import {
 } from './operands.ts';
 import { A, ACC, B, C, FLOAT_OPERATIONS, INTEGER_OPERATIONS, type Operation, RESULT } from './operations.ts';
 import { CR0_DWORD, I32, PLACE, WIDE_ACC } from './registers.ts';
-import { MIN_NORMAL_FLOAT, MIN_NORMAL_HALF, roundingOf, roundToFloat, roundToHalf } from './rounding.ts';
+import {
+  MIN_NORMAL_DOUBLE,
+  MIN_NORMAL_FLOAT,
+  MIN_NORMAL_HALF,
+  roundingOf,
+  roundToFloat,
+  roundToHalf,
+} from './rounding.ts';
 import { Step, type Thread } from './thread.ts';
 
 const SOURCE_LANES = [A, B, C];
 const ZEROS: Lanes = new Float64Array(MAX_LANES);
 const WRAPPED: Lanes = new Float64Array(MAX_LANES);
 const LOGIC = new Set(['and', 'or', 'xor', 'not']);
-const BITS_OF: Partial<Record<DataType, DataType>> = { f: 'ud', hf: 'uw' };
+const BITS_OF: Partial<Record<DataType, DataType>> = { df: 'uq', f: 'ud', hf: 'uw' };
 
 /** A plain `mov` or `sel` copies bits: NaNs keep their payloads, and denormals are never flushed. */
 export function asBitCopy(inst: Instruction): Instruction {
@@ -87,15 +94,15 @@ function operationOf({ opcode, condition, srcs }: Instruction, isFloat: boolean)
 }
 
 export class AluStep extends Step {
-  private readonly plain: Instruction;
-  private readonly isFloat: boolean;
+  protected readonly plain: Instruction;
+  protected readonly isFloat: boolean;
   private readonly dstBytes: number;
   private readonly dstIsFloat: boolean;
   private readonly dstIsSigned: boolean;
   /** Undefined for a comparison. */
-  private readonly operation: Operation | undefined;
-  private readonly sources: Channels[];
-  private readonly destination: Channels;
+  protected readonly operation: Operation | undefined;
+  protected readonly sources: Channels[];
+  protected readonly destination: Channels;
   private readonly implicitAcc: Channels | undefined;
   private readonly adjustsSources: boolean;
   private readonly convertsResult: boolean;
@@ -108,6 +115,7 @@ export class AluStep extends Step {
 
   constructor(...base: ConstructorParameters<typeof Step>) {
     super(...base);
+    const { target } = this;
     const inst = asBitCopy(this.inst);
     const { opcode, dst, srcs, execSize } = inst;
     this.plain = inst;
@@ -116,25 +124,31 @@ export class AluStep extends Step {
     this.dstIsFloat = isFloatType(dst.type);
     this.dstIsSigned = isSignedType(dst.type);
     this.operation = operationOf(inst, this.isFloat);
-    this.sources = srcs.map((src) => channelsOf(src, execSize, false));
+    this.sources = srcs.map((src) => channelsOf(src, execSize, false, target));
     // A comparison writes all ones or all zeros, whatever the type.
-    this.destination = channelsOf(this.operation ? dst : retyped(dst, BITS_OF[dst.type] ?? dst.type), execSize, true);
+    this.destination = channelsOf(
+      this.operation ? dst : retyped(dst, BITS_OF[dst.type] ?? dst.type),
+      execSize,
+      true,
+      target,
+    );
     this.readsAcc = readsAccumulator(inst);
     this.writesImplicitAcc = writesAccumulator(inst);
-    const acc = arf(ARF.acc, dst.type, (inst.channelOffset % 8) * TYPE_BYTES[dst.type]);
-    this.implicitAcc = this.readsAcc || this.writesImplicitAcc ? channelsOf(acc, execSize, true) : undefined;
+    const acc = arf(ARF.acc, dst.type, (inst.channelOffset % target.grfDwords) * TYPE_BYTES[dst.type]);
+    this.implicitAcc = this.readsAcc || this.writesImplicitAcc ? channelsOf(acc, execSize, true, target) : undefined;
     this.adjustsSources = this.isFloat || srcs.some((src) => src.negate || src.abs);
     this.convertsResult = this.isFloat || isFloatType(dst.type) || inst.saturate;
     this.setsFlags = inst.condition !== 'none' && opcode !== 'sel' && opcode !== 'csel';
     this.readsMask = srcs.some((src) => src.file === 'arf' && src.reg === ARF.mask);
     this.isIndirect = [dst, ...srcs].some(({ file }) => file === 'indirect');
     this.writesAcc = isAccumulator(dst);
-    this.slots = Math.ceil((execSize * Math.max(...[dst, ...srcs].map(({ type }) => TYPE_BYTES[type]))) / 32);
+    this.slots = Math.ceil(
+      (execSize * Math.max(...[dst, ...srcs].map(({ type }) => TYPE_BYTES[type]))) / target.grfBytes,
+    );
   }
 
   run(thread: Thread): void {
-    const { plain: inst, sources, operation } = this;
-    const count = inst.execSize;
+    const { plain: inst } = this;
     // The predicate of a `sel` picks a source, and disables no channel.
     const enabled = inst.opcode === 'sel' ? this.maskedChannels(thread) : this.enabledChannels(thread);
     if (this.isIndirect) thread.scoreboard.issue(this.withFootprints(this.resolveIndirects(enabled)), enabled !== 0);
@@ -142,8 +156,19 @@ export class AluStep extends Step {
     if (enabled === 0) return;
 
     if (this.readsMask) I32[PLACE.mask / 4] = thread.channelEnables() >>> inst.channelOffset;
-    for (let i = 0; i < sources.length; i++) readChannels(sources[i], SOURCE_LANES[i], count);
+    this.execute(enabled, thread);
+  }
+
+  protected readSources(): void {
+    const { sources, plain } = this;
+    for (let i = 0; i < sources.length; i++) readChannels(sources[i], SOURCE_LANES[i], plain.execSize);
     if (this.adjustsSources) this.adjustSources();
+  }
+
+  protected execute(enabled: number, thread: Thread): void {
+    const { plain: inst, operation } = this;
+    const count = inst.execSize;
+    this.readSources();
     if (!operation) {
       this.compare(enabled);
       return;
@@ -166,7 +191,7 @@ export class AluStep extends Step {
     const footprints = footprintsOf(this.inst, this.target);
     const resolve = (operand: Operand, channels: Channels, isDst: boolean): void => {
       if (operand.file !== 'indirect') return;
-      resolveIndirect(channels, operand, isDst, enabled);
+      resolveIndirect(channels, operand, isDst, enabled, this.target);
       const size = TYPE_BYTES[operand.type];
       for (let i = 0; i < execSize; i++) {
         if ((enabled >>> i) & 1) addBytes(footprints[isDst ? 'writes' : 'reads'], channels.pattern[i] * size, size);
@@ -180,6 +205,7 @@ export class AluStep extends Step {
   /** The least magnitude that survives in `type`. Conversions keep half denormals in either mode. */
   private flushesBelow(type: DataType): number {
     const cr0 = I32[CR0_DWORD];
+    if (type === 'df') return cr0 & CR0.keepDoubleDenormals ? 0 : MIN_NORMAL_DOUBLE;
     if (type === 'f') return cr0 & CR0.keepFloatDenormals ? 0 : MIN_NORMAL_FLOAT;
     return type !== 'hf' || cr0 & CR0.keepHalfDenormals || this.plain.opcode === 'mov' ? 0 : MIN_NORMAL_HALF;
   }
@@ -214,7 +240,7 @@ export class AluStep extends Step {
     writeChannels(destination, RESULT, count, enabled);
   }
 
-  private convertResult(): void {
+  protected convertResult(): void {
     const { dst, execSize: count, saturate } = this.plain;
     const { type } = dst;
     if (!this.dstIsFloat) {
@@ -226,8 +252,8 @@ export class AluStep extends Step {
     }
     const rounding = roundingOf(I32[CR0_DWORD]);
     if (type === 'hf') for (let i = 0; i < count; i++) RESULT[i] = roundToHalf(RESULT[i], rounding);
-    else if (rounding === 'rte') for (let i = 0; i < count; i++) RESULT[i] = Math.fround(RESULT[i]);
-    else for (let i = 0; i < count; i++) RESULT[i] = roundToFloat(RESULT[i], rounding);
+    else if (type === 'f' && rounding === 'rte') for (let i = 0; i < count; i++) RESULT[i] = Math.fround(RESULT[i]);
+    else if (type === 'f') for (let i = 0; i < count; i++) RESULT[i] = roundToFloat(RESULT[i], rounding);
     const minNormal = this.flushesBelow(type);
     if (minNormal > 0) flushDenormals(RESULT, count, minNormal);
     if (saturate) clamp(RESULT, count, 0, 1);

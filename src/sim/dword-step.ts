@@ -5,7 +5,7 @@
 
 import type { Instruction } from '../hardware/isa/instruction.ts';
 import type { Opcode } from '../hardware/isa/opcodes.ts';
-import { GRF_BYTES, isScalar, type Operand, strideOf, TYPE_BYTES } from '../hardware/isa/operand.ts';
+import { isScalar, type Operand, strideOf, TYPE_BYTES } from '../hardware/isa/operand.ts';
 import { asBitCopy } from './alu.ts';
 import { type Channels, channelsOf, MAX_LANES } from './operands.ts';
 import { I16, I32, PLACE, U16 } from './registers.ts';
@@ -83,10 +83,10 @@ function stage({ channels: { type, base, pattern }, sign, at, count }: Staged): 
 }
 
 /** Whether no channel of the result overwrites what a later channel reads. */
-function canReadInPlace(src: Operand, { dst, execSize }: Instruction): boolean {
+function canReadInPlace(src: Operand, { dst, execSize }: Instruction, grfBytes: number): boolean {
   const stride = isScalar(src) ? 0 : strideOf(src);
   if (src.negate || !isDword(src) || stride === undefined) return false;
-  const distance = ((dst.reg - src.reg) * GRF_BYTES + dst.offsetBytes - src.offsetBytes) / 4;
+  const distance = ((dst.reg - src.reg) * grfBytes + dst.offsetBytes - src.offsetBytes) / 4;
   return (
     (distance === 0 && stride === dst.hstride) ||
     distance > stride * (execSize - 1) ||
@@ -116,20 +116,21 @@ export class DwordStep extends Step {
 
   constructor(...base: ConstructorParameters<typeof Step>) {
     super(...base);
+    const { target } = this;
     const inst = asBitCopy(this.inst);
     const { opcode, dst, srcs, execSize } = inst;
     const [a, b = a, c = a] = srcs.map((src, i) => {
-      const channels = channelsOf(src, execSize, false);
+      const channels = channelsOf(src, execSize, false, target);
       const at = PLACE.staging / 4 + i * MAX_LANES;
       if (src.file === 'imm') this.immediates.push(at, channels.constants[0] | 0);
-      else if (canReadInPlace(src, inst)) return [channels.base, isScalar(src) ? 0 : strideOf(src)!];
+      else if (canReadInPlace(src, inst, target.grfBytes)) return [channels.base, isScalar(src) ? 0 : strideOf(src)!];
       else this.staged.push({ channels, sign: src.negate ? -1 : 1, at, count: isScalar(src) ? 1 : execSize });
       return [at, isScalar(src) ? 0 : 1];
     });
-    const d = channelsOf(dst, execSize, true).base;
+    const d = channelsOf(dst, execSize, true, target).base;
     this.loop = LOOPS[opcode]!;
     this.places = { d, a: a[0], b: b[0], c: c[0], dStep: dst.hstride, aStep: a[1], bStep: b[1], cStep: c[1] };
-    this.slots = Math.ceil(execSize / 8);
+    this.slots = Math.ceil(execSize / target.grfDwords);
   }
 
   run(thread: Thread): void {

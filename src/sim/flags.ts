@@ -8,11 +8,11 @@ export const lowBits = (count: number): number => (-1 >>> (32 - count)) | 0;
 
 const flagBits = (flag: number): number => I32[FLAGS_DWORD + (flag >> 1)] >>> ((flag & 1) * 16);
 
-function combinedFlags({ predicate, flag }: Instruction): number {
+function combinedFlags({ predicate, flag, execSize }: Instruction): number {
   const bits = flagBits(flag);
   if (predicate === 'anyv') return bits | flagBits(flag ^ 2);
   if (predicate === 'allv') return bits & flagBits(flag ^ 2);
-  const size = Number.parseInt(predicate.slice(3), 10);
+  const size = Number.parseInt(predicate.slice(3), 10) || execSize;
   let result = 0;
   for (let at = 0; at < 32; at += size) {
     const group = lowBits(size) << at;

@@ -1,10 +1,11 @@
-/** Moves channels between registers and lanes. A lane is a double, which holds every value of every type exactly. */
+/** Moves channels between registers and lanes. A lane is a double, which holds every value exactly, but for 64-bit integers. */
 
 import { type DataType, type Operand, sourceChannelBytes, TYPE_BYTES, VXH } from '../hardware/isa/operand.ts';
+import type { Target } from '../hardware/targets.ts';
 import { halfToNumber, numberToHalf } from '../support/float16.ts';
 import { hex, SimulationError } from './errors.ts';
-import { F32, GRF_FILE_BYTES, I8, I16, I32, PLACE, placeOf, U8, U16, U32 } from './registers.ts';
-import { floatFromBits } from './rounding.ts';
+import { F32, F64, I8, I16, I32, PLACE, placeOf, U8, U16, U32 } from './registers.ts';
+import { doubleFromBits, floatFromBits } from './rounding.ts';
 
 export const MAX_LANES = 32;
 
@@ -37,7 +38,8 @@ function restrictedFloat(byte: number): number {
   return byte & 0x80 ? -magnitude : magnitude;
 }
 
-function immediateValues({ type, bits }: Operand): number[] {
+function immediateValues({ type, bits, highBits }: Operand): number[] {
+  if (type === 'df') return [doubleFromBits(bits, highBits)];
   if (type === 'uv') return Array.from({ length: 8 }, (_, i) => (bits >>> (4 * i)) & 15);
   if (type === 'v') return Array.from({ length: 8 }, (_, i) => (bits << (28 - 4 * i)) >> 28);
   if (type === 'vf') return Array.from({ length: 4 }, (_, i) => restrictedFloat((bits >>> (8 * i)) & 0xff));
@@ -48,22 +50,27 @@ function immediateValues({ type, bits }: Operand): number[] {
 
 const NO_CONSTANTS: number[] = [];
 
-export function channelsOf(operand: Operand, execSize: number, isDst: boolean): Channels {
+export function channelsOf(operand: Operand, execSize: number, isDst: boolean, target: Target): Channels {
   const { file, type, vstride, width, hstride } = operand;
   const size = TYPE_BYTES[type];
-  if (size === 8) throw new SimulationError('64-bit operands are not modelled');
   if (file === 'imm')
     return { type: 'constant', base: 0, pattern: patternOf(0, 1, 0), constants: immediateValues(operand) };
   if (file === 'indirect') return { type, base: 0, pattern: new Int32Array(MAX_LANES), constants: NO_CONSTANTS };
   if (vstride === VXH) throw new SimulationError('a direct operand has a VxH region');
   if (operand.offsetBytes % size) throw new SimulationError('an operand is not aligned to its type');
   const pattern = isDst ? patternOf(hstride, 1, 0) : patternOf(vstride, width, hstride);
-  const base = placeOf(operand, (pattern[execSize - 1] + 1) * size) / size;
+  const base = placeOf(operand, (pattern[execSize - 1] + 1) * size, target) / size;
   return { type, base, pattern, constants: NO_CONSTANTS };
 }
 
 /** Points the channels of an indirect operand at where `a0` now says. */
-export function resolveIndirect({ pattern }: Channels, operand: Operand, isDst: boolean, enabled: number): void {
+export function resolveIndirect(
+  { pattern }: Channels,
+  operand: Operand,
+  isDst: boolean,
+  enabled: number,
+  { grfBytes, grfCount }: Target,
+): void {
   const { reg, offsetBytes, vstride, width, hstride } = operand;
   const size = TYPE_BYTES[operand.type];
   pattern.fill(0);
@@ -74,7 +81,7 @@ export function resolveIndirect({ pattern }: Channels, operand: Operand, isDst: 
     if (word >= 16) throw new SimulationError('an indirect region runs past a0');
     const within = isDst || perRow ? (isDst ? i : i % width) * hstride * size : sourceChannelBytes(operand, i);
     const address = (U16[PLACE.address / 2 + word] + offsetBytes + within) & 0xffff;
-    if (address % size || address >= GRF_FILE_BYTES) {
+    if (address % size || address >= grfCount * grfBytes) {
       throw new SimulationError(`channel ${i} has the bad register address ${hex(address)}`);
     }
     pattern[i] = address / size;
@@ -88,6 +95,7 @@ export function readChannels({ type, base, pattern, constants }: Channels, lanes
     case 'd': for (let i = 0; i < count; i++) lanes[i] = I32[base + pattern[i]]; break;
     case 'constant': for (let i = 0; i < count; i++) lanes[i] = constants[i & (constants.length - 1)]; break;
     case 'f': for (let i = 0; i < count; i++) lanes[i] = F32[base + pattern[i]]; break;
+    case 'df': for (let i = 0; i < count; i++) lanes[i] = F64[base + pattern[i]]; break;
     case 'uw': for (let i = 0; i < count; i++) lanes[i] = U16[base + pattern[i]]; break;
     case 'w': for (let i = 0; i < count; i++) lanes[i] = I16[base + pattern[i]]; break;
     case 'ub': for (let i = 0; i < count; i++) lanes[i] = U8[base + pattern[i]]; break;
@@ -102,6 +110,7 @@ export function writeChannels({ type, base, pattern }: Channels, lanes: Lanes, c
   switch (type) {
     case 'ud': case 'd': for (let i = 0; i < count; i++) if ((enabled >>> i) & 1) I32[base + pattern[i]] = lanes[i]; break;
     case 'f': for (let i = 0; i < count; i++) if ((enabled >>> i) & 1) F32[base + pattern[i]] = lanes[i]; break;
+    case 'df': for (let i = 0; i < count; i++) if ((enabled >>> i) & 1) F64[base + pattern[i]] = lanes[i]; break;
     case 'uw': case 'w': for (let i = 0; i < count; i++) if ((enabled >>> i) & 1) U16[base + pattern[i]] = lanes[i]; break;
     case 'ub': case 'b': for (let i = 0; i < count; i++) if ((enabled >>> i) & 1) U8[base + pattern[i]] = lanes[i]; break;
     default: for (let i = 0; i < count; i++) if ((enabled >>> i) & 1) U16[base + pattern[i]] = numberToHalf(lanes[i]);

@@ -64,7 +64,7 @@ function dotProduct(b: number, c: number, { srcs }: Instruction): number {
 
 /**
  * Completes the 64-bit product whose first part, by the low word of the second source, a `mul` left in the
- * accumulator. It yields the high dword and leaves the low one there; without `AccWrEnable` it yields the low one.
+ * accumulator. It yields the high dword and leaves the low one there; without `AccWrEnable`, as `macl`, it yields the low one.
  */
 function multiplyHigh(count: number, { accWrite }: Instruction): void {
   for (let i = 0; i < count; i++) {
@@ -102,6 +102,7 @@ export const INTEGER_OPERATIONS: Partial<Record<Opcode, Operation>> = {
   mad: (n) => { for (let i = 0; i < n; i++) R[i] = A[i] + B[i] * C[i]; },
   mac: (n) => { for (let i = 0; i < n; i++) R[i] = ACC[i] + A[i] * B[i]; },
   mach: multiplyHigh,
+  macl: multiplyHigh,
   avg: (n) => { for (let i = 0; i < n; i++) R[i] = Math.floor((A[i] + B[i] + 1) / 2); },
   addc: (n) => { for (let i = 0; i < n; i++) { R[i] = (A[i] >>> 0) + (B[i] >>> 0); ACC[i] = R[i] >= DWORD ? 1 : 0; } },
   subb: (n) => { for (let i = 0; i < n; i++) { R[i] = (A[i] >>> 0) - (B[i] >>> 0); ACC[i] = R[i] < 0 ? 1 : 0; } },

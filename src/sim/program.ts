@@ -10,6 +10,7 @@ import { DwordStep } from './dword-step.ts';
 import { hex, SimulationError } from './errors.ts';
 import { SendStep } from './messages/send.ts';
 import type { Step } from './thread.ts';
+import { WideStep } from './wide-step.ts';
 
 const STEP_CLASSES = {
   basic: AluStep,
@@ -51,7 +52,8 @@ export class LoadedProgram {
   prepare(index: number): Step {
     const inst = this.program.instructions[index];
     if (!inst) throw new SimulationError('unknown encoding: the thread runs past the last instruction');
-    const StepClass = DwordStep.accepts(inst) ? DwordStep : STEP_CLASSES[OPCODES[inst.opcode].format];
+    const StepClass =
+      [DwordStep, WideStep].find((each) => each.accepts(inst)) ?? STEP_CLASSES[OPCODES[inst.opcode].format];
     const step = new StepClass(inst, this.program.offsets[index], this.target);
     this.steps[index] = step;
     return step;

@@ -3,26 +3,29 @@
  * It is a module constant because V8 then compiles each access to a plain load, and `dispatch` never re-enters.
  */
 
-import { ARF, GRF_BYTES, GRF_COUNT, type Operand } from '../hardware/isa/operand.ts';
+import { ARF, type Operand } from '../hardware/isa/operand.ts';
+import type { Target } from '../hardware/targets.ts';
 import { SimulationError } from './errors.ts';
 
-export const GRF_FILE_BYTES: number = GRF_COUNT * GRF_BYTES;
-
-/** Where each architecture register sits, in bytes. */
+/** Where each architecture register sits, in bytes. They follow the largest file of general registers. */
 export const PLACE = {
-  address: 4096,
-  flags: 4128,
-  mask: 4136,
-  state: 4144,
-  control: 4160,
-  acc: 4192,
+  address: 8192,
+  flags: 8224,
+  mask: 8240,
+  state: 8256,
+  control: 8272,
+  message: 8288,
+  timestamp: 8304,
+  acc: 8320,
   /** One double for each word of the accumulators, which hold integers more widely than their type does. */
-  wideAcc: 4320,
-  null: 4832,
+  wideAcc: 8576,
+  null: 9600,
   /** Three sources of 32 dwords, widened for `DwordStep`. */
-  staging: 5088,
-  end: 5472,
+  staging: 9856,
+  end: 10240,
 } as const;
+
+const ACCUMULATORS = 4;
 
 const storage = new ArrayBuffer(PLACE.end);
 export const U8: Uint8Array = new Uint8Array(storage);
@@ -32,29 +35,40 @@ export const I16: Int16Array = new Int16Array(storage);
 export const U32: Uint32Array = new Uint32Array(storage);
 export const I32: Int32Array = new Int32Array(storage);
 export const F32: Float32Array = new Float32Array(storage);
-export const WIDE_ACC: Float64Array = new Float64Array(storage, PLACE.wideAcc, 64);
+export const I64: BigInt64Array = new BigInt64Array(storage);
+export const U64: BigUint64Array = new BigUint64Array(storage);
+export const F64: Float64Array = new Float64Array(storage);
+export const WIDE_ACC: Float64Array = new Float64Array(storage, PLACE.wideAcc, (PLACE.null - PLACE.wideAcc) / 8);
 
 export const CR0_DWORD: number = PLACE.control / 4;
 export const FLAGS_DWORD: number = PLACE.flags / 4;
 
-type Span = readonly [start: number, end: number];
-
-const ARF_SPANS = new Map<number, Span>([
-  [ARF.null, [PLACE.null, PLACE.staging]],
-  [ARF.address, [PLACE.address, PLACE.flags]],
-  [ARF.flag, [PLACE.flags, PLACE.flags + 4]],
-  [ARF.flag + 1, [PLACE.flags + 4, PLACE.mask]],
-  [ARF.mask, [PLACE.mask, PLACE.mask + 4]],
-  [ARF.state, [PLACE.state, PLACE.control]],
-  [ARF.control, [PLACE.control, PLACE.control + 12]],
-  ...[0, 1, 2, 3].map((i): [number, Span] => [ARF.acc + i, [PLACE.acc + i * GRF_BYTES, PLACE.wideAcc]]),
+/** By the kind of an architecture register. */
+const ARF_PLACES = new Map<number, number>([
+  [ARF.address, PLACE.address],
+  [ARF.flag, PLACE.flags],
+  [ARF.mask, PLACE.mask],
+  [ARF.message, PLACE.message],
+  [ARF.state, PLACE.state],
+  [ARF.control, PLACE.control],
+  [ARF.timestamp, PLACE.timestamp],
 ]);
 
+function spanOf({ file, reg }: Operand, { grfBytes, grfCount, arfBytes }: Target): [start: number, end: number] {
+  if (file === 'grf') return [reg * grfBytes, grfCount * grfBytes];
+  if (reg === ARF.null) return [PLACE.null, PLACE.staging];
+  const [kind, number] = [reg & 0xf0, reg & 15];
+  if (kind === ARF.acc) return [PLACE.acc + number * grfBytes, PLACE.acc + ACCUMULATORS * grfBytes];
+  const size = arfBytes.get(reg);
+  if (!size) throw new SimulationError('unknown architecture register');
+  const start = ARF_PLACES.get(kind)! + number * size;
+  return [start, start + size];
+}
+
 /** The byte at which a direct operand starts, given that it is `lengthBytes` long. */
-export function placeOf({ file, reg, offsetBytes }: Operand, lengthBytes: number): number {
-  const span = file === 'grf' ? [reg * GRF_BYTES, GRF_FILE_BYTES] : ARF_SPANS.get(reg);
-  if (!span) throw new SimulationError('unknown architecture register');
-  if (span[0] + offsetBytes + lengthBytes > span[1])
+export function placeOf(operand: Operand, lengthBytes: number, target: Target): number {
+  const [start, end] = spanOf(operand, target);
+  if (start + operand.offsetBytes + lengthBytes > end)
     throw new SimulationError('an operand runs past its register file');
-  return span[0] + offsetBytes;
+  return start + operand.offsetBytes;
 }

@@ -3,6 +3,7 @@
 import { CR0 } from '../hardware/isa/operand.ts';
 import { halfToNumber, numberToHalf, type Rounding } from '../support/float16.ts';
 
+export const MIN_NORMAL_DOUBLE: number = 2 ** -1022;
 export const MIN_NORMAL_FLOAT: number = 2 ** -126;
 export const MIN_NORMAL_HALF: number = 2 ** -14;
 
@@ -20,6 +21,11 @@ const doubleWords = new Int32Array(double.buffer);
 export function floatFromBits(bits: number): number {
   floatBits[0] = bits;
   return float[0];
+}
+
+export function doubleFromBits(low: number, high: number): number {
+  doubleWords.set([low, high]);
+  return double[0];
 }
 
 export function bitsOfFloat(value: number): number {

@@ -12,7 +12,7 @@ const JUNK = junkBytes(PLACE.null);
 
 export function barrierDwordOf({ hasBarrier, threadsPerGroup }: Walker, target: Target): number | undefined {
   if (!hasBarrier) return undefined;
-  return target.countsBarrierThreads ? threadsPerGroup * 0x0101_0000 : BARRIER_ID << 24;
+  return target.countsBarrierThreads ? (threadsPerGroup * 0x0101_0000) | target.barrierBits : BARRIER_ID << 24;
 }
 
 /** Its start is what `r0.5` holds. With a surface, the hardware finds each thread's part itself. */

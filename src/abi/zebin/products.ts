@@ -6,7 +6,7 @@ export interface Product {
   readonly core: number;
 }
 
-const [GEN12LP, XE_HPG] = [18, 0xc07];
+const [GEN12LP, XE_HPG, XE2_HPG] = [18, 0xc07, 0xc09];
 
 export const PRODUCTS: Readonly<Record<Platform, Product>> = {
   tgl: { families: [29], core: GEN12LP },
@@ -18,6 +18,8 @@ export const PRODUCTS: Readonly<Record<Platform, Product>> = {
   dg2: { families: [1270], core: XE_HPG },
   mtl: { families: [1272], core: XE_HPG },
   arl: { families: [1272, 1273], core: XE_HPG },
+  lnl: { families: [1275], core: XE2_HPG },
+  bmg: { families: [1274], core: XE2_HPG },
 };
 
 /** What the runtime calls each family, as in the names of an archive's members. */

@@ -21,6 +21,8 @@ const ARF_NAMES = namesOf({
   mask: ARF.mask,
   sr: ARF.state,
   cr: ARF.control,
+  msg: ARF.message,
+  tm: ARF.timestamp,
 });
 const SFID_NAMES = namesOf({
   sampler: SFID.sampler,
@@ -47,8 +49,9 @@ function floatText(value: number): string {
   return `${sign}${digits}e${exponent < 0 ? '-' : '+'}${String(Math.abs(exponent)).padStart(2, '0')}`;
 }
 
-function immediateText({ type, bits }: Operand): string {
+function immediateText({ type, bits, highBits }: Operand): string {
   const suffix = type.toUpperCase();
+  if (TYPE_BYTES[type] === 8) return hex(highBits, 8) + hex(bits, 8).slice(2) + suffix;
   if (type === 'd' || type === 'w') return `${type === 'd' ? bits | 0 : (bits << 16) >> 16}${suffix}`;
   if (type === 'f') return `${hex(bits, 0)}F /* ${floatText(new Float32Array(Uint32Array.of(bits).buffer)[0])}F */`;
   if (type === 'hf') return `${hex(bits, 4)}HF /* ${floatText(halfToNumber(bits))}HF */`;

@@ -71,7 +71,7 @@ export function addChannels(
 }
 
 export function readsAccumulator({ opcode }: Instruction): boolean {
-  return opcode === 'mac' || opcode === 'mach';
+  return opcode === 'mac' || opcode === 'mach' || opcode === 'macl';
 }
 
 export function writesAccumulator({ opcode, accWrite, jip }: Instruction): boolean {

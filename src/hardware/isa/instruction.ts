@@ -5,8 +5,8 @@ import { NO_SWSB, type Swsb } from './swsb.ts';
 /** `o` is overflow, and `u` is unordered. */
 export type Condition = 'none' | 'z' | 'nz' | 'g' | 'ge' | 'l' | 'le' | 'o' | 'u';
 
-/** `anyNh` and `allNh` combine each aligned group of N flag bits; `anyv` and `allv` combine `f0` with `f1`. */
-export type Predicate = 'none' | 'normal' | `${'any' | 'all'}${'v' | `${2 | 4 | 8 | 16 | 32}h`}`;
+/** `anyNh` and `allNh` combine each aligned group of N flag bits; `anyv` and `allv` combine `f0` with `f1`. Xe2 has only `any` and `all`, over the instruction's channels. */
+export type Predicate = 'none' | 'normal' | `${'any' | 'all'}${'' | 'v' | `${2 | 4 | 8 | 16 | 32}h`}`;
 
 /** What a send tells its shared function. `describeMessage` builds it, and `parseMessage` reads it. */
 export interface SendFields {
@@ -33,7 +33,7 @@ export interface Instruction {
   noMask: boolean;
   predicate: Predicate;
   predicateInvert: boolean;
-  /** The flag of the predicate and of the condition: 0 to 3 for `f0.0`, `f0.1`, `f1.0`, `f1.1`. */
+  /** The flag of the predicate and of the condition: 0 for `f0.0`, 1 for `f0.1`, 2 for `f1.0` and so on. */
   flag: number;
   condition: Condition;
   saturate: boolean;

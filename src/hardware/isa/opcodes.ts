@@ -17,7 +17,7 @@ export interface OpcodeInfo {
 // biome-ignore format: a table
 export type Opcode =
   | 'sync' | 'jmpi' | 'if' | 'else' | 'endif' | 'while' | 'break' | 'cont' | 'halt' | 'goto' | 'join' | 'send' | 'math'
-  | 'add' | 'mul' | 'avg' | 'frc' | 'rndu' | 'rndd' | 'rnde' | 'rndz' | 'mac' | 'mach' | 'lzd' | 'fbh' | 'fbl' | 'cbit'
+  | 'add' | 'mul' | 'avg' | 'frc' | 'rndu' | 'rndd' | 'rnde' | 'rndz' | 'mac' | 'mach' | 'macl' | 'lzd' | 'fbh' | 'fbl' | 'cbit'
   | 'addc' | 'subb' | 'add3' | 'dp4a' | 'mad' | 'nop' | 'mov' | 'sel' | 'not' | 'and' | 'or' | 'xor' | 'shr' | 'shl'
   | 'bfn' | 'asr' | 'ror' | 'rol' | 'cmp' | 'cmpn' | 'csel' | 'bfrev' | 'bfe' | 'bfi1' | 'bfi2';
 
@@ -56,6 +56,7 @@ export const OPCODES: Readonly<Record<Opcode, OpcodeInfo>> = {
   addc: row(0x4e, 'basic', 2, 'int'),
   subb: row(0x4f, 'basic', 2, 'int'),
   add3: row(0x52, 'ternary', 3, 'int'),
+  macl: row(0x53, 'basic', 2, 'int'),
   dp4a: row(0x58, 'ternary', 3, 'int'),
   mad: row(0x5b, 'ternary', 3),
   nop: row(0x60, 'nop', 0),

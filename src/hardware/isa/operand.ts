@@ -26,14 +26,17 @@ export const ARF = {
   acc: 0x20,
   flag: 0x30,
   mask: 0x40,
+  message: 0x50,
   state: 0x70,
   control: 0x80,
+  timestamp: 0xc0,
 } as const;
 
 /** Bits of `cr0.0`, all zero when a thread starts: round to nearest even, and flush denormals. */
 export const CR0 = {
   roundingShift: 4,
   roundingMask: 0x30,
+  keepDoubleDenormals: 0x40,
   keepFloatDenormals: 0x80,
   keepHalfDenormals: 0x400,
 } as const;

@@ -3,7 +3,7 @@
 import type { Target } from '../targets.ts';
 import type { Instruction } from './instruction.ts';
 import { OPCODES } from './opcodes.ts';
-import { isFloatType, TYPE_BYTES } from './operand.ts';
+import { isFloatType } from './operand.ts';
 import { type ExecutionPipe, NO_SWSB, type Pipe, type Swsb } from './swsb.ts';
 
 /** An instruction has finished once this many later ones have entered its pipe. */
@@ -20,7 +20,7 @@ export function executionPipe(inst: Instruction, target: Target): ExecutionPipe 
   if (!target.hasSplitPipes) return 'float';
   if (inst.opcode === 'math') return 'math';
   if (OPCODES[inst.opcode].format === 'branch') return 'int';
-  if ([inst.dst, ...inst.srcs].some(({ type }) => TYPE_BYTES[type] === 8)) return 'long';
+  if (inst.dst.type === 'df') return 'long';
   return isFloatType(inst.dst.type) ? 'float' : 'int';
 }
 
@@ -29,7 +29,7 @@ export function inferredPipe(inst: Instruction, target: Target): Exclude<Pipe, '
   if (!target.hasSplitPipes) return 'float';
   if (inst.send) return 'all';
   const types = inst.opcode === 'sync' ? [] : inst.srcs.map(({ type }) => type);
-  if (types.some((type) => TYPE_BYTES[type] === 8)) return 'long';
+  if (types.includes('df')) return 'long';
   return types.every(isFloatType) ? 'float' : 'int';
 }
 

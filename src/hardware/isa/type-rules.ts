@@ -13,6 +13,7 @@ import {
   TYPE_BYTES,
 } from './operand.ts';
 import type { Rule } from './region-rules.ts';
+import { brokenWideRule } from './wide-rules.ts';
 
 const sizeOf = ({ type }: Operand): number => TYPE_BYTES[type];
 const isFloat = ({ type }: Operand): boolean => isFloatType(type);
@@ -35,7 +36,6 @@ function isRawMove({ opcode, saturate, dst, srcs: [src] }: Instruction): boolean
 const operandTypes: Rule = (inst) => {
   const { opcode, dst, srcs } = inst;
   const { domain } = OPCODES[opcode];
-  if (sizeOf(dst) === 8 || srcs.some((src) => sizeOf(src) === 8)) return 'there are no 64-bit operands';
   if (srcs.some((src, i) => i > 0 && sizeOf(src) === 1)) return 'only the first source can be a byte';
   if (srcs.some((src) => isFloat(src) !== isFloat(srcs[0]))) return 'sources cannot mix floats and integers';
   if (domain !== 'any' && isFloat(srcs[0]) !== (domain === 'float')) return `${opcode} works on ${domain} sources`;
@@ -167,6 +167,8 @@ const math: Rule = (inst, target) => {
   }
 };
 
+const finishProduct: Rule = (inst) => (allOfTypes(inst, 'ud', 'd') ? undefined : `${inst.opcode} works on dwords`);
+
 const OPCODE_RULES: Partial<Record<Opcode, Rule>> = {
   mul: multiply,
   mac: multiply,
@@ -193,7 +195,8 @@ const OPCODE_RULES: Partial<Record<Opcode, Rule>> = {
   add3: optionalInteger('hasAdd3'),
   bfn: optionalInteger('hasBfn'),
   math,
-  mach: (inst) => (allOfTypes(inst, 'ud', 'd') ? undefined : 'mach works on dwords'),
+  mach: finishProduct,
+  macl: finishProduct,
   sel: ({ predicate, condition }) =>
     (predicate === 'none') === (condition === 'none') ? 'sel needs either a predicate or a condition' : undefined,
   csel: (inst) => {
@@ -204,6 +207,7 @@ const OPCODE_RULES: Partial<Record<Opcode, Rule>> = {
 };
 
 export const TYPE_RULES: Rule[] = [
+  brokenWideRule,
   operandTypes,
   scalarBytes,
   destinationLayout,

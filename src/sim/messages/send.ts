@@ -29,7 +29,7 @@ interface Prepared {
 
 /** The dword at which `grfs` whole registers start, or -1 for the null register. */
 function startOf(operand: Operand, grfs: number, target: Target): number {
-  return operand.file === 'grf' ? placeOf(operand, grfs * target.grfBytes) / 4 : -1;
+  return operand.file === 'grf' ? placeOf(operand, grfs * target.grfBytes, target) / 4 : -1;
 }
 
 function performerOf(

@@ -87,7 +87,7 @@ const SWSB_FORMS: SwsbForm[] = [
 ];
 
 export const GFX12_ENCODING: Encoding = {
-  absentOpcodes: ['add3', 'bfn'],
+  absentOpcodes: ['add3', 'bfn', 'macl'],
   layouts: layoutsOf(GFX12_DIALECT),
   shortForms: shortFormsOf([tables.GFX12_SRC0, tables.GFX12_SRC1], '50 48', [
     tables.GFX12_TERNARY_CONTROL,
@@ -97,7 +97,7 @@ export const GFX12_ENCODING: Encoding = {
 };
 
 export const GFX125_ENCODING: Encoding = {
-  absentOpcodes: [],
+  absentOpcodes: ['macl'],
   layouts: layoutsOf(GFX125_DIALECT),
   shortForms: shortFormsOf([tables.GFX125_SRC0, tables.GFX125_SRC1], '50:48', [
     tables.GFX125_TERNARY_CONTROL,
