@@ -18,6 +18,8 @@ const INTEL_GPUS: Readonly<Record<Platform, IntelGpu>> = {
   dg2: { ids: /^(4f8|56[9a-c])/ },
   arl: { ids: /^(7d(41|51|67|d1)|b640)/ },
   mtl: { ids: /^7d/ },
+  lnl: { ids: /^64[2ab]0/ },
+  bmg: { ids: /^e2[0-2]/ },
 };
 
 export function platformOfPciId(id: number): Platform | undefined {
