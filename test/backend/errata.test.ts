@@ -64,6 +64,17 @@ test('on Gfx12 an atomic load and an atomic store are atomic messages', () => {
   expect([...flag, ...data]).toEqual([1, 7, 1, 7]);
 });
 
+test('on dg2 a store is written back, so that it needs no fence before the end', () => {
+  const stores = (platform) => instructionsOf('scalars', targetFor(platform)).filter(({ send }) => send?.sfid === 15);
+  expect(stores('dg2').at(-1).send.descriptor & 0xe003f).toBe(0xe0004);
+  expect(() => validateProgram(instructionsOf('scalars', targetFor('mtl')), targetFor('arl'))).toThrow(/need a fence/);
+});
+
+test('on Gfx12 a fence that acquires from the device invalidates the L1 cache', () => {
+  const descriptors = instructionsOf('handshake', targetFor('adl')).map(({ send }) => send?.descriptor);
+  expect(descriptors).toContain(0x0219e100);
+});
+
 test('on dg1 a message serves the lanes of one 4 GB region at a time', () => {
   expect(assemblyOf('gather', 'adl')).not.toMatch(/while/);
   expect(assemblyOf('gather', 'dg1').match(/while/g)).toHaveLength(2);

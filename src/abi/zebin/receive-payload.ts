@@ -73,7 +73,8 @@ export function receivePayload(at: Cursor, dwords: number[], sizeBytes: number, 
   });
   const idGrfs = localIdAxes > 0 ? AXES * axisGrfs : 0;
   const arrival = { idBytes: idGrfs * grfBytes, inlineBytes: pushesRegisters || sizeBytes === 0 ? 0 : INLINE_BYTES };
-  if (pushesRegisters) return { uniforms: pushedDwords(at, 1 + idGrfs, dwords), localIds, arrival };
+  // The runtime pushes each thread at least one register of its own, if only an empty one.
+  if (pushesRegisters) return { uniforms: pushedDwords(at, 1 + Math.max(idGrfs, 1), dwords), localIds, arrival };
 
   const inlineDwords = INLINE_BYTES / 4;
   const uniforms = pushedDwords(

@@ -36,6 +36,12 @@ function guard(s: Selector, inst: Inst): Inst {
   return inst;
 }
 
+/** Where a store must be fenced unless it is written back, accesses name their policy, as Intel's do. */
+function cachingOf({ target }: Selector, instr: Instr): Pick<Access, 'caching'> {
+  if (isVolatile(instr)) return { caching: 'uncached' };
+  return target.errata.fenceUncachedBeforeEnd ? { caching: 'cached' } : {};
+}
+
 /** The message with which `instr` loads or stores `data`. */
 function accessOf(s: Selector, b: Builder, space: Space, data: Instr, instr: Instr): Access {
   const { bitSize, components } = data;
@@ -43,7 +49,7 @@ function accessOf(s: Selector, b: Builder, space: Space, data: Instr, instr: Ins
   invariant(bitSize <= 32 && (isAligned || components === 1), `no message has ${components} × ${bitSize} bits`);
   const elementBytes = (bitSize / 8) as 1 | 2 | 4;
   const form = !isAligned ? 'scalar' : b.isScalar && s.target.port.hasScalarBlocks ? 'block' : 'vector';
-  const caching = space === 'global' && isVolatile(instr) && ({ caching: 'uncached' } as const);
+  const caching = space === 'global' && cachingOf(s, instr);
   return { kind: data === instr ? 'load' : 'store', space, form, elementBytes, count: components, ...caching };
 }
 
@@ -138,14 +144,23 @@ function blockAddress(s: Selector, [low, high]: Operand[], offsetBytes: number):
 }
 
 /** Moves whole components in as few messages as hold them. */
-function accessBlock(s: Selector, address: Instr, components: number, data: Operand[] | null): Operand[] {
+function accessBlock(s: Selector, instr: Instr, data: Operand[] | null): Operand[] {
+  const address = instr.srcs.at(-1)!;
+  const components = data?.length ?? instr.components;
   const { simd } = s.program;
   const { maxBlockDwords, hasScalarBlocks, maxLanes } = s.target.port;
   const halves = s.dwords(address).map((dword) => fromFirstLane(s, dword));
   const step = Math.min(components, maxBlockDwords / simd);
   const shape: RegShape = { kind: 'vector', components: step, laneGroup: simd };
   const form = data && !hasScalarBlocks ? 'owords' : 'block';
-  const message: Access = { kind: data ? 'store' : 'load', space: 'global', form, elementBytes: 4, count: step * simd };
+  const message: Access = {
+    kind: data ? 'store' : 'load',
+    space: 'global',
+    form,
+    elementBytes: 4,
+    count: step * simd,
+    ...cachingOf(s, instr),
+  };
   const loaded: Operand[] = [];
   for (let first = 0; first < components; first += step) {
     const payload = [blockAddress(s, halves, first * simd * 4)];
@@ -208,9 +223,9 @@ export const MEMORY_RULES: Rules = {
   global_atomic_swap: atomic('global'),
   shared_atomic: atomic('shared'),
   shared_atomic_swap: atomic('shared'),
-  load_global_block_intel: (s, _, { srcs: [address], components }) => accessBlock(s, address, components, null),
-  store_global_block_intel(s, _, { srcs: [data, address] }) {
-    accessBlock(s, address, data.components, s.dwords(data));
+  load_global_block_intel: (s, _, instr) => accessBlock(s, instr, null),
+  store_global_block_intel(s, _, instr) {
+    accessBlock(s, instr, s.dwords(instr.srcs[0]));
     return null;
   },
   barrier(s, _, instr) {

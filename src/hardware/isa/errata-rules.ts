@@ -19,9 +19,10 @@ export function needsReadBufferFlush({ opcode, send, predicate, dst }: Instructi
   return opcode === 'if' || opcode === 'while' || opcode === 'break' || opcode === 'goto';
 }
 
-/** A write that leaves the L1 cache, with nothing to wait for. */
+/** A write that may leave the L1 cache, with nothing to wait for. */
 export function isUncachedWrite(message: Access | Atomic): boolean {
-  return message.space === 'global' && (message.kind === 'atomic' ? !message.returns : message.caching === 'uncached');
+  if (message.space !== 'global' && message.space !== 'surface') return false;
+  return message.kind === 'atomic' ? !message.returns : message.caching !== 'cached';
 }
 
 /** Whether instruction `index`, or a `sync` just before it, waits for the last instruction of every pipe. */
@@ -70,7 +71,7 @@ function findUnfencedEnd(code: readonly Instruction[], target: Target): Broken |
       return [index, `writes to ${[...unfenced].join(' and ')} memory need a fence before the end`];
     } else if (message?.kind === 'store' || message?.kind === 'atomic') {
       if (message.space !== 'scratch' && (fenceWritesBeforeEnd || isUncachedWrite(message)))
-        unfenced.add(message.space);
+        unfenced.add(message.space === 'shared' ? 'shared' : 'global');
     }
   }
 }
