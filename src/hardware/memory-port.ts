@@ -5,6 +5,8 @@ export interface MemoryPort {
   /** The most lanes of one message, and of one atomic at 64-bit addresses. */
   readonly maxLanes: number;
   readonly maxGlobalAtomicLanes: number;
+  /** The same for a typed message to an image. */
+  readonly maxTypedLanes: number;
   /** A payload is laid out for at least this many lanes, however few run. */
   readonly minPayloadLanes: number;
   readonly maxBlockDwords: number;
@@ -16,30 +18,53 @@ export interface MemoryPort {
   readonly hasScratchSurface: boolean;
   /** An extended descriptor in `a0` may hold a surface's offset alone. */
   readonly hasExBso: boolean;
+  /** For scratch it must. */
+  readonly scratchUsesExBso: boolean;
+  /** A message can add a constant to all its addresses. */
+  readonly hasAddressOffsets: boolean;
+  /** The index in the binding table that stands for General State Base, or null where flat addresses count from it. */
+  readonly stateBinding: number | null;
 }
 
 export const DATA_PORTS: MemoryPort = {
   hasDataPorts: true,
   maxLanes: 16,
   maxGlobalAtomicLanes: 8,
+  maxTypedLanes: 8,
   minPayloadLanes: 8,
   maxBlockDwords: 32,
   hasScalarBlocks: false,
   zeroExtends: false,
   hasScratchSurface: false,
   hasExBso: false,
+  scratchUsesExBso: false,
+  hasAddressOffsets: false,
+  stateBinding: null,
 };
 
 export const LOAD_STORE_CACHE: MemoryPort = {
   hasDataPorts: true,
   maxLanes: 16,
   maxGlobalAtomicLanes: 16,
+  maxTypedLanes: 8,
   minPayloadLanes: 1,
   maxBlockDwords: 64,
   hasScalarBlocks: true,
   zeroExtends: true,
   hasScratchSurface: true,
   hasExBso: true,
+  scratchUsesExBso: false,
+  hasAddressOffsets: false,
+  stateBinding: null,
 };
 
-export const XE2_LOAD_STORE_CACHE: MemoryPort = { ...LOAD_STORE_CACHE, maxLanes: 32, maxGlobalAtomicLanes: 32 };
+export const XE2_LOAD_STORE_CACHE: MemoryPort = {
+  ...LOAD_STORE_CACHE,
+  hasDataPorts: false,
+  maxLanes: 32,
+  maxGlobalAtomicLanes: 32,
+  maxTypedLanes: 32,
+  scratchUsesExBso: true,
+  hasAddressOffsets: true,
+  stateBinding: 255,
+};

@@ -79,8 +79,10 @@ export interface Target extends RegisterFile {
   readonly hasUncachedLoads: boolean;
   /** The in-order pipes. Without one of its own, math runs out of order and takes a token. */
   readonly pipes: readonly ExecutionPipe[];
-  /** 64-bit integers can be moved, added and shifted, and doubles are native. */
-  readonly has64BitAlu: boolean;
+  /** 64-bit integers can be moved, added and shifted. */
+  readonly hasInt64: boolean;
+  /** Doubles run in the `long` pipe, or without one slowly, out of order, in the math unit. */
+  readonly hasDoubles: boolean;
   /** Otherwise an integer narrower than a dword can be packed only from certain strides and offsets. */
   readonly hasByteCrossbar: boolean;
   readonly hasAdd3: boolean;
@@ -88,6 +90,8 @@ export interface Target extends RegisterFile {
   readonly hasBfn: boolean;
   /** Atomic addition of floats in global memory. No GPU here has it in shared memory. */
   readonly hasGlobalFloatAtomicAdd: boolean;
+  /** The bits of `sr0.0` that tell threads apart. A group's threads all lie in one subslice, which `msg0` names. */
+  readonly threadIdMask: number;
   readonly maxThreadsPerGroup: number;
   readonly maxSharedBytes: number;
   /** For each thread. On Gfx12.5 it is the pitch of a surface, which has 18 bits. */
@@ -111,11 +115,13 @@ const GFX12: Omit<Target, 'platform'> = {
   ternaryDstAlignBytes: 8,
   hasUncachedLoads: false,
   pipes: ['float'],
-  has64BitAlu: false,
+  hasInt64: false,
+  hasDoubles: false,
   hasByteCrossbar: true,
   hasAdd3: false,
   hasBfn: false,
   hasGlobalFloatAtomicAdd: false,
+  threadIdMask: 0x1ffb7,
   maxThreadsPerGroup: 64,
   maxSharedBytes: 64 * 1024,
   maxScratchBytes: 2048 * 1024,
@@ -156,11 +162,13 @@ const DG2: Omit<Target, 'platform'> = {
   ternaryDstAlignBytes: 2,
   hasUncachedLoads: true,
   pipes: ['float', 'int'],
-  has64BitAlu: false,
+  hasInt64: false,
+  hasDoubles: false,
   hasByteCrossbar: true,
   hasAdd3: true,
   hasBfn: true,
   hasGlobalFloatAtomicAdd: true,
+  threadIdMask: 0x1ffb7,
   maxThreadsPerGroup: 112,
   maxSharedBytes: 64 * 1024,
   maxScratchBytes: 256 * 1024,
@@ -197,8 +205,10 @@ const XE2: Omit<Target, 'platform'> = {
   port: XE2_LOAD_STORE_CACHE,
   barrierBits: 0x100,
   pipes: ['float', 'int', 'long', 'math'],
-  has64BitAlu: true,
+  hasInt64: true,
+  hasDoubles: true,
   hasByteCrossbar: false,
+  threadIdMask: 0x77,
   maxThreadsPerGroup: 64,
   maxSharedBytes: 128 * 1024,
   errata: {
@@ -225,10 +235,11 @@ const TARGETS: Record<Platform, Target> = {
   mtl: {
     ...DG2,
     platform: 'mtl',
+    hasDoubles: true,
     errata: { ...DG2.errata, endWaitsForPrevious: false, fenceUncachedBeforeEnd: false, emptyFlushNarrowsFence: false },
   },
   // The first steppings of Arrow Lake U have both of the fence faults that Meteor Lake lacks.
-  arl: { ...DG2, platform: 'arl', errata: { ...DG2.errata, endWaitsForPrevious: false } },
+  arl: { ...DG2, platform: 'arl', hasDoubles: true, errata: { ...DG2.errata, endWaitsForPrevious: false } },
   lnl: { ...XE2, platform: 'lnl' },
   bmg: { ...XE2, platform: 'bmg' },
 };

@@ -22,8 +22,12 @@ export function scratchOf({ scratch }: Walker, index: number, target: Target): R
   return new Region('scratch', bytes, scratch.pointer + (target.port.hasScratchSurface ? 0 : start));
 }
 
-/** The place of a thread on the chip, as `sr0.0` has it. Bits 3 and 6 are no part of it. */
-const hardwareThreadId = (index: number): number => (index & 7) | ((index & 0x18) << 1) | ((index & ~0x1f) << 2);
+/** The place of a thread on the chip, as `sr0.0` has it: the bits of `index`, spread over those of `mask`. */
+function hardwareThreadId(index: number, mask: number): number {
+  let id = 0;
+  for (let rest = index, free = mask; rest > 0; rest >>= 1, free &= free - 1) if (rest & 1) id |= free & -free;
+  return id;
+}
 
 /** Whatever has no meaning is junk. */
 export function initialRegisters(walker: Walker, { index, dispatchMask, scratch, group }: Thread): Uint8Array {
@@ -44,7 +48,8 @@ export function initialRegisters(walker: Walker, { index, dispatchMask, scratch,
   dwords[5] = scratch.start | index;
   bytes.set(walker.threadRegisters(index), group.target.grfBytes);
   dwords[CR0_DWORD] = 0;
-  setBits(PLACE.state / 4, 0x1ffff, hardwareThreadId(index));
+  setBits(PLACE.state / 4, 0x1ffff, hardwareThreadId(index, group.target.threadIdMask));
+  setBits(PLACE.message / 4, 0xff, 0);
   dwords.fill(dispatchMask, PLACE.state / 4 + 2, PLACE.state / 4 + 4);
   return bytes;
 }

@@ -55,9 +55,6 @@ function decodeOne(raw: Int32Array, offset: number, target: Target): Instruction
   if (format === 'send') {
     inst.send = { sfid: 0, descriptor: 0, exDescriptor: 0, exDescriptorDword: -1, exBso: false, endOfThread: false };
   }
-  const swsb = decodeSwsb(readBits(words, encoding.swsb.bits), isOutOfOrder(inst, target), encoding.swsb);
-  if (!swsb) throw new DecodeError(offset, `swsb is ${readBits(words, encoding.swsb.bits)}`);
-  inst.swsb = swsb;
   const layout = layoutOf(inst, encoding);
   readFields(words, layout.own, inst, offset);
   readFields(words, layout.dst, inst.dst, offset);
@@ -66,6 +63,9 @@ function decodeOne(raw: Int32Array, offset: number, target: Target): Instruction
     readFields(words, layout.srcs[i], inst.srcs[i], offset);
   }
   readFields(words, layout.last, inst, offset);
+  const swsb = decodeSwsb(readBits(words, encoding.swsb.bits), isOutOfOrder(inst, target), encoding.swsb);
+  if (!swsb) throw new DecodeError(offset, `swsb is ${readBits(words, encoding.swsb.bits)}`);
+  inst.swsb = swsb;
   if (format === 'branch') inst.jip = offset + (readBits(words, JIP_BITS) | 0);
   if (format === 'branch' && arity === 2) inst.uip = offset + (readBits(words, UIP_BITS) | 0);
   return inst;

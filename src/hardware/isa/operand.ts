@@ -1,7 +1,3 @@
-export const GRF_BYTES = 32;
-export const GRF_DWORDS: number = GRF_BYTES / 4;
-export const GRF_COUNT = 128;
-
 /** `uv` and `v` are immediates of eight 4-bit integers; `vf` is an immediate of four 8-bit floats. */
 export type DataType = 'ub' | 'b' | 'uw' | 'w' | 'ud' | 'd' | 'uq' | 'q' | 'hf' | 'f' | 'df' | 'uv' | 'v' | 'vf';
 

@@ -10,8 +10,9 @@ import { type ExecutionPipe, NO_SWSB, type Pipe, type Swsb } from './swsb.ts';
 export const PIPE_DEPTH: Readonly<Record<ExecutionPipe, number>> = { float: 10, int: 10, long: 14, math: 18 };
 
 /** Whether it completes out of order, and so is tracked by a token and not by distance. */
-export function isOutOfOrder({ opcode }: Instruction, { pipes }: Target): boolean {
-  return opcode === 'send' || (opcode === 'math' && !pipes.includes('math'));
+export function isOutOfOrder({ opcode, dst, srcs }: Instruction, { pipes, hasDoubles }: Target): boolean {
+  if (opcode === 'send' || opcode === 'math') return opcode === 'send' || !pipes.includes('math');
+  return hasDoubles && !pipes.includes('long') && (dst.type === 'df' || srcs.some(({ type }) => type === 'df'));
 }
 
 /** Undefined for instructions that a distance does not count: `sync`, `nop`, and those that use tokens. */

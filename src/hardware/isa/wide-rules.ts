@@ -7,11 +7,12 @@ import type { Rule } from './region-rules.ts';
 const ON_INTEGERS = new Set<Opcode>(['mov', 'add', 'shl', 'shr', 'asr', 'rol', 'ror']);
 const ON_DOUBLES = new Set<Opcode>(['mov', 'add', 'mul', 'mad', 'sel', 'cmp']);
 
-export const brokenWideRule: Rule = ({ opcode, dst, srcs, condition }, { has64BitAlu, platform }) => {
+export const brokenWideRule: Rule = ({ opcode, dst, srcs, condition }, { hasInt64, hasDoubles, platform }) => {
   if (TYPE_BYTES[dst.type] < 8 && srcs.every(({ type }) => TYPE_BYTES[type] < 8)) return undefined;
   const operands = [dst, ...srcs];
   const has = (...types: string[]): boolean => operands.some(({ type }) => types.includes(type));
-  if (!has64BitAlu) return `${platform} has no 64-bit operands`;
+  if ((has('uq', 'q') && !hasInt64) || (has('df') && !hasDoubles))
+    return `${platform} has no 64-bit operands of this type`;
   if (has('ub', 'b', 'hf')) return 'nothing converts between 64 bits and a byte or a half';
   if (has('uq', 'q') && !ON_INTEGERS.has(opcode)) return `${opcode} cannot work on 64-bit integers`;
   if (has('df') && !ON_DOUBLES.has(opcode)) return `${opcode} cannot work on doubles`;

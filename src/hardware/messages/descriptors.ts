@@ -30,7 +30,7 @@ function functionOf(message: Message, execSize: number, target: Target): SharedF
   if ('coordinates' in message && !([1, 2, 3, 4].includes(message.coordinates) && message.channelMask > 0))
     return undefined;
   const lanes = payloadLanes(message, execSize, target);
-  if (usesLsc(message, target)) return describeLsc(message, lanes, target.port.maxLanes);
+  if (usesLsc(message, target)) return describeLsc(message, lanes, target.port);
   return target.port.hasDataPorts ? describePort(message, lanes) : undefined;
 }
 
@@ -56,7 +56,7 @@ export function describeMessage(message: Message, execSize: number, target: Targ
   const src1Grfs = sizes.headerGrfs + sizes.addressGrfs + sizes.dataGrfs - src0Grfs;
   const isBindless = 'surface' in message && message.surface === 'bindless';
   const isInAddress = isBindless || ('space' in message && message.space === 'scratch' && usesLsc(message, target));
-  const exBso = isBindless && target.port.hasExBso;
+  const exBso = isBindless ? target.port.hasExBso : isInAddress && target.port.scratchUsesExBso;
   const send = {
     sfid,
     descriptor: (control | (src0Grfs << 25) | (sizes.responseGrfs << 20)) >>> 0,
@@ -77,7 +77,8 @@ export const src1Length = (exDescriptor: number): number => (exDescriptor >>> 6)
 function readFields(sent: Sent, target: Target): [message: Message | undefined, control?: number] {
   const { sfid } = sent;
   const control = sent.descriptor & ~LENGTH_BITS;
-  if (sfid === SFID.ugm || sfid === SFID.slm || sfid === SFID.tgm) return [target.hasLsc ? parseLsc(sent) : undefined];
+  if (sfid === SFID.ugm || sfid === SFID.slm || sfid === SFID.tgm)
+    return [target.hasLsc ? parseLsc(sent, target.port) : undefined];
   if (sfid === SFID.sampler)
     return [control === FLUSH_SAMPLER[1] ? { kind: 'flushSampler' } : parseSample(sent), control];
   if (sfid !== SFID.dataPort0 && sfid !== SFID.dataPort1) {
@@ -100,7 +101,8 @@ export function parseMessage({ send, execSize }: Instruction, target: Target, sr
   const sent = {
     sfid,
     descriptor,
-    exDescriptor: exDescriptorDword < 0 ? exDescriptor : undefined,
+    exDescriptor,
+    isAddressed: exDescriptorDword >= 0,
     payloadGrfs: src0Length(send!) + (src1Grfs ?? src1Length(exDescriptor)),
     responseGrfs: responseLength(send!),
     componentGrfs: Math.ceil(execSize / target.grfDwords),

@@ -45,6 +45,8 @@ interface Addressed {
   surface?: SurfaceRef;
   /** Use the data ports on a GPU that also has the load/store cache. */
   viaDataPort?: true;
+  /** For `hwords`, the address: a multiple of 32. With `hasAddressOffsets`, a signed multiple of 4 to add to each. */
+  offsetBytes?: number;
 }
 
 export interface Access extends Addressed {
@@ -54,8 +56,6 @@ export interface Access extends Addressed {
   count: number;
   /** For a `vector` of dwords with gaps: which of the four from each address on are moved. `count` bits are set. */
   channelMask?: number;
-  /** For `hwords`: a multiple of 32. */
-  offsetBytes?: number;
   /** Whether LSC uses the L1 cache, with write-back for a store. Without it, the driver's default holds. */
   caching?: 'uncached' | 'cached';
 }
@@ -167,8 +167,9 @@ export const bitsOf = (value: number, high: number, low: number): number =>
 export interface Sent {
   readonly sfid: number;
   readonly descriptor: number;
-  /** Undefined when it is in `a0`. */
-  readonly exDescriptor: number | undefined;
+  /** What the instruction holds of it, and whether the rest is in `a0`. */
+  readonly exDescriptor: number;
+  readonly isAddressed: boolean;
   /** The registers of both sources, of the response, and of one dword for each lane. */
   readonly payloadGrfs: number;
   readonly responseGrfs: number;

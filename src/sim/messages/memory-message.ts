@@ -30,6 +30,8 @@ export class MemoryMessage implements Performer {
   private readonly alignment: number;
   /** The bytes from an address to each element. */
   private readonly elementOffsets: number[];
+  /** What the descriptor adds to each address. */
+  private readonly addedBytes: number;
   /** Set by `locate`, beside the region that it returns. */
   private offset = 0;
 
@@ -46,6 +48,7 @@ export class MemoryMessage implements Performer {
     this.addressAt = !this.isBlock || this.isLsc ? layout.addressAt : form === 'hwords' ? -1 : isGlobal ? 0 : 2;
     this.addressUnit = form === 'indexed' ? 4 : form === 'owords' && !isGlobal ? 16 : 1;
     this.alignment = form === 'scalar' ? 1 : form === 'owords' ? 16 : message.elementBytes;
+    this.addedBytes = message.offsetBytes ?? 0;
     this.elementOffsets = elements.map((element) => element * message.elementBytes);
   }
 
@@ -79,7 +82,7 @@ export class MemoryMessage implements Performer {
     const { message, addressAt, isLsc } = this;
     const hasBase = !isLsc && this.isBlock;
     const headerOffset = message.space === 'scratch' && !isLsc && !this.isBlock ? payload[2] : 0;
-    const address = addressAt < 0 ? (message as Access).offsetBytes! : (payload[addressAt + lane] + headerOffset) >>> 0;
+    const address = ((addressAt < 0 ? 0 : payload[addressAt + lane]) + headerOffset + this.addedBytes) >>> 0;
     this.offset = address * this.addressUnit;
     if (message.space === 'shared' && this.offset >>> 28 === 1) this.offset -= NOT_NULL;
     if (message.space === 'state') this.offset += (hasBase ? payload[5] & ~0x3ff : 0) - window.start;
@@ -87,7 +90,8 @@ export class MemoryMessage implements Performer {
   }
 
   private locate({ group }: Thread, payload: Int32Array, lane: number): Region {
-    const address = addressOf(payload[this.addressAt + 2 * lane], payload[this.addressAt + 2 * lane + 1]);
+    const address =
+      addressOf(payload[this.addressAt + 2 * lane], payload[this.addressAt + 2 * lane + 1]) + this.addedBytes;
     const region = group.global.regionAt(address);
     this.offset = address - region.start;
     return region;
