@@ -12,6 +12,8 @@ import type { Operand, Program } from './ir/ir.ts';
 
 /** Facts of a launch that all its threads share. Each has three axes, but `workDim`. */
 export type SystemValue = 'groupCount' | 'localSize' | 'globalOffset' | 'workDim';
+/** The same, for an ABI that allows ragged groups. `localSize` is then that of the thread's own group. */
+export type RaggedValue = 'enqueuedLocalSize' | 'globalSize';
 
 /** What the finished NIR reads of a thread's inputs. */
 export interface InputReads {
@@ -45,6 +47,10 @@ export interface ThreadSetup<Payload = unknown> {
   readonly mayTileLocalIds: boolean;
   /** A 32-bit value, made of `load_uniform`s. */
   loadSystemValue(b: Builder, value: SystemValue, axis: number): Instr;
+  /** Present if the ABI allows ragged groups. */
+  loadRaggedValue?(b: Builder, value: RaggedValue, axis: number): Instr;
+  /** Present if the ABI's passes leave `load_runtime_value`s. */
+  loadRuntimeValue?(b: Builder, item: string, index: number): Instr;
   /** The dword at `offset` in the arguments, which are laid out as `KernelArg` says. */
   loadArgument(b: Builder, offset: number): Instr;
   /** Emits the first instructions, and settles the payload. */
@@ -56,5 +62,6 @@ export interface ThreadSetup<Payload = unknown> {
 export interface LaunchAbi<Payload = unknown> {
   /** They lower or refuse what needs a runtime's help: images, `printf` and writable program-scope variables. */
   readonly runtimePasses: Record<string, Pass>;
+  readonly allowsRaggedGroups: boolean;
   setUpThreads(shader: Shader, args: readonly KernelArg[], target: Target, simd: SimdWidth): ThreadSetup<Payload>;
 }

@@ -2,7 +2,7 @@ import type { SimdWidth } from './abi.ts';
 import type { KernelArg } from './kernel.ts';
 
 /** Data that is loaded beside the code, at an address that the code learns by relocation. */
-export const SEGMENTS = ['constants'] as const;
+export const SEGMENTS = ['constants', 'globals', 'strings'] as const;
 export type Segment = (typeof SEGMENTS)[number];
 
 export interface Relocation {
@@ -31,10 +31,13 @@ export interface Binary<Payload = unknown> {
   readonly code: Uint8Array;
   readonly segments: Readonly<Record<Segment, Uint8Array>>;
   readonly relocations: Relocation[];
+  /** Where `globals` holds addresses within itself, as 64-bit offsets from its start. */
+  readonly globalPointers: readonly number[];
   readonly args: KernelArg[];
   readonly argsSize: number;
   /** Zeros when the size is chosen at launch. */
   readonly groupSize: readonly [number, number, number];
+  readonly allowsRaggedGroups: boolean;
   readonly sharedBytes: number;
   /** For each thread: zero, or a power of two. */
   readonly scratchBytes: number;

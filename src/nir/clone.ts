@@ -86,6 +86,8 @@ export function cloneShader(shader: Shader): Shader {
   copy.entry = shader.entry && copy.functions.get(shader.entry.name)!;
   copy.variables = [...shader.variables];
   copy.constantData = shader.constantData;
+  copy.globalData = shader.globalData;
+  copy.stringData = shader.stringData;
   copy.info = structuredClone(shader.info);
   return copy;
 }

@@ -76,6 +76,7 @@ export interface Attrs {
   /** Bits of SEMANTICS. */
   readonly memorySemantics?: number;
   readonly memoryModes?: readonly VariableMode[];
+  readonly item?: string;
   readonly imageKind?: ImageKind;
   readonly imageAccess?: ImageAccess;
   readonly imageQuery?: ImageQuery;

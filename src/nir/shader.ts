@@ -126,6 +126,10 @@ export class Shader {
   programVariables: Variable[] = [];
   /** What `load_constant_base_ptr` points to. */
   constantData: Uint8Array = new Uint8Array(0);
+  /** The bytes of `programVariables`, and the offsets in them of addresses; set when an ABI lays them out. */
+  globalData: { bytes: Uint8Array; pointers: number[] } = { bytes: new Uint8Array(0), pointers: [] };
+  /** The texts that `printf` hands to the host. */
+  stringData: Uint8Array = new Uint8Array(0);
   info: ShaderInfo = {
     workgroupSize: [0, 0, 0],
     subgroupSize: 0,

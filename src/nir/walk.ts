@@ -29,6 +29,14 @@ export function forEachInstr(list: CfList, visit: (instr: Instr) => void): void 
   });
 }
 
+export function hasInstr(list: CfList, matches: (instr: Instr) => boolean): boolean {
+  let found = false;
+  forEachInstr(list, (instr) => {
+    found ||= matches(instr);
+  });
+  return found;
+}
+
 export function countInstrs(list: CfList): number {
   let count = 0;
   forEachBlock(list, (block) => {

@@ -12,7 +12,7 @@ import { cloneShader } from '../nir/clone.ts';
 import { isVolatile } from '../nir/instr.ts';
 import type { PassHooks } from '../nir/pass.ts';
 import type { Shader } from '../nir/shader.ts';
-import { forEachInstr } from '../nir/walk.ts';
+import { hasInstr } from '../nir/walk.ts';
 import type { SpirvModule } from '../spirv/module.ts';
 import { badInput, InternalError, withPlace } from '../support/errors.ts';
 import { flattenShader, lowerForTarget, prepareKernel } from './nir-stages.ts';
@@ -35,26 +35,24 @@ export interface CompiledKernel<Payload = unknown> {
 }
 
 export function binaryOf<Payload>(
-  { name, info, entry, constantData }: Shader,
+  { name, info, entry, constantData, globalData, stringData }: Shader,
   args: KernelArg[],
   setup: ThreadSetup<Payload>,
   { listing: _, preambleBytes, ...machine }: MachineCode,
 ): Binary<Payload> {
-  let usesVolatile = false;
-  forEachInstr(entry!.body, (instr) => {
-    usesVolatile ||= isVolatile(instr);
-  });
   return {
     ...machine,
     name,
     platform: setup.target.platform,
     simd: setup.simd,
-    segments: { constants: constantData },
+    segments: { constants: constantData, globals: globalData.bytes, strings: stringData },
+    globalPointers: globalData.pointers,
     args,
     argsSize: info.argsSize,
     groupSize: info.workgroupSize,
+    allowsRaggedGroups: info.allowsRaggedGroups,
     sharedBytes: info.sharedSize,
-    usesVolatile,
+    usesVolatile: hasInstr(entry!.body, isVolatile),
     payload: setup.describePayload(preambleBytes),
   };
 }
@@ -89,7 +87,7 @@ export function compileKernel<Payload>(
   options: KernelOptions<Payload>,
 ): CompiledKernel<Payload> {
   if (options.target.verx10 >= 200) throw badInput(`${options.target.platform} can only be simulated so far`);
-  const { shader, args, position } = spirvToNir(module, entry);
+  const { shader, args, position } = spirvToNir(module, entry, options.abi);
   return withPlace(position, () => {
     flattenShader(shader, options);
     prepareKernel(shader, options.target, options.abi, options);

@@ -25,8 +25,6 @@ const wrongSpecial = (path, name, at, of, value) => ({
 });
 
 const EXCEPTIONS = [
-  { path: /\/(image-.*|sampler)\.cl$/, failure: /not supported: images/, reason: 'images' },
-  { path: /\/printf\.cl$/, failure: /not supported: printf/, reason: 'printf' },
   {
     path: /\/(amdgcn-callee-saved-registers|call-clobbers-amdgcn)\.cl$/,
     failure: /This test is only for amdgcn/,

@@ -3,8 +3,31 @@
 const ARGUMENT =
   /^(?<index>\d+) (?<buffer>buffer )?(?<scalar>[a-z]+)(?<width>\d*)(?:\[(?<length>\d+)\])? (?<data>.+?)(?: tolerance (?<tolerance>\S+)(?<ulp> ulp)?)?$/;
 
-function parseArgument(text) {
-  const groups = ARGUMENT.exec(text.replace(/\s+/g, ' '))?.groups;
+const camelCase = (name) => name.toLowerCase().replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+const settingOf = (text, key) => new RegExp(`${key} (\\w+)`).exec(text)[1];
+
+function parseSampler(text) {
+  const sampler = {
+    normalized: settingOf(text, 'normalized_coords') === '1',
+    addressing: camelCase(settingOf(text, 'addressing_mode')),
+    filter: camelCase(settingOf(text, 'filter_mode')),
+  };
+  return { index: Number.parseInt(text, 10), sampler };
+}
+
+/** Its pixels are written as a buffer's elements are. Piglit has only 2D images. */
+function parseImage(text) {
+  const size = ['image_width', 'image_height'].map((key) => Number(settingOf(text, key)));
+  const [order, type] = ['order', 'data_type'].map((key) => camelCase(settingOf(text, `image_channel_${key}`)));
+  const asBuffer = text.replace(/ image (\w+)/, ` buffer $1[${size[0] * size[1]}]`).replace(/ image_\w+ \w+/g, '');
+  return { ...parseArgument(asBuffer), image: { size, order, type } };
+}
+
+function parseArgument(written) {
+  const text = written.replace(/\s+/g, ' ');
+  if (/^\d+ sampler /.test(text)) return parseSampler(text);
+  if (/^\d+ image /.test(text)) return parseImage(text);
+  const groups = ARGUMENT.exec(text)?.groups;
   if (!groups) throw new Error(`cannot read the argument '${text}'`);
   const words = groups.data.replace(/^repeat /i, '').split(' ');
   return {
@@ -57,6 +80,8 @@ export function parseTestFile(path, text) {
     flags: config.build_options?.split(/\s+/) ?? [],
     version: Number(config.clc_version_min ?? 0),
     extensions: config.require_device_extensions?.split(/\s+/) ?? [],
+    /** Images and `printf` are not in Mesa's ABI. */
+    needsRuntime: config.need_image_support === 'true' || /printf/.test(config.name),
     mustFail: /^(true|1)$/.test(config.expect_build_fail),
     // Arguments are read late, so that one of a kind that we lack fails only its own test.
     tests: tests.map((test, i) => ({

@@ -13,20 +13,24 @@ function runTest(kernel, { launch, inputs, outputs }, { padBytes = 0, expected }
   const padded = ({ buffer }) => Uint8Array.from([...new Uint8Array(buffer), ...new Uint8Array(padBytes)]);
   const args = [];
   for (const arg of inputs) {
-    if (arg.values) args[arg.index] = arg.isBuffer ? { buffer: padded(contentsOf(arg)) } : { bytes: contentsOf(arg) };
+    if (arg.sampler) args[arg.index] = arg.sampler;
+    else if (arg.image) args[arg.index] = { ...arg.image, pixels: contentsOf(arg) };
+    else if (arg.values)
+      args[arg.index] = arg.isBuffer ? { buffer: padded(contentsOf(arg)) } : { bytes: contentsOf(arg) };
     else if (kernel.args[arg.index].addressSpace === 'local') args[arg.index] = { local: allocate(arg).byteLength };
     else args[arg.index] = { bytes: new Uint8Array(8) };
   }
-  for (const arg of outputs) args[arg.index] ??= { buffer: padded(allocate(arg)) };
+  for (const arg of outputs)
+    args[arg.index] ??= arg.image ? { ...arg.image, pixels: allocate(arg) } : { buffer: padded(allocate(arg)) };
   dispatch(kernel, { ...launch, args, inexactMath: true });
   for (const arg of outputs) {
     const isWrong = (i) => expected && Math.floor((i * expected.of) / arg.values.length) === expected.at;
     const values = arg.values.map((text, i) => (isWrong(i) ? expected.value : text));
-    checkOutput({ ...arg, values }, args[arg.index].buffer.buffer);
+    checkOutput({ ...arg, values }, (args[arg.index].pixels ?? args[arg.index].buffer).buffer);
   }
 }
 
-function buildOptions(root, path, { source, flags, version, extensions }, repair) {
+function buildOptions(root, path, { source, flags, version, extensions, needsRuntime }, repair) {
   const file = source ? join(root, dirname(path), source) : join(root, path);
   // Piglit runs from its own root, and asks for OpenCL C 2.0 only where a test needs it.
   const rooted = flags.map((flag, i) => (flags[i - 1] === '-I' ? resolve(root, flag) : flag));
@@ -34,7 +38,12 @@ function buildOptions(root, path, { source, flags, version, extensions }, repair
     ? []
     : [version >= 20 ? '-cl-std=CL2.0' : '-cl-std=CL1.2'];
   const fp64 = repair.fp64 ?? extensions.includes('cl_khr_fp64');
-  return { files: [file], flags: [...standard, ...rooted, ...(repair.flags ?? [])], fp64 };
+  return {
+    files: [file],
+    flags: [...standard, ...rooted, ...(repair.flags ?? [])],
+    fp64,
+    runtimeFeatures: needsRuntime,
+  };
 }
 
 const describe = (error) => (/^(Type|Range|Internal)Error$/.test(error.name) ? error.stack : error.message);
@@ -52,6 +61,7 @@ function attempt(action) {
 export async function runTestFile({ root, path, platforms, options }, repair = {}) {
   const file = parseTestFile(path, readFileSync(join(root, path), 'latin1'));
   const built = await compileToSpirv(buildOptions(root, path, file, repair)).catch((error) => ({ error }));
+  const abi = file.needsRuntime ? 'zebin' : options?.abi;
   return platforms.flatMap((platform) => {
     const kernels = new Map();
     const moduleOrThrow = () => {
@@ -59,7 +69,7 @@ export async function runTestFile({ root, path, platforms, options }, repair = {
       return built.module;
     };
     const kernelNamed = (name) => {
-      if (!kernels.has(name)) kernels.set(name, compileFor(moduleOrThrow(), name, platform, options));
+      if (!kernels.has(name)) kernels.set(name, compileFor(moduleOrThrow(), name, platform, { ...options, abi }));
       return kernels.get(name);
     };
     const build = () => {

@@ -30,7 +30,7 @@ function intelKernels(file) {
 }
 
 async function validModuleOf(file) {
-  const { module } = await compileToSpirv({ files: [file] });
+  const { module } = await compileToSpirv({ files: [file], runtimeFeatures: true });
   writeFileSync(join(work, 'ours.spv'), writeSpirv(module));
   const { status, stderr } = run('spirv-val', 'ours.spv');
   if (status !== 0) throw new Error(`spirv-val: ${stderr}`);
@@ -39,7 +39,7 @@ async function validModuleOf(file) {
 
 unpackDebianPackage('ufo-filters-data', SOURCES, 'usr/share/ufo');
 const names = readdirSync(SOURCES).filter((name) => name.endsWith('.cl'));
-const counts = { files: 0, compiled: 0, images: 0, failed: 0 };
+const counts = { files: 0, compiled: 0, failed: 0 };
 for (const name of names) {
   const kernels = intelKernels(join(SOURCES, name));
   if (kernels.length === 0) continue;
@@ -47,18 +47,15 @@ for (const name of names) {
   const module = validModuleOf(join(SOURCES, name));
   for (const kernel of kernels) {
     try {
-      for (const platform of PLATFORMS) compileFor(await module, kernel, platform, { validate: true });
+      for (const platform of PLATFORMS) compileFor(await module, kernel, platform, { abi: 'zebin', validate: true });
       counts.compiled++;
     } catch (error) {
-      const usesImages = /\.cl:\d+.*not supported: images/.test(error.message);
-      counts[usesImages ? 'images' : 'failed']++;
-      if (!usesImages) console.log(`FAIL ${name} ${kernel}: ${error.message}`);
+      counts.failed++;
+      console.log(`FAIL ${name} ${kernel}: ${error.message}`);
     }
   }
 }
 rmSync(work, { recursive: true });
 console.log(`ocloc compiles kernels in ${counts.files} of ${names.length} files`);
-console.log(
-  `${counts.compiled} compiled for ${PLATFORMS.join(' and ')}, ${counts.images} use images, ${counts.failed} failed`,
-);
+console.log(`${counts.compiled} compiled for ${PLATFORMS.join(' and ')}, ${counts.failed} failed`);
 if (counts.failed > 0 || counts.compiled === 0) process.exitCode = 1;

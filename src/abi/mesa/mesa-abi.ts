@@ -15,6 +15,7 @@ const FIELDS: Record<SystemValue, { offset: number; bitSize: number }> = {
 
 export const MESA_ABI: LaunchAbi<null> = {
   runtimePasses: { refuseRuntimeFeatures },
+  allowsRaggedGroups: false,
   setUpThreads: ({ info }, _, target, simd): ThreadSetup<null> => ({
     target,
     simd,

@@ -39,7 +39,7 @@ export class CrossThreadData {
 
   constructor(args: readonly KernelArg[]) {
     args.forEach((arg, index) => {
-      const entry = { ...describeArgument(arg, index), offset: arg.offset };
+      const entry = { ...describeArgument(args, index), offset: arg.offset };
       const [start, end] = [arg.offset & ~3, alignUp(arg.offset + entry.size, 4)];
       // Bytes and words that share a dword are read together.
       if (start >= this.end) this.pieces.push({ start, end, entries: [], isArgument: true, hasAxes: false });

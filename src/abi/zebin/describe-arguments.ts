@@ -1,6 +1,7 @@
 /** A kernel's arguments in the words of `.ze_info`. */
 
 import type { KernelArg } from '../../kernel/kernel.ts';
+import { ACCESS_NAMES, describeImage, describeSampler } from './describe-images.ts';
 import type { ZeArgInfo, ZePayloadArgument } from './ze-info.ts';
 
 const POINTER_BYTES = 8;
@@ -12,7 +13,10 @@ export function localAlignment({ layout: { size } }: KernelArg): number {
   return size ? Math.min(Math.max(size & -size, least), most) : most;
 }
 
-export function describeArgument(arg: KernelArg, index: number): Omit<ZePayloadArgument, 'offset'> {
+export function describeArgument(args: readonly KernelArg[], index: number): Omit<ZePayloadArgument, 'offset'> {
+  const arg = args[index];
+  if (arg.image) return describeImage(arg.image, index);
+  if (arg.sampler) return describeSampler(args.filter(({ sampler }) => sampler).indexOf(arg), index);
   const { addressSpace: addrspace, size } = arg;
   if (addrspace === 'private') return { arg_type: 'arg_byvalue', size, arg_index: index };
   const access_type = addrspace === 'constant' ? 'readonly' : 'readwrite';
@@ -22,13 +26,16 @@ export function describeArgument(arg: KernelArg, index: number): Omit<ZePayloadA
 }
 
 /** What `clGetKernelArgInfo` reports. */
-export function argumentInfo({ name, type, addressSpace, size, layout }: KernelArg, index: number): ZeArgInfo {
+export function argumentInfo(
+  { name, type, addressSpace, size, layout, image, sampler }: KernelArg,
+  index: number,
+): ZeArgInfo {
   return {
     index,
     name,
     address_qualifier: `__${addressSpace}`,
-    access_qualifier: 'NONE',
-    type_name: `${type};${addressSpace === 'private' ? Math.max(layout.size, size) : POINTER_BYTES}`,
+    access_qualifier: image ? ACCESS_NAMES[image.access][1] : 'NONE',
+    type_name: `${type};${addressSpace === 'private' && !sampler ? Math.max(layout.size, size) : POINTER_BYTES}`,
     type_qualifiers: addressSpace === 'constant' ? 'const' : 'NONE',
   };
 }

@@ -1,18 +1,10 @@
 /** Recovers a kernel's arguments from `.ze_info`. It has no layouts of structs, so those are opaque. */
 
-import type { ImageAccess, ImageKind } from '../../kernel/image.ts';
+import type { ImageAccess } from '../../kernel/image.ts';
 import type { AddressSpace, KernelArg, ScalarName, ValueLayout } from '../../kernel/kernel.ts';
 import { SCALARS } from '../../launch/values.ts';
-import type { ZeArgInfo, ZeImageType, ZeInfo, ZeKernel, ZePayloadArgument } from './ze-info.ts';
-
-const IMAGES: { kind: ImageKind; type: string; zeType: ZeImageType }[] = [
-  { kind: '1d', type: 'image1d_t', zeType: 'image_1d' },
-  { kind: '1dBuffer', type: 'image1d_buffer_t', zeType: 'image_buffer' },
-  { kind: '1dArray', type: 'image1d_array_t', zeType: 'image_1d_array' },
-  { kind: '2d', type: 'image2d_t', zeType: 'image_2d' },
-  { kind: '2dArray', type: 'image2d_array_t', zeType: 'image_2d_array' },
-  { kind: '3d', type: 'image3d_t', zeType: 'image_3d' },
-];
+import { IMAGES } from './image-names.ts';
+import type { ZeArgInfo, ZeInfo, ZeKernel, ZePayloadArgument } from './ze-info.ts';
 
 const OPAQUE: ValueLayout = { kind: 'opaque', size: 0 };
 const POINTER_BYTES = 8;

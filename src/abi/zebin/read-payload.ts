@@ -1,8 +1,9 @@
 /** What Intel's runtime gives a kernel, as `.ze_info` asks for it: the payload, the binding table and the samplers. */
 
-import type { Addressing, Sampler } from '../../kernel/image.ts';
+import type { Sampler } from '../../kernel/image.ts';
 import { LaunchError } from '../../launch/errors.ts';
 import type { Executable, LaunchSize, Query, Resource, Slot } from '../../launch/executable.ts';
+import { addressingOf } from './image-names.ts';
 import type {
   ZeAddressArgType,
   ZeInlineSampler,
@@ -40,14 +41,6 @@ const QUERIES: Partial<Record<string, Query>> = {
   sampler_snap_wa: 'snapsToBorder',
 } satisfies Partial<Record<ZeQueryArgType, Query>>;
 
-const ADDRESSING: Record<ZeInlineSampler['addrmode'], Addressing> = {
-  none: 'none',
-  clamp_edge: 'clampToEdge',
-  clamp_border: 'clamp',
-  repeat: 'repeat',
-  mirror: 'mirroredRepeat',
-};
-
 const DEFAULT_LOCAL_ALIGNMENT = 16;
 
 function slotsOf(item: ZePayloadArgument): Slot[] {
@@ -70,7 +63,7 @@ function slotsOf(item: ZePayloadArgument): Slot[] {
 }
 
 function samplerOf({ addrmode, filtermode, normalized }: ZeInlineSampler): Sampler {
-  return { normalized: normalized === true, addressing: ADDRESSING[addrmode], filter: filtermode };
+  return { normalized: normalized === true, addressing: addressingOf(addrmode), filter: filtermode };
 }
 
 export function readPayload(kernel: ZeKernel): Pick<Executable, 'slots' | 'bindings' | 'samplers' | 'localArguments'> {

@@ -7,7 +7,7 @@ import { concatBytes } from '../../support/concat-bytes.ts';
 import { NOTE_TYPE, RELOCATION_TYPE, SECTION, SECTION_TYPE } from './format.ts';
 import { FAMILY_NAMES, PRODUCTS } from './products.ts';
 import { writeArchive } from './write-archive.ts';
-import { type OutputSection, writeElf, writeNotes } from './write-elf.ts';
+import { type OutputRelocation, type OutputSection, writeElf, writeNotes } from './write-elf.ts';
 import { writeZeInfo, type ZebinPayload } from './write-ze-info.ts';
 
 type Kernels = readonly Binary<ZebinPayload>[];
@@ -36,6 +36,25 @@ function layOutSegment(kernels: Kernels, segment: Segment): { bytes: Uint8Array;
   return { bytes, starts };
 }
 
+/** The runtime adds the address of the kernel's part to the offset that each pointer holds. */
+function globalRelocations(kernels: Kernels, starts: number[]): OutputRelocation[] {
+  const addends = new Map(
+    kernels.flatMap(({ globalPointers }, i) => globalPointers.map((offset) => [starts[i] + offset, starts[i]])),
+  );
+  return [...addends].map(([offset, addend]) => ({
+    offset,
+    addend,
+    type: RELOCATION_TYPE.address,
+    target: SECTION.globals,
+  }));
+}
+
+/** The runtime launches ragged groups only for a program that says it is OpenCL C 2.0 or later. */
+function buildOptions(kernels: Kernels): OutputSection[] {
+  if (!kernels.every(({ allowsRaggedGroups }) => allowsRaggedGroups)) return [];
+  return [{ name: SECTION.buildOptions, type: SECTION_TYPE.misc, bytes: new TextEncoder().encode('-cl-std=CL2.0') }];
+}
+
 /** A note names one family. Where a platform has several, the core alone has to do. */
 function notesOf(platform: Platform): Uint8Array {
   const { families, core } = PRODUCTS[platform];
@@ -60,15 +79,17 @@ function writePlatform(kernels: Kernels): Uint8Array {
   );
   const segments = [...data]
     .filter(([, { bytes }]) => bytes.length > 0)
-    .map(([segment, { bytes }]) => ({
+    .map(([segment, { bytes, starts }]) => ({
       name: SECTION[segment],
       type: SECTION_TYPE.progbits,
       bytes,
       symbol: `.${segment}`,
+      relocations: segment === 'globals' ? globalRelocations(kernels, starts) : [],
     }));
   return writeElf([
     ...texts,
     ...segments,
+    ...buildOptions(kernels),
     { name: SECTION.zeInfo, type: SECTION_TYPE.zeInfo, bytes: new TextEncoder().encode(writeZeInfo(kernels)) },
     { name: SECTION.compatibility, type: SECTION_TYPE.note, bytes: notesOf(kernels[0].platform as Platform) },
   ]);

@@ -2,8 +2,16 @@
 
 import type { Cursor } from '../../backend/ir/builder.ts';
 import type { Operand } from '../../backend/ir/ir.ts';
-import type { InputReads, InputRegisters, LaunchAbi, SystemValue, ThreadSetup } from '../../backend/launch-abi.ts';
+import type {
+  InputReads,
+  InputRegisters,
+  LaunchAbi,
+  RaggedValue,
+  SystemValue,
+  ThreadSetup,
+} from '../../backend/launch-abi.ts';
 import { loadPayload } from '../../backend/lower/load-payload.ts';
+import { constantIdSize } from '../../backend/lower/work-item-ids.ts';
 import { threadIndexInHeader } from '../../backend/select/payload-registers.ts';
 import type { Target } from '../../hardware/targets.ts';
 import { POINTER_TAG, type SimdWidth } from '../../kernel/abi.ts';
@@ -11,18 +19,24 @@ import type { KernelArg } from '../../kernel/kernel.ts';
 import type { Builder } from '../../nir/builder.ts';
 import type { Instr } from '../../nir/instr.ts';
 import type { Shader, ShaderInfo } from '../../nir/shader.ts';
-import { forEachInstr } from '../../nir/walk.ts';
+import { hasInstr } from '../../nir/walk.ts';
 import { alignUp } from '../../support/align-up.ts';
-import { refuseRuntimeFeatures } from '../mesa/refusals.ts';
 import { CrossThreadData } from './cross-thread-data.ts';
 import { localAlignment } from './describe-arguments.ts';
+import { describeBindings } from './describe-images.ts';
+import { lowerImages } from './lower/lower-images.ts';
+import { lowerPrintf } from './lower/lower-printf.ts';
+import { lowerProgramVariables } from './lower/lower-program-variables.ts';
+import type { RuntimeValue } from './lower/runtime-value.ts';
 import { type Arrival, receivePayload } from './receive-payload.ts';
 import type { ZebinPayload } from './write-ze-info.ts';
 import type { ZePayloadArgument, ZeSizeArgType } from './ze-info.ts';
 
-const SYSTEM_VALUES: Record<SystemValue, { type: ZeSizeArgType; axes: number }> = {
+const SYSTEM_VALUES: Record<SystemValue | RaggedValue, { type: ZeSizeArgType; axes: number }> = {
   groupCount: { type: 'group_count', axes: 3 },
   localSize: { type: 'local_size', axes: 3 },
+  enqueuedLocalSize: { type: 'enqueued_local_size', axes: 3 },
+  globalSize: { type: 'global_size', axes: 3 },
   globalOffset: { type: 'global_id_offset', axes: 3 },
   workDim: { type: 'work_dimensions', axes: 1 },
 };
@@ -31,11 +45,10 @@ const X_FASTEST = [0, 1, 2];
 
 /** Whether the kernel can tell which work-items share a thread. */
 function seesSubgroups({ entry }: Shader): boolean {
-  let sees = false;
-  forEachInstr(entry!.body, ({ op, info }) => {
-    sees ||= info.behaviour === 'convergent' || op === 'load_subgroup_id' || op === 'load_subgroup_invocation';
-  });
-  return sees;
+  return hasInstr(
+    entry!.body,
+    ({ op, info }) => info.behaviour === 'convergent' || op === 'load_subgroup_id' || op === 'load_subgroup_invocation',
+  );
 }
 
 class ZebinThreads implements ThreadSetup<ZebinPayload> {
@@ -47,6 +60,7 @@ class ZebinThreads implements ThreadSetup<ZebinPayload> {
   private readonly info: ShaderInfo;
   private readonly args: readonly KernelArg[];
   private readonly requiredSimd: number;
+  private readonly fencesImages: boolean;
   private readonly data: CrossThreadData;
   private settled: { entries: ZePayloadArgument[]; arrival: Arrival } | undefined;
 
@@ -57,12 +71,13 @@ class ZebinThreads implements ThreadSetup<ZebinPayload> {
     this.info = info;
     this.args = args;
     this.requiredSimd = info.subgroupSize;
+    this.fencesImages = hasInstr(shader.entry!.body, ({ op }) => op === 'image_fence');
     this.data = new CrossThreadData(args);
     this.givesThreadIndex = !target.pushesRegisters;
     this.mayTileLocalIds = target.pushesRegisters && info.images.length > 0;
     // Sub-groups are promised in the order of the linear id, and only ids that we derive are sure to keep to that.
     // Where the thread's index is given, deriving them from a constant size is also cheaper than asking.
-    if (this.givesThreadIndex) this.givesLocalIds = info.workgroupSize[0] === 0 && !seesSubgroups(shader);
+    if (this.givesThreadIndex) this.givesLocalIds = constantIdSize(info)[0] === 0 && !seesSubgroups(shader);
     else this.givesLocalIds = !this.mayTileLocalIds || !seesSubgroups(shader);
   }
 
@@ -72,9 +87,18 @@ class ZebinThreads implements ThreadSetup<ZebinPayload> {
     return alignUp(this.info.sharedSize, Math.max(1, ...locals.map(localAlignment)));
   }
 
-  loadSystemValue(b: Builder, value: SystemValue, axis: number): Instr {
+  loadSystemValue(b: Builder, value: SystemValue | RaggedValue, axis: number): Instr {
     const { type, axes } = SYSTEM_VALUES[value];
     return loadPayload(b, this.data.allot({ arg_type: type, size: 4 * axes }, true) + 4 * axis);
+  }
+
+  loadRaggedValue(b: Builder, value: RaggedValue, axis: number): Instr {
+    return this.loadSystemValue(b, value, axis);
+  }
+
+  loadRuntimeValue(b: Builder, item: RuntimeValue, index: number): Instr {
+    if (item === 'printf_buffer') return loadPayload(b, this.data.allot({ arg_type: item, size: 8 }) + 4 * index);
+    return loadPayload(b, this.data.allot({ arg_type: item, size: 4, arg_index: index }));
   }
 
   loadArgument(b: Builder, offset: number): Instr {
@@ -110,6 +134,7 @@ class ZebinThreads implements ThreadSetup<ZebinPayload> {
         simd_size: this.simd,
         grf_count: this.target.grfCount,
         subgroup_independent_forward_progress: true,
+        ...(this.fencesImages && { has_fence_for_image_access: true }),
         ...(ownSharedBytes > 0 && { slm_size: ownSharedBytes }),
         ...(size && { required_work_group_size: size }),
         ...(requiredSimd > 0 && { required_sub_group_size: requiredSimd }),
@@ -120,12 +145,15 @@ class ZebinThreads implements ThreadSetup<ZebinPayload> {
         }),
       },
       payload_arguments: entries,
+      ...describeBindings(this.info),
       per_thread_payload_arguments: arrival.idBytes ? [{ arg_type: 'local_id', offset: 0, size: arrival.idBytes }] : [],
     };
   }
 }
 
 export const ZEBIN_ABI: LaunchAbi<ZebinPayload> = {
-  runtimePasses: { refuseRuntimeFeatures },
+  // `printf` comes first, while its strings are still variables.
+  runtimePasses: { lowerPrintf, lowerImages, lowerProgramVariables },
+  allowsRaggedGroups: true,
   setUpThreads: (shader, args, target, simd) => new ZebinThreads(shader, args, target, simd),
 };

@@ -20,7 +20,7 @@ const UNPATCHED = 0x4a7cc037;
 export function isMasked(program: Program, { width, message }: Inst, block: Block): boolean {
   if (width !== 1) return width === 0;
   // Lane 0 stands for the thread, so that a block which the thread only pretends to run changes no scalar.
-  const isThreadWide = message?.kind === 'fence' || message?.kind === 'barrier';
+  const isThreadWide = message?.kind === 'fence' || message?.kind === 'flushSampler' || message?.kind === 'barrier';
   return program.target.errata.runsDisabledBlocks && block.nested && block.convergent && !isThreadWide;
 }
 

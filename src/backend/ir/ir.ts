@@ -189,7 +189,8 @@ export class Inst {
 
   /** It must run even if nothing reads its result. */
   get hasEffect(): boolean {
-    if (this.message) return this.message.kind !== 'load' || this.ordering === 'volatile';
+    if (this.message)
+      return (this.message.kind !== 'load' && this.message.kind !== 'sample') || this.ordering === 'volatile';
     return !this.dst.reg && !this.flagOut;
   }
 

@@ -1,6 +1,5 @@
 /** Replaces system values and arguments with what the launch ABI supplies. */
 
-import type { Segment } from '../../kernel/binary.ts';
 import { type Piece, readPieces } from '../../middle/memory/byte-pieces.ts';
 import { rewriteSimplified } from '../../middle/opt/simplifier.ts';
 import { Builder } from '../../nir/builder.ts';
@@ -8,19 +7,12 @@ import type { Instr } from '../../nir/instr.ts';
 import { Block, firstBlock, type NirFunction, type Shader, type ShaderInfo } from '../../nir/shader.ts';
 import { alignUp } from '../../support/align-up.ts';
 import type { ThreadSetup } from '../launch-abi.ts';
-import { relocationId } from '../relocations.ts';
+import { segmentAddress } from '../relocations.ts';
 import { AXES, WorkItemIds } from './work-item-ids.ts';
-
-function segmentAddress(b: Builder, segment: Segment): Instr {
-  const [low, high] = (['low', 'high'] as const).map((half) =>
-    b.intrinsic('load_reloc_const_intel', [], { paramIdx: relocationId(segment, half) }, 32),
-  );
-  return b.alu('pack_64_2x32_split', low, high);
-}
 
 function lowerSystemValue(
   b: Builder,
-  { op, bitSize, components }: Instr,
+  { op, attrs, bitSize, components }: Instr,
   info: ShaderInfo,
   setup: ThreadSetup,
 ): Instr | undefined {
@@ -34,6 +26,12 @@ function lowerSystemValue(
       return bitSize === 32 ? undefined : each((axis) => values.groupId(axis));
     case 'load_workgroup_size':
       return each((axis) => values.localSize(axis));
+    case 'load_enqueued_workgroup_size':
+      return each((axis) => values.enqueuedSize(axis));
+    case 'load_global_size':
+      return each((axis) => values.globalSize(axis, bitSize));
+    case 'load_runtime_value':
+      return setup.loadRuntimeValue!(b, attrs.item!, attrs.base ?? 0);
     case 'load_num_workgroups':
       return each((axis) => values.groupCount(axis));
     case 'load_base_global_invocation_id':

@@ -11,15 +11,25 @@ export const AXES: readonly number[] = [0, 1, 2];
 const TILE_WIDTH = 4;
 const LEAST_TILE_HEIGHT = 4;
 
+/**
+ * The size from which ids can be derived as constants, or zeros. A ragged group is smaller than the kernel requires,
+ * which changes the ids of its work-items unless they all stand in one line.
+ */
+export function constantIdSize({ workgroupSize, allowsRaggedGroups }: ShaderInfo): readonly number[] {
+  return allowsRaggedGroups && workgroupSize.filter((length) => length > 1).length > 1 ? [0, 0, 0] : workgroupSize;
+}
+
 export class WorkItemIds {
   private readonly b: Builder;
+  private readonly info: ShaderInfo;
   private readonly size: readonly number[];
   private readonly simd: number;
   private readonly setup: ThreadSetup;
 
-  constructor(b: Builder, { workgroupSize }: ShaderInfo, setup: ThreadSetup) {
+  constructor(b: Builder, info: ShaderInfo, setup: ThreadSetup) {
     this.b = b;
-    this.size = workgroupSize;
+    this.info = info;
+    this.size = constantIdSize(info);
     this.simd = setup.simd;
     this.setup = setup;
   }
@@ -33,7 +43,7 @@ export class WorkItemIds {
   }
 
   private firstGivenId(axis: number, lane = 0): Instr {
-    if (this.size[axis] === 1) return this.b.int(0);
+    if (this.info.workgroupSize[axis] === 1) return this.b.int(0);
     return this.b.intrinsic('load_first_local_id', [], { component: axis, base: lane }, 32);
   }
 
@@ -61,8 +71,23 @@ export class WorkItemIds {
   }
 
   localSize(axis: number): Instr {
-    const { b, size } = this;
-    return size[axis] ? b.int(size[axis]) : this.setup.loadSystemValue(b, 'localSize', axis);
+    const { b, info } = this;
+    const required = info.workgroupSize[axis];
+    const isConstant = info.allowsRaggedGroups ? required === 1 : required > 0;
+    return isConstant ? b.int(required) : this.setup.loadSystemValue(b, 'localSize', axis);
+  }
+
+  enqueuedSize(axis: number): Instr {
+    const { b, info } = this;
+    if (!info.allowsRaggedGroups) return this.localSize(axis);
+    const required = info.workgroupSize[axis];
+    return required ? b.int(required) : this.setup.loadRaggedValue!(b, 'enqueuedLocalSize', axis);
+  }
+
+  globalSize(axis: number, bitSize: number): Instr {
+    const { b } = this;
+    if (this.info.allowsRaggedGroups) return b.u2u(this.setup.loadRaggedValue!(b, 'globalSize', axis), bitSize);
+    return b.alu('imul', b.u2u(this.groupCount(axis), bitSize), b.u2u(this.localSize(axis), bitSize));
   }
 
   threadCount(): Instr {
@@ -87,7 +112,7 @@ export class WorkItemIds {
   /** The local id as [uniform part, lane part], which lets the uniform part join other uniform terms. */
   private localIdParts(axis: number): [Instr, Instr] {
     const { b, size, simd } = this;
-    if (size[axis] === 1) return [b.int(0), b.int(0)];
+    if (this.info.workgroupSize[axis] === 1) return [b.int(0), b.int(0)];
     const stride = size.slice(0, axis).reduce((product, length) => product * length, 1);
     if (this.setup.givesLocalIds) {
       const isShared = stride > 0 && stride % simd === 0 && !this.setup.mayTileLocalIds;
@@ -133,7 +158,7 @@ export class WorkItemIds {
     const { b } = this;
     const wide = (value: Instr): Instr => b.u2u(value, bitSize);
     const [shared, own] = this.localIdParts(axis);
-    const groupStart = b.alu('imul', wide(this.groupId(axis)), wide(this.localSize(axis)));
+    const groupStart = b.alu('imul', wide(this.groupId(axis)), wide(this.enqueuedSize(axis)));
     return b.alu('iadd', wide(own), b.alu('iadd', b.alu('iadd', groupStart, wide(shared)), wide(offset)));
   }
 
@@ -141,7 +166,7 @@ export class WorkItemIds {
     const { b } = this;
     return AXES.reduceRight(
       (index, axis) => {
-        const size = b.alu('imul', b.u2u(this.groupCount(axis), bitSize), b.u2u(this.localSize(axis), bitSize));
+        const size = this.globalSize(axis, bitSize);
         return b.alu('iadd', b.alu('imul', index, size), this.globalId(axis, b.int(0), bitSize));
       },
       b.int(0, bitSize),

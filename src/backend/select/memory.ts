@@ -1,7 +1,7 @@
 /** Loads, stores, atomics and barriers. */
 
 import { SYNC } from '../../hardware/isa/opcodes.ts';
-import type { Access, Atomic, AtomicOp, Fence } from '../../hardware/messages/message.ts';
+import type { Access, Atomic, AtomicOp, Fence, Message } from '../../hardware/messages/message.ts';
 import { alignmentOf, type Instr, isVolatile, SCOPE, SEMANTICS } from '../../nir/instr.ts';
 import { invariant } from '../../support/errors.ts';
 import type { Builder } from '../ir/builder.ts';
@@ -23,7 +23,7 @@ import { fromFirstLane } from './subgroups.ts';
 
 type Space = 'global' | 'shared';
 
-const partsOf = (reg: Reg): Operand[] => Array.from({ length: reg.components }, (_, i) => part(reg, i));
+export const partsOf = (reg: Reg): Operand[] => Array.from({ length: reg.components }, (_, i) => part(reg, i));
 
 /**
  * A message for the whole thread must not go out from a block that no lane entered (Wa_1407528679): its address may be
@@ -174,7 +174,7 @@ function accessBlock(s: Selector, instr: Instr, data: Operand[] | null): Operand
   return loaded;
 }
 
-export function sendFence(s: Selector, fence: Fence): Reg {
+export function sendFence(s: Selector, fence: Message): Reg {
   const result = s.program.newReg({ kind: 'block', pinned: true });
   send(s.scalar, fence, [s.thread.header(0)], result);
   return result;

@@ -20,6 +20,7 @@ import { isDivergent } from './analyze-per-lane.ts';
 import { BOOLEAN_RULES, COMPARISON_RULES, laneFlag } from './booleans.ts';
 import { CONVERSION_RULES } from './conversions.ts';
 import { FLOAT_RULES } from './floats.ts';
+import { IMAGE_RULES } from './images.ts';
 import { comparedAddend, INTEGER_RULES } from './integers.ts';
 import { endThread, findInputReads, LAUNCH_RULES } from './launch.ts';
 import { MEMORY_RULES } from './memory.ts';
@@ -32,6 +33,7 @@ const RULES: Rules = {
   ...FLOAT_RULES,
   ...CONVERSION_RULES,
   ...MEMORY_RULES,
+  ...IMAGE_RULES,
   ...SUBGROUP_RULES,
   ...LAUNCH_RULES,
 };

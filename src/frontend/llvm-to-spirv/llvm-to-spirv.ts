@@ -104,7 +104,7 @@ class ModuleTranslator implements ModuleScope {
       });
     }
     const { version } = this.options;
-    if (version) this.module.add('strings', Op.Source, 0, 0, [SourceLanguage.OpenCL_C, version * 1000]);
+    if (version) this.module.add('strings', Op.Source, 0, 0, [SourceLanguage.OpenCL_C, sourceVersion(version)]);
     return this.module.finish();
   }
 
@@ -209,6 +209,9 @@ class ModuleTranslator implements ModuleScope {
     return e.code;
   }
 }
+
+/** SPIR-V has two digits for the minor version and three for the revision. */
+const sourceVersion = (version: number): number => Math.floor(version / 100) * 100_000 + (version % 100) * 100;
 
 function isExported(fn: LlvmFunction): boolean {
   return fn.readBody !== null && fn.isExternal && !fn.isKernel && !fn.name.startsWith(KERNEL_TWIN);

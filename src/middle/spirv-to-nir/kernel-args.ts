@@ -55,14 +55,8 @@ function usedBytes(layout: ValueLayout): number {
   return layout.fields.reduce((end, field) => Math.max(end, field.offset + usedBytes(field.layout)), 0);
 }
 
-/** Front ends leave what SPIR-V cannot express in strings of the form `<key>.<kernel>.<text>`. */
-function note(index: ModuleIndex, key: string, kernel: string): string | undefined {
-  const prefix = `${key}.${kernel}.`;
-  return [...index.strings.values()].find((text) => text.startsWith(prefix))?.slice(prefix.length);
-}
-
 function declaredLayouts(index: ModuleIndex, kernel: string): ValueLayout[] {
-  const text = note(index, 'kernel_arg_layout', kernel) ?? '[]';
+  const text = index.note('kernel_arg_layout', kernel) ?? '[]';
   try {
     const layouts = JSON.parse(text);
     if (layouts.every((layout: ValueLayout) => isLayout(layout))) return layouts;
@@ -135,7 +129,7 @@ function bindArgument(
 export function loadKernelArgs(context: FunctionContext, kernel: string, parameters: SpirvInstruction[]): KernelArg[] {
   const { index } = context;
   const { info } = context.module.shader;
-  const spellings = note(index, 'kernel_arg_type', kernel)?.split(',') ?? [];
+  const spellings = index.note('kernel_arg_type', kernel)?.split(',') ?? [];
   const layouts = declaredLayouts(index, kernel);
   return parameters.map((parameter, i) => {
     context.current = parameter;

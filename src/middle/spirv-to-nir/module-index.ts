@@ -1,4 +1,4 @@
-import { AddressingModel, Decoration, LinkageType } from '../../spirv/enums.ts';
+import { AddressingModel, Decoration, LinkageType, SourceLanguage } from '../../spirv/enums.ts';
 import { enumName, opName } from '../../spirv/grammar.ts';
 import {
   definitionsOf,
@@ -41,6 +41,8 @@ export class ModuleIndex {
   readonly types: TypeTable;
   /** The place of whatever has no line. */
   readonly wholeFile: SourcePosition;
+  /** The newest OpenCL C among the module's sources, as SPIR-V counts: 102000 is 1.2. */
+  languageVersion = 0;
   private readonly definitions: (SpirvInstruction | undefined)[];
   private readonly names = new Map<number, SpirvInstruction>();
   /** For each id, its decorations, each followed by its operands. */
@@ -104,6 +106,12 @@ export class ModuleIndex {
     return name && decodeString(name.operands, 1);
   }
 
+  /** Front ends leave what SPIR-V cannot express in strings of the form `<key>.<kernel>.<text>`. */
+  note(key: string, kernel: string): string | undefined {
+    const prefix = `${key}.${kernel}.`;
+    return [...this.strings.values()].find((text) => text.startsWith(prefix))?.slice(prefix.length);
+  }
+
   isImported(id: number): boolean {
     return this.decoration(id, Decoration.LinkageAttributes)?.at(-1) === LinkageType.Import;
   }
@@ -132,6 +140,9 @@ export class ModuleIndex {
     switch (opcode) {
       case Op.MemoryModel:
         this.addressingModel = operands[0];
+        break;
+      case Op.Source:
+        if (operands[0] === SourceLanguage.OpenCL_C) this.languageVersion = Math.max(this.languageVersion, operands[1]);
         break;
       case Op.ExecutionMode:
       case Op.ExecutionModeId:

@@ -47,12 +47,22 @@ function readSizes(index: ModuleIndex, id: number, info: ShaderInfo, position: S
   info.subgroupSize = width;
 }
 
-export function spirvToNir(module: SpirvModule, entry: string): TranslatedKernel {
+/** OpenCL C 2.0 and later do, unless the kernel was compiled with `-cl-uniform-work-group-size`. */
+function languageAllowsRaggedGroups(index: ModuleIndex, kernel: string): boolean {
+  return index.languageVersion >= 200_000 && index.note('uniform_work_group_size', kernel) === undefined;
+}
+
+export function spirvToNir(
+  module: SpirvModule,
+  entry: string,
+  abi?: { allowsRaggedGroups: boolean },
+): TranslatedKernel {
   const [{ functionId }] = findEntryPoints(module, entry, 'kernel');
   const index = indexOf(module);
   const shader = new Shader(entry);
   const position = index.functions.get(functionId)?.position ?? index.wholeFile;
   readSizes(index, functionId, shader.info, position);
+  shader.info.allowsRaggedGroups = !!abi?.allowsRaggedGroups && languageAllowsRaggedGroups(index, entry);
   const translator = new ModuleTranslator(index, shader);
   translator.contracts = !index.executionMode(functionId, ExecutionMode.ContractionOff);
   const args = translator.translateKernel(entry, functionId);

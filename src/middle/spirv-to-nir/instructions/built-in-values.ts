@@ -64,10 +64,25 @@ const VALUES: Record<number, (b: Builder) => Instr[]> = {
   [BuiltIn.SubgroupLtMask]: (b) => laneSet(b, b.alu('inot', fromThisLane(b, -1))),
 };
 
+/** These differ where the last groups may be smaller. */
+const WITH_RAGGED_GROUPS: typeof VALUES = {
+  ...VALUES,
+  [BuiltIn.EnqueuedWorkgroupSize]: (b) => systemVector(b, 'load_enqueued_workgroup_size'),
+  [BuiltIn.GlobalSize]: (b) => systemVector(b, 'load_global_size'),
+  [BuiltIn.NumEnqueuedSubgroups]: (b) => {
+    const width = systemValue(b, 'load_subgroup_size');
+    const items = systemVector(b, 'load_enqueued_workgroup_size').reduce((product, size) =>
+      b.alu('imul', product, size),
+    );
+    return [b.alu('udiv', b.alu('iadd', items, b.alu('iadd', width, -1)), width)];
+  },
+};
+
 export function builtInValue(context: FunctionContext, builtIn: number, type: SpirvType): Instr[] {
   const { b } = context;
   if (!VALUES[builtIn]) throw context.unsupported(`the built-in variable ${enumName('BuiltIn', builtIn)}`);
   context.expect(componentOf(type).kind === 'int');
-  const values = VALUES[builtIn](b).map((value) => b.u2u(value, type.bitSize));
+  const table = context.module.shader.info.allowsRaggedGroups ? WITH_RAGGED_GROUPS : VALUES;
+  const values = table[builtIn](b).map((value) => b.u2u(value, type.bitSize));
   return context.checkShape(values, type);
 }
