@@ -21,7 +21,7 @@ export function registerFile(grfBytes: number, grfCount: number, flagCount: numb
     [ARF.state, 16],
     [ARF.control, 12],
     [ARF.message, 4],
-    [ARF.timestamp, 16],
+    [ARF.timestamp, 20],
   ]);
   for (let flag = 0; flag < flagCount; flag++) arfBytes.set(ARF.flag + flag, 4);
   return { grfBytes, grfDwords: grfBytes / 4, grfCount, flagWords: 2 * flagCount, arfBytes };

@@ -142,9 +142,6 @@ export class AluStep extends Step {
     this.readsMask = srcs.some((src) => src.file === 'arf' && src.reg === ARF.mask);
     this.isIndirect = [dst, ...srcs].some(({ file }) => file === 'indirect');
     this.writesAcc = isAccumulator(dst);
-    this.slots = Math.ceil(
-      (execSize * Math.max(...[dst, ...srcs].map(({ type }) => TYPE_BYTES[type]))) / target.grfBytes,
-    );
   }
 
   run(thread: Thread): void {

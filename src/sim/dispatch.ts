@@ -16,7 +16,7 @@ export function dispatch<K extends AnyKernel>(kernel: K, launch: Launch<NoInfer<
   const executable = executableOf(kernel, launch?.platform);
   checkOptions(launch);
   const { simd, memory, walkers, finish } = prepareLaunch(executable, launch, launch?.state ?? {});
-  const total: Counts = { threads: 0, instructions: 0, sends: 0, slots: 0 };
+  const total: Counts = { threads: 0, instructions: 0, sends: 0, slots: 0, cycles: 0 };
   for (const walker of walkers) {
     const counts = runWalker(executable.target, walker, memory, launch);
     for (const key of Object.keys(total) as (keyof Counts)[]) total[key] += counts[key];

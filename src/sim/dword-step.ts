@@ -130,7 +130,6 @@ export class DwordStep extends Step {
     const d = channelsOf(dst, execSize, true, target).base;
     this.loop = LOOPS[opcode]!;
     this.places = { d, a: a[0], b: b[0], c: c[0], dStep: dst.hstride, aStep: a[1], bStep: b[1], cStep: c[1] };
-    this.slots = Math.ceil(execSize / target.grfDwords);
   }
 
   run(thread: Thread): void {

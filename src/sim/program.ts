@@ -9,6 +9,7 @@ import { BranchStep, SyncStep } from './control-flow.ts';
 import { DwordStep } from './dword-step.ts';
 import { hex, SimulationError } from './errors.ts';
 import { SendStep } from './messages/send.ts';
+import { ScoreboardStates } from './scoreboard/scoreboard.ts';
 import type { Step } from './thread.ts';
 import { WideStep } from './wide-step.ts';
 
@@ -23,6 +24,7 @@ const STEP_CLASSES = {
 
 export class LoadedProgram {
   readonly steps: (Step | undefined)[];
+  readonly scoreboardStates: ScoreboardStates = new ScoreboardStates();
   /** The bytes from `start` to the end of the instructions. */
   private readonly bytes: Uint8Array;
   private readonly start: number;

@@ -14,8 +14,8 @@ export const PLACE = {
   mask: 8240,
   state: 8256,
   control: 8272,
-  message: 8288,
-  timestamp: 8304,
+  message: 8284,
+  timestamp: 8288,
   acc: 8320,
   /** One double for each word of the accumulators, which hold integers more widely than their type does. */
   wideAcc: 8576,

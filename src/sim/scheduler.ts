@@ -17,8 +17,9 @@ export interface Counts {
   threads: number;
   instructions: number;
   sends: number;
-  /** A model of cost; docs/simulator.md defines it. */
+  /** Two models of cost, which docs/simulator.md defines: with all latency hidden, and with none. */
   slots: number;
+  cycles: number;
 }
 
 /** Long enough that switching costs nothing, and finite, so that a thread may spin on another. */
@@ -69,11 +70,10 @@ class Scheduler {
       barrierSignals: 0,
       instructions: 0,
       sends: 0,
-      slots: 0,
     };
     this.threads = Array.from({ length: threadCount }, (_, index) => {
       const mask = lowBits(simd) & (index === threadCount - 1 ? walker.lastThreadMask : -1);
-      return new Thread(this.group, index, mask, scratchOf(walker, index, target));
+      return new Thread(this.group, index, mask, scratchOf(walker, index, target), this.program.scoreboardStates);
     });
     this.initialRegisters = this.threads.map((thread) => initialRegisters(walker, thread));
   }
@@ -92,8 +92,9 @@ class Scheduler {
       this.groupId[2] = firstGroup[2] + Math.floor(linearId / countX / countY);
       this.runGroup();
     }
-    const { threadCount, instructions, sends, slots } = this.group;
-    return { threads: total * threadCount, instructions, sends, slots };
+    const { threadCount, instructions, sends } = this.group;
+    const sum = (count: 'slots' | 'cycles') => this.threads.reduce((all, { scoreboard }) => all + scoreboard[count], 0);
+    return { threads: total * threadCount, instructions, sends, slots: sum('slots'), cycles: sum('cycles') };
   }
 
   private shuffled(length: number): Uint32Array {
@@ -161,20 +162,17 @@ class Scheduler {
     thread.status = 'running';
     let index = thread.next;
     let executed = 0;
-    let slots = 0;
     try {
       for (; executed < budget && thread.status === 'running'; executed++) {
         index = thread.next++;
         if (index === thread.rejoinAt) thread.rejoin();
         const step = steps[index] ?? program.prepare(index);
         step.run(thread);
-        slots += step.slots;
       }
     } catch (error) {
       throw error instanceof SimulationError ? this.fault(error.message, thread, index) : error;
     }
     group.instructions += executed;
-    group.slots += slots;
   }
 
   private stuckAtBarrier(waiting: number): SimulationError {

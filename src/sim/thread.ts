@@ -7,7 +7,9 @@ import type { GlobalMemory, Region } from './memory.ts';
 import type { Surfaces } from './messages/surfaces.ts';
 import type { Random } from './random.ts';
 import { PLACE } from './registers.ts';
-import { RegisterAccess, Scoreboard } from './scoreboard.ts';
+import { RegisterAccess } from './scoreboard/register-access.ts';
+import { Scoreboard, type ScoreboardStates } from './scoreboard/scoreboard.ts';
+import { type Timing, timingOf } from './scoreboard/timing.ts';
 
 /** What the threads of the running work-group share. */
 export interface Group {
@@ -28,7 +30,6 @@ export interface Group {
   barrierSignals: number;
   instructions: number;
   sends: number;
-  slots: number;
 }
 
 /** A memory message that has been sent and not yet performed. */
@@ -57,12 +58,12 @@ export class Thread {
   /** Pairs of an instruction's index and the lanes that wait there, farthest first. */
   private readonly parked: number[] = [];
 
-  constructor(group: Group, index: number, dispatchMask: number, scratch: Region) {
+  constructor(group: Group, index: number, dispatchMask: number, scratch: Region, states: ScoreboardStates) {
     this.group = group;
     this.index = index;
     this.dispatchMask = dispatchMask;
     this.scratch = scratch;
-    this.scoreboard = new Scoreboard(group.target, group.random && ((tokens) => this.performDelayed(tokens)));
+    this.scoreboard = new Scoreboard(states, group.random && ((tokens) => this.performDelayed(tokens)));
   }
 
   start(): void {
@@ -103,6 +104,7 @@ export class Thread {
   jump(index: number): void {
     if (this.rejoinAt >= 0 && index > this.rejoinAt)
       throw new SimulationError('it jumps past lanes that wait to rejoin');
+    if (index !== this.next) this.scoreboard.advance('jump');
     this.next = index;
   }
 
@@ -121,19 +123,22 @@ export class Thread {
   }
 }
 
+const MAX_VARIANTS = 256;
+
 /** An instruction, prepared for running. */
 export abstract class Step {
   readonly inst: Instruction;
   readonly target: Target;
   readonly access: RegisterAccess;
-  slots = 1;
+  /** For instructions whose footprints only run time tells. */
+  private variants: Map<string, RegisterAccess> | undefined = undefined;
   private readonly allChannels: number;
   private readonly isPredicated: boolean;
 
   constructor(inst: Instruction, offset: number, target: Target) {
     this.inst = inst;
     this.target = target;
-    this.access = new RegisterAccess(inst, offset, footprintsOf(inst, target), target);
+    this.access = new RegisterAccess(inst, offset, footprintsOf(inst, target), timingOf(inst, target), target);
     this.allChannels = lowBits(inst.execSize);
     this.isPredicated = inst.predicate !== 'none';
   }
@@ -141,8 +146,14 @@ export abstract class Step {
   /** `thread.next` already points past this instruction. */
   abstract run(thread: Thread): void;
 
-  protected withFootprints(footprints: Footprints): RegisterAccess {
-    return new RegisterAccess(this.inst, this.access.offset, footprints, this.target);
+  /** The same footprints give the same object, so that the scoreboard knows the path. */
+  protected withFootprints(footprints: Footprints, timing: Timing = this.access.timing): RegisterAccess {
+    if (!this.variants || this.variants.size > MAX_VARIANTS) this.variants = new Map();
+    const key = `${footprints.reads};${footprints.writes}`;
+    const access =
+      this.variants.get(key) ?? new RegisterAccess(this.inst, this.access.offset, footprints, timing, this.target);
+    this.variants.set(key, access);
+    return access;
   }
 
   protected maskedChannels(thread: Thread): number {

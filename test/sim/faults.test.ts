@@ -153,6 +153,7 @@ test('slots count registers', () => {
     instructions: 12,
     sends: 4,
     slots: 24,
+    cycles: 60,
     output: '',
   });
 });

@@ -7,7 +7,8 @@ import { componentGrfs, messageSizes, usesLsc } from '../../hardware/messages/si
 import type { Target } from '../../hardware/targets.ts';
 import { hex, SimulationError } from '../errors.ts';
 import { I32, PLACE, placeOf } from '../registers.ts';
-import type { RegisterAccess } from '../scoreboard.ts';
+import type { RegisterAccess } from '../scoreboard/register-access.ts';
+import { sendTimingOf } from '../scoreboard/timing.ts';
 import { Step, type Thread } from '../thread.ts';
 import { SamplerMessage, TypedMessage } from './image-messages.ts';
 import { MemoryMessage } from './memory-message.ts';
@@ -106,12 +107,12 @@ export class SendStep extends Step {
       responseAt: startOf(inst.dst, responseGrfs, target),
       componentDwords: componentGrfs(message, elementBytes, lanes, target) * grfDwords,
     };
-    this.slots = 1 + payloadGrfs + responseGrfs;
+    const timing = sendTimingOf(message, inst, payloadGrfs, responseGrfs, target);
     this.prepared = {
       src1Grfs,
       message,
       performer: performerOf(message, layout, inst, target),
-      access: this.withFootprints(footprintsOf(inst, target, src1Grfs << 6)),
+      access: this.withFootprints(footprintsOf(inst, target, src1Grfs << 6), timing),
       starts,
       lengths: grfs.map((count) => count * grfDwords),
     };

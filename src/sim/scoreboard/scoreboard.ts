@@ -1,0 +1,133 @@
+/**
+ * The scoreboard of one thread. What is in flight depends only on the instructions that led there, and threads and
+ * loops keep taking the same paths. So each step from one state to the next is worked out once for a program.
+ */
+
+import { InFlight } from './in-flight.ts';
+import type { RegisterAccess } from './register-access.ts';
+
+/** An instruction, several in a row, or a jump that is taken. */
+type Event = RegisterAccess | readonly RegisterAccess[] | 'jump';
+
+interface Transition {
+  readonly event: Event;
+  readonly to: State;
+  readonly slots: number;
+  readonly cycles: number;
+  /** The tokens whose owners have finished on the way. */
+  readonly finished: number;
+}
+
+class State {
+  /** The transition that was taken last, which is nearly always the next one too. */
+  latest: Transition | undefined = undefined;
+  transitions: Map<Event, Transition> | undefined = undefined;
+  /** Only some states keep what is in flight. The others know the way from one that does. */
+  readonly origin: InFlight | { from: State; event: Event; distance: number };
+
+  constructor(origin: State['origin']) {
+    this.origin = origin;
+  }
+}
+
+/** Paths that have parted can meet again after a branch, and after this many other events. */
+const MEETING_DISTANCE = 16;
+/** Beyond this, all are forgotten. */
+const MAX_STATES = 50_000;
+
+function apply(inFlight: InFlight, event: Event): number {
+  if (event === 'jump') inFlight.jump();
+  const accesses = event === 'jump' ? [] : ([event].flat() as RegisterAccess[]);
+  for (const access of accesses) inFlight.issue(access);
+  return accesses.reduce((slots, { timing }) => slots + timing.slots, 0);
+}
+
+/** The states of one program. */
+export class ScoreboardStates {
+  first: State = new State(new InFlight());
+  private readonly known = new Map<string, State>();
+  private count = 0;
+  /** The newest state, from which a new path usually goes on. */
+  private frontier: { state: State; inFlight: InFlight } | undefined = undefined;
+
+  transition(from: State, event: Event): Transition {
+    const { latest } = from;
+    if (latest) {
+      from.transitions ??= new Map();
+      from.transitions.set(latest.event, latest);
+    }
+    from.latest = from.transitions?.get(event) ?? this.explore(from, event);
+    return from.latest;
+  }
+
+  private inFlightAt({ origin }: State): InFlight {
+    if (origin instanceof InFlight) return origin.copy();
+    const inFlight = this.inFlightAt(origin.from);
+    apply(inFlight, origin.event);
+    return inFlight;
+  }
+
+  private explore(from: State, event: Event): Transition {
+    if (++this.count % MAX_STATES === 0) {
+      this.known.clear();
+      this.first = new State(new InFlight());
+    }
+    const inFlight = this.frontier?.state === from ? this.frontier.inFlight : this.inFlightAt(from);
+    this.frontier = undefined;
+    const { now, tokens } = inFlight;
+    const slots = apply(inFlight, event);
+    const isAccess = event !== 'jump' && 'id' in event;
+    const distance = from.origin instanceof InFlight ? 1 : from.origin.distance + 1;
+    const mayMeet = !isAccess || event.isBranch || distance >= MEETING_DISTANCE;
+    const to = mayMeet ? this.stateOf(inFlight) : new State({ from, event, distance });
+    const cycles = inFlight.now - now;
+    this.frontier = { state: to, inFlight };
+    return { event, to, slots, cycles, finished: isAccess ? tokens & event.awaitedWrites : 0 };
+  }
+
+  private stateOf(inFlight: InFlight): State {
+    const key = inFlight.key();
+    const state = this.known.get(key) ?? new State(inFlight.copy());
+    this.known.set(key, state);
+    return state;
+  }
+}
+
+export class Scoreboard {
+  /** Whether masked instructions lose their waits, as they do while a fused thread runs with no channel enabled. */
+  isShotDown = false;
+  /** Sums over all the threads that have used it. */
+  slots = 0;
+  cycles = 0;
+  private readonly states: ScoreboardStates;
+  private readonly onFinish: ((tokens: number) => void) | undefined;
+  private state: State;
+
+  /** `onFinish` is called with the tokens whose owners must now have finished. */
+  constructor(states: ScoreboardStates, onFinish?: (tokens: number) => void) {
+    this.states = states;
+    this.onFinish = onFinish;
+    this.state = states.first;
+  }
+
+  reset(): void {
+    this.state = this.states.first;
+    this.isShotDown = false;
+  }
+
+  /** Performs the instruction's waits and, if it `executes` any channel, checks and records what it touches. */
+  issue(access: RegisterAccess, executes: boolean): void {
+    const isShotDown = this.isShotDown && !access.inst.noMask;
+    const { finished } = this.advance(isShotDown ? access.shotDown : executes ? access : access.idle);
+    if (finished !== 0) this.onFinish?.(finished);
+  }
+
+  advance(event: Event): Transition {
+    const { latest } = this.state;
+    const transition = latest?.event === event ? latest : this.states.transition(this.state, event);
+    this.state = transition.to;
+    this.slots += transition.slots;
+    this.cycles += transition.cycles;
+    return transition;
+  }
+}
