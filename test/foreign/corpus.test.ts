@@ -8,12 +8,12 @@ import { writeSpirv } from '../../src/spirv/write-spirv.ts';
 import { save } from '../spirv/tools.ts';
 import { IS_CAMPAIGN } from '../support/campaign.ts';
 import { compileFor } from '../support/compile.ts';
-import { CORPUS, runCase } from '../support/corpus.ts';
+import { ALL_CASES, runCase } from '../support/corpus.ts';
 import { oracleTest } from '../support/oracle.ts';
 import { ocloc, oclocDevice, PRODUCERS } from './producers.ts';
 
-const SAMPLE = ['bvh_traverse', 'packed_records', 'subgroup_shuffle'];
-const cases = CORPUS.filter(({ name }) => IS_CAMPAIGN || SAMPLE.includes(name));
+const SAMPLE = ['bvh_traverse', 'packed_records', 'subgroup_shuffle', 'colour_lut', 'pool_accounts'];
+const cases = ALL_CASES.filter(({ name }) => IS_CAMPAIGN || SAMPLE.includes(name));
 
 /** A producer may lack what a case needs, though none lacks what the sample does. */
 function produce(producer, each, { skip }) {
@@ -30,14 +30,15 @@ for (const each of cases) {
     oracleTest(producer.tools, `${each.name} from ${producer.name} gives its expected values`, (context) => {
       const module = readSpirv(produce(producer, each, context));
       for (const platform of ['adl', 'dg2']) {
-        const kernel = compileFor(module, each.kernel, platform, { validate: true });
+        const abi = each.tier === 'runtime' ? 'zebin' : 'mesa';
+        const kernel = compileFor(module, each.kernel, platform, { abi, validate: true });
         expect(runCase(dispatch, kernel, each)).toBeGreaterThan(0);
       }
     });
   }
 }
 
-for (const each of CORPUS.filter((each, i) => cases.includes(each) || i % 13 === 0)) {
+for (const each of ALL_CASES.filter((each, i) => cases.includes(each) || i % 13 === 0)) {
   oracleTest('ocloc', `ocloc compiles our SPIR-V of ${each.name}`, async () => {
     const { module } = await compileToSpirv({ files: [each.file], flags: each.options, fp64: each.fp64 });
     const binary = ocloc(['-spirv_input', '-file', save(writeSpirv(module)), '-device', oclocDevice(each.fp64)], '');

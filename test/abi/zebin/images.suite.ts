@@ -1,0 +1,148 @@
+import { expect, test } from 'vitest';
+import { dispatch } from '../../../src/entries/sim.ts';
+import { moduleOf, range } from '../../middle/spirv-to-nir/kernels.ts';
+import { compileFor } from '../../support/compile.ts';
+import { zebinsOf } from './kernels.ts';
+
+const KINDS = {
+  image1d_t: { size: [4], swizzle: 'x' },
+  image1d_array_t: { size: [4, 3], swizzle: 'xy', isArray: true },
+  image2d_t: { size: [4, 2], swizzle: 'xy' },
+  image2d_array_t: { size: [4, 2, 3], swizzle: 'xyzw', isArray: true },
+  image3d_t: { size: [2, 4, 2], swizzle: 'xyzw' },
+};
+
+const SAMPLERS = [
+  [false, 'clamp', 'CLAMP'],
+  [false, 'clampToEdge', 'CLAMP_TO_EDGE'],
+  [true, 'clamp', 'CLAMP'],
+  [true, 'repeat', 'REPEAT'],
+  [true, 'mirroredRepeat', 'MIRRORED_REPEAT'],
+].map(([normalized, addressing, name]) => ({
+  sampler: { normalized, addressing, filter: 'nearest' },
+  text: `CLK_NORMALIZED_COORDS_${normalized ? 'TRUE' : 'FALSE'} | CLK_ADDRESS_${name} | CLK_FILTER_NEAREST`,
+}));
+
+/** In texels. The first is where the sampler's own rounding would read the image and not the border. */
+const PLACES = [-1 / 1024, 0.25, 1.25, -1.75, 1.75, 4.25, 2.75];
+const ITEMS = 21;
+const placeOf = (item, axis) => PLACES[(item + axis * Math.floor(item / PLACES.length + 1)) % PLACES.length];
+const modulo = (a, b) => ((a % b) + b) % b;
+const clamp = (index, length) => Math.min(Math.max(index, 0), length - 1);
+
+/** The specification's texel on one axis, or NaN for the border. */
+const ADDRESSED = {
+  clamp: (index, length) => (index === clamp(index, length) ? index : Number.NaN),
+  clampToEdge: clamp,
+  repeat: modulo,
+  mirroredRepeat: (index, length) => Math.min(modulo(index, 2 * length), modulo(~index, 2 * length)),
+};
+
+test.each(Object.keys(KINDS))(
+  '%s gives the nearest texel or the border, with any sampler and coordinates',
+  async (type) => {
+    const { size, swizzle, isArray } = KINDS[type];
+    const isLayer = (axis) => isArray && axis === size.length - 1;
+    const reads = (sampler) => `(int4)(
+    read_imagef(floats, ${sampler}, at.${swizzle}).x, read_imagei(ints, ${sampler}, at.${swizzle}).x,
+    read_imagef(floats, ${sampler}, whole.${swizzle}).x, read_imagei(ints, ${sampler}, whole.${swizzle}).x)`;
+    const zebinOf = await zebinsOf(`
+    ${SAMPLERS.map(({ text }, i) => `constant sampler_t fixed${i} = ${text};`).join('\n')}
+    kernel void run(${type} floats, ${type} ints, sampler_t given, int which, global float4 *places, global int8 *out) {
+      float4 at = places[get_global_id(0)];
+      int4 whole = convert_int4_rtn(at), known;
+      ${SAMPLERS.map((_, i) => `if (which == ${i}) known = ${reads(`fixed${i}`)};`).join('\n')}
+      out[get_global_id(0)] = (int8)(known, ${reads('given')});
+    }`);
+    const texels = range(
+      size.reduce((a, b) => a * b),
+      (i) => i + 1,
+    );
+    const floats = { pixels: Float32Array.from(texels), size, order: 'r', type: 'float' };
+    const ints = { pixels: Int16Array.from(texels), size, order: 'r', type: 'signedInt16' };
+    const kernel = zebinOf('run', isArray ? 'dg2' : 'adl');
+
+    for (const [which, { sampler }] of SAMPLERS.entries()) {
+      const { normalized, addressing } = sampler;
+      // Only the border is promised so close to an edge.
+      const place = (item, axis) =>
+        addressing !== 'clamp' && placeOf(item, axis) === PLACES[0] ? -0.25 : placeOf(item, axis);
+      const scaled = (item, axis) => place(item, axis) / (normalized && !isLayer(axis) ? (size[axis] ?? 1) : 1);
+      const places = Float32Array.from(range(4 * ITEMS, (i) => scaled(i >> 2, i & 3)));
+      const out = new Int32Array(8 * ITEMS);
+      dispatch(kernel, { global: [ITEMS], args: { floats, ints, given: sampler, which, places, out } });
+
+      const texelAt = (item, layerOf) =>
+        texels[
+          size.reduceRight((index, length, axis) => {
+            const at = place(item, axis);
+            return (
+              index * length +
+              (isLayer(axis) ? clamp(layerOf(at), length) : ADDRESSED[addressing](Math.floor(at), length))
+            );
+          }, 0)
+        ] ?? 0;
+      // Integer coordinates cannot be normalised.
+      const isDefined = (_, i) => !normalized || (i & 2) === 0;
+      const expected = range(8 * ITEMS, (i) => texelAt(i >> 3, i & 2 ? Math.floor : Math.round));
+      expect([...out].filter(isDefined), JSON.stringify(sampler)).toEqual(expected.filter(isDefined));
+    }
+  },
+);
+
+const line = (...values) => ({
+  pixels: Uint32Array.from(values),
+  size: [values.length],
+  order: 'r',
+  type: 'unsignedInt32',
+});
+
+test.each([
+  ['adl', 8],
+  ['adl', 32],
+  ['dg2', 16],
+  ['mtl', 32],
+])('a read_write image passes values across a barrier on %s, SIMD%i', async (platform, simd) => {
+  const zebinOf = await zebinsOf(`kernel void run(read_write image1d_t image) {
+    int x = get_local_id(0), last = get_image_width(image) - 1;
+    write_imageui(image, x, read_imageui(image, x) + x);
+    work_group_barrier(CLK_IMAGE_MEM_FENCE);
+    uint4 other = read_imageui(image, last - x);
+    work_group_barrier(CLK_IMAGE_MEM_FENCE);
+    if (x % 3) write_imageui(image, x, 2 * other);
+  }`);
+  const image = line(...range(37, () => 100));
+  const kernel = zebinOf('run', platform, simd);
+  dispatch(kernel, { global: [37], local: [37], args: { image }, seed: 1 });
+  expect([...image.pixels]).toEqual(range(37, (x) => (x % 3 ? 2 * (136 - x) : 100 + x)));
+});
+
+test('each image is read through its own binding, past one that is unused', async () => {
+  const zebinOf = await zebinsOf(`
+    kernel void run(image1d_t a, write_only image1d_t unread, image1d_t b, global uint *out) {
+      int x = get_global_id(0);
+      out[x] = x & 1 ? read_imageui(b, x).x + get_image_width(b) : read_imageui(a, x).x + get_image_width(a);
+    }`);
+  const out = new Uint32Array(4);
+  dispatch(zebinOf(), { global: [4], args: { a: line(10, 20, 30, 40), unread: line(0), b: line(1, 2, 3, 4, 5), out } });
+  expect([...out]).toEqual([14, 7, 34, 9]);
+});
+
+test("the macros of images are defined only where the ABI has them, so a portable kernel compiles for Mesa's too", async () => {
+  const source = `
+    #if defined(__IMAGE_SUPPORT__) || defined(__opencl_c_images) || defined(__opencl_c_program_scope_global_variables)
+    kernel void run(image2d_t in) {}
+    #else
+    kernel void run(global float4 *in) {}
+    #endif`;
+  expect(compileFor(await moduleOf(source), 'run', 'adl').args[0].type).toBe('float4*');
+  expect((await zebinsOf(source))().args[0]).toMatchObject({
+    type: 'image2d_t',
+    image: { kind: '2d', access: 'readOnly' },
+  });
+});
+
+test('more samplers than a message can name are refused', async () => {
+  const zebinOf = await zebinsOf(`kernel void run(${range(17, (i) => `sampler_t s${i}`)}) {}`);
+  expect(zebinOf).toThrow(/:1.*sampler limit exceeded: 17 samplers/);
+});
