@@ -2,6 +2,7 @@
 
 import { Build } from '../driver/build.ts';
 import { checkSourceOptions } from '../driver/options/options.ts';
+import { valuedOption } from '../frontend/valued-options.ts';
 import { depfile } from '../generate/depfile.ts';
 import { cacheSetting, exitStatusOf, Refusal, requireReadable } from './drop-in.ts';
 import { type CommandLine, describeOptions, getopt, type OptionTable, UsageError } from './getopt.ts';
@@ -22,8 +23,6 @@ const USAGE = `Usage: mesa_clc [options] [input files] -- [clang args]\nOptions:
 /** Mesa's tool returns -1 from `main` when its input or its output is not named. */
 const INCOMPLETE_STATUS = 255;
 
-const TAKES_VALUE = /^-([DUI]|isystem|iquote|idirafter|include|imacros)$/;
-
 function parse(argv: string[]): Line {
   try {
     return getopt(OPTIONS, argv);
@@ -38,7 +37,7 @@ function parse(argv: string[]): Line {
 function sortWords({ operands, rest }: Line): { files: string[]; flags: string[] } {
   const words = [...operands, ...rest];
   const flags = words.filter((word) => word.startsWith('-'));
-  const bare = flags.find((flag) => TAKES_VALUE.test(flag));
+  const bare = flags.find((flag) => valuedOption(flag)?.joined === '');
   if (bare) throw new Refusal(`mesa_clc: write ${bare} and its value as one word; a word without a dash is an input`);
   return { files: words.filter((word) => !word.startsWith('-')), flags };
 }

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { badInput, unsupported } from '../support/errors.ts';
+import { valuedOption } from './valued-options.ts';
 
 /** The user's clang flags, sorted by what we do with them. */
 export interface Flags {
@@ -19,9 +20,6 @@ const VERSIONS: Record<string, number> = {
   'CL2.0': 200,
   'CL3.0': 300,
 };
-
-/** Options with a value, which may be joined to them or follow them. */
-const WITH_VALUE = /^(-[DUI]|-isystem|-iquote|-idirafter|-include|-imacros)(.*)$/s;
 
 const PASSED_ON = /^-(w$|W|f|pedantic|cl-)/;
 
@@ -57,11 +55,12 @@ export function parseFlags(args: readonly string[], defaultStd: string): Flags {
   for (let i = 0; i < args.length; i++) {
     const arg = args[i];
     if (arg.includes('\0')) throw badInput('a clang flag holds a NUL character');
-    const [, option, joined] = WITH_VALUE.exec(arg) ?? [];
-    if (option) {
+    const valued = valuedOption(arg);
+    if (valued) {
+      const { option, joined, takesPath } = valued;
       const value = joined || args[++i];
       if (!value || value.includes('\0')) throw badInput(`the clang flag ${option} needs a value`);
-      if (option === '-D' || option === '-U') flags.options.push(option + value);
+      if (!takesPath) flags.options.push(option + value);
       else flags.pathOptions.push([option, resolve(value.replaceAll('\\', '/'))]);
     } else if (/^-(cl-)?std=/.test(arg)) {
       flags.version = parseVersion(arg.slice(arg.indexOf('=') + 1));

@@ -3,6 +3,8 @@
  * operands of an instruction share one width. Shift and rotate counts are taken modulo that width.
  */
 
+import { InternalError } from '../support/errors.ts';
+
 export type BaseType = 'int' | 'uint' | 'float' | 'bool';
 
 export interface AluType {
@@ -11,7 +13,17 @@ export interface AluType {
   readonly bitSize: number;
 }
 
+/**
+ * - `modifier`: negates, inverts or takes the magnitude, which a reader of the value can often do itself.
+ * - `resize`: extends or truncates an integer. `convert`: any other change of type.
+ * - `joinHalves`, `pickHalf`: between a 64-bit value and its dwords.
+ * - `extractByte`, `extractWord`: one field of the first source, extended as the result's type says.
+ * - `slow`: a division or the upper half of a product, which takes many instructions.
+ */
+export type AluKind = keyof typeof KINDS | 'plain';
+
 export interface AluInfo {
+  readonly kind: AluKind;
   readonly result: AluType;
   readonly srcs: readonly AluType[];
   /** The first two sources may be swapped. */
@@ -125,17 +137,50 @@ const SIGNATURES = {
 
 export type AluOp = (typeof SIGNATURES)[keyof typeof SIGNATURES][number];
 
-function parseSignature(signature: string): AluInfo {
+// biome-ignore format: a table
+const KINDS = {
+  modifier: ['ineg', 'inot', 'fneg', 'fabs'],
+  resize: ['i2i8', 'i2i16', 'i2i32', 'i2i64', 'u2u8', 'u2u16', 'u2u32', 'u2u64'],
+  convert: [
+    'f2i8', 'f2i16', 'f2i32', 'f2i64', 'f2u8', 'f2u16', 'f2u32', 'f2u64',
+    'i2f16', 'i2f32', 'i2f64', 'u2f16', 'u2f32', 'u2f64', 'f2f16', 'f2f16_rtne', 'f2f16_rtz', 'f2f32', 'f2f64',
+    'b2i8', 'b2i16', 'b2i32', 'b2i64', 'b2f16', 'b2f32', 'b2f64',
+  ],
+  joinHalves: ['pack_64_2x32_split'],
+  pickHalf: ['unpack_64_2x32_split_x', 'unpack_64_2x32_split_y'],
+  extractByte: ['extract_i8', 'extract_u8'],
+  extractWord: ['extract_i16', 'extract_u16'],
+  slow: ['idiv', 'udiv', 'fdiv', 'irem', 'imod', 'umod', 'imul_high', 'umul_high'],
+} as const satisfies Record<string, AluOp[]>;
+
+const KIND_OF = new Map<AluOp, AluKind>(
+  Object.entries(KINDS).flatMap(([kind, ops]) => ops.map((op): [AluOp, AluKind] => [op, kind as AluKind])),
+);
+
+function describe(op: AluOp, signature: string): AluInfo {
   const [result, ...srcs] = [...signature.matchAll(/([a-z]+)(\d*)/g)].map(
     ([, base, width]): AluType => ({ base: base as BaseType, bitSize: Number(width) }),
   );
-  return { result, srcs, commutative: signature.startsWith('~') };
+  return { kind: KIND_OF.get(op) ?? 'plain', result, srcs, commutative: signature.startsWith('~') };
 }
 
 export const ALU_OPS: ReadonlyMap<string, AluInfo> = new Map(
-  Object.entries(SIGNATURES).flatMap(([signature, ops]) => ops.map((op) => [op, parseSignature(signature)] as const)),
+  Object.entries(SIGNATURES).flatMap(([signature, ops]) => ops.map((op) => [op, describe(op, signature)] as const)),
 );
 
 export function isAluOp(name: string): name is AluOp {
   return ALU_OPS.has(name);
+}
+
+/** Whether it only moves dwords into or out of a 64-bit value. */
+export const movesHalves = ({ kind }: AluInfo): boolean => kind === 'joinHalves' || kind === 'pickHalf';
+
+const CONVERSIONS = [...KINDS.resize, ...KINDS.convert].map((op) => ({ op, ...ALU_OPS.get(op)! }));
+
+/** The conversion between two types, with the usual rounding. */
+export function conversionOp(from: BaseType, to: BaseType, bitSize: number): AluOp {
+  for (const { op, result, srcs } of CONVERSIONS) {
+    if (result.bitSize === bitSize && result.base === to && srcs[0].base === from) return op;
+  }
+  throw new InternalError(`no opcode converts ${from} to ${to}${bitSize}`);
 }

@@ -1,5 +1,5 @@
 import { InternalError, type SourcePosition } from '../support/errors.ts';
-import { ALU_OPS, type AluOp } from './alu-ops.ts';
+import { ALU_OPS, type AluOp, conversionOp } from './alu-ops.ts';
 import { evaluate, floatToBits } from './evaluate.ts';
 import { type Attrs, type Instr, NO_ATTRS, type Op, type Variable } from './instr.ts';
 import type { IntrinsicOp } from './intrinsics.ts';
@@ -87,12 +87,12 @@ export class Builder {
 
   /** Zero-extends or truncates. */
   u2u(value: Instr, bitSize: number): Instr {
-    return value.bitSize === bitSize ? value : this.alu(`u2u${bitSize}` as AluOp, value);
+    return value.bitSize === bitSize ? value : this.alu(conversionOp('uint', 'uint', bitSize), value);
   }
 
   /** Sign-extends or truncates. */
   i2i(value: Instr, bitSize: number): Instr {
-    return value.bitSize >= bitSize ? this.u2u(value, bitSize) : this.alu(`i2i${bitSize}` as AluOp, value);
+    return value.bitSize >= bitSize ? this.u2u(value, bitSize) : this.alu(conversionOp('int', 'int', bitSize), value);
   }
 
   addOffset(address: Instr, bytes: number): Instr {

@@ -1,7 +1,14 @@
 import type { ImageAccess, ImageKind } from '../kernel/image.ts';
 import type { SourcePosition } from '../support/errors.ts';
 import { ALU_OPS, type AluInfo, type AluOp } from './alu-ops.ts';
-import { type Behaviour, INTRINSICS, type IntrinsicInfo, type IntrinsicOp } from './intrinsics.ts';
+import {
+  type AccessKind,
+  type Behaviour,
+  INTRINSICS,
+  type IntrinsicInfo,
+  type IntrinsicOp,
+  type Space,
+} from './intrinsics.ts';
 
 /**
  * - `load_const`, `undef`: scalars that a function interns and no block holds, so equal ones are identical.
@@ -94,13 +101,16 @@ interface OpInfo {
   readonly alu: AluInfo | null;
   readonly intrinsic: IntrinsicInfo | null;
   readonly behaviour: Behaviour;
+  readonly space: Space | null;
+  readonly access: AccessKind | null;
   /** A dense number for the opcode, for hashing. */
   readonly index: number;
 }
 
 const OP_INFO = new Map<string, OpInfo>();
 function describe(op: string, alu: AluInfo | null, intrinsic: IntrinsicInfo | null, behaviour: Behaviour): void {
-  OP_INFO.set(op, { alu, intrinsic, behaviour, index: OP_INFO.size });
+  const { space = null, access = null } = intrinsic ?? {};
+  OP_INFO.set(op, { alu, intrinsic, behaviour, space, access, index: OP_INFO.size });
 }
 for (const [op, alu] of ALU_OPS) describe(op, alu, null, 'pure');
 for (const [op, intrinsic] of INTRINSICS) describe(op, null, intrinsic, intrinsic.behaviour);
@@ -188,3 +198,8 @@ export function attrsAtOffset(attrs: Attrs, bytes: number): Attrs {
 export function isVolatile({ attrs }: Instr): boolean {
   return ((attrs.access ?? 0) & (ACCESS.volatile | ACCESS.coherent)) !== 0;
 }
+
+export const isBlockAccess = ({ info }: Instr): boolean => info.access === 'blockLoad' || info.access === 'blockStore';
+
+/** Whether it reads memory with a message of its own, unlike a load from the payload. */
+export const loadsMemory = ({ info }: Instr): boolean => info.access === 'load' && info.space !== 'payload';

@@ -13,6 +13,12 @@ export type Behaviour = 'pure' | 'constant' | 'load' | 'convergent' | 'effect';
 /** Whether the lanes of a sub-group agree on the result: always, never, or whenever they agree on the sources. */
 export type Uniformity = 'uniform' | 'divergent' | 'sources';
 
+/** Where an address leads. For a `pointer`, the instruction's `mode` says. */
+export type Space = 'pointer' | 'global' | 'constant' | 'shared' | 'scratch' | 'payload';
+
+/** What is done there. A block is moved by the whole sub-group, from one address. */
+export type AccessKind = 'load' | 'store' | 'atomic' | 'copy' | 'blockLoad' | 'blockStore';
+
 export interface IntrinsicInfo {
   readonly srcCount: number;
   readonly behaviour: Behaviour;
@@ -20,12 +26,14 @@ export interface IntrinsicInfo {
   readonly result: Uniformity | 'none';
   /** Which source is the address, or -1. */
   readonly addressSrc: number;
+  readonly space: Space | null;
+  readonly access: AccessKind | null;
 }
 
 /** The `srcCount` of an intrinsic that takes any number of sources. */
 export const ANY_COUNT = -1;
 
-// name: [sources, behaviour, result, address source]
+// name: [sources, behaviour, result, address source, space, access]
 const ROWS = {
   // System values. Ids, sizes and offsets have three components.
   load_param: [0, 'pure', 'divergent', -1],
@@ -52,40 +60,40 @@ const ROWS = {
   load_global_size: [0, 'pure', 'uniform', -1],
   load_runtime_value: [0, 'pure', 'uniform', -1],
   // (offset): bytes `base + offset` of the arguments, and of the payload.
-  load_kernel_input: [1, 'pure', 'sources', 0],
-  load_uniform: [1, 'pure', 'sources', 0],
+  load_kernel_input: [1, 'pure', 'sources', 0, 'payload', 'load'],
+  load_uniform: [1, 'pure', 'sources', 0, 'payload', 'load'],
 
   // Memory by 64-bit pointer and `mode`, before explicit I/O. Stores are (address, value), unlike those below.
-  load_deref: [1, 'load', 'divergent', 0],
-  store_deref: [2, 'effect', 'none', 0],
+  load_deref: [1, 'load', 'divergent', 0, 'pointer', 'load'],
+  store_deref: [2, 'effect', 'none', 0, 'pointer', 'store'],
   // (destination, source, bytes)
-  memcpy_deref: [3, 'effect', 'none', 0],
-  deref_atomic: [2, 'effect', 'divergent', 0],
+  memcpy_deref: [3, 'effect', 'none', 0, 'pointer', 'copy'],
+  deref_atomic: [2, 'effect', 'divergent', 0, 'pointer', 'atomic'],
   // (address, expected, desired)
-  deref_atomic_swap: [3, 'effect', 'divergent', 0],
+  deref_atomic_swap: [3, 'effect', 'divergent', 0, 'pointer', 'atomic'],
   // The same pointer, now known to point into `mode`.
-  deref_cast: [1, 'pure', 'sources', -1],
-  deref_mode_is: [1, 'pure', 'sources', -1],
-  load_deref_block_intel: [1, 'load', 'divergent', 0],
-  store_deref_block_intel: [2, 'effect', 'none', 0],
+  deref_cast: [1, 'pure', 'sources', -1, 'pointer'],
+  deref_mode_is: [1, 'pure', 'sources', -1, 'pointer'],
+  load_deref_block_intel: [1, 'load', 'divergent', 0, 'pointer', 'blockLoad'],
+  store_deref_block_intel: [2, 'effect', 'none', 0, 'pointer', 'blockStore'],
 
   // Explicit I/O. Global addresses have 64 bits, shared and scratch offsets 32. Stores are (value, address).
-  load_global: [1, 'load', 'sources', 0],
-  load_global_constant: [1, 'constant', 'sources', 0],
-  load_shared: [1, 'load', 'sources', 0],
-  load_scratch: [1, 'load', 'divergent', 0],
-  store_global: [2, 'effect', 'none', 1],
-  store_shared: [2, 'effect', 'none', 1],
-  store_scratch: [2, 'effect', 'none', 1],
-  global_atomic: [2, 'effect', 'divergent', 0],
-  global_atomic_swap: [3, 'effect', 'divergent', 0],
-  shared_atomic: [2, 'effect', 'divergent', 0],
-  shared_atomic_swap: [3, 'effect', 'divergent', 0],
+  load_global: [1, 'load', 'sources', 0, 'global', 'load'],
+  load_global_constant: [1, 'constant', 'sources', 0, 'constant', 'load'],
+  load_shared: [1, 'load', 'sources', 0, 'shared', 'load'],
+  load_scratch: [1, 'load', 'divergent', 0, 'scratch', 'load'],
+  store_global: [2, 'effect', 'none', 1, 'global', 'store'],
+  store_shared: [2, 'effect', 'none', 1, 'shared', 'store'],
+  store_scratch: [2, 'effect', 'none', 1, 'scratch', 'store'],
+  global_atomic: [2, 'effect', 'divergent', 0, 'global', 'atomic'],
+  global_atomic_swap: [3, 'effect', 'divergent', 0, 'global', 'atomic'],
+  shared_atomic: [2, 'effect', 'divergent', 0, 'shared', 'atomic'],
+  shared_atomic_swap: [3, 'effect', 'divergent', 0, 'shared', 'atomic'],
   // Component c of lane l is element `c * subgroup size + l` from one address that all lanes share.
-  load_global_block_intel: [1, 'load', 'divergent', 0],
-  load_shared_block_intel: [1, 'load', 'divergent', 0],
-  store_global_block_intel: [2, 'effect', 'none', 1],
-  store_shared_block_intel: [2, 'effect', 'none', 1],
+  load_global_block_intel: [1, 'load', 'divergent', 0, 'global', 'blockLoad'],
+  load_shared_block_intel: [1, 'load', 'divergent', 0, 'shared', 'blockLoad'],
+  store_global_block_intel: [2, 'effect', 'none', 1, 'global', 'blockStore'],
+  store_shared_block_intel: [2, 'effect', 'none', 1, 'shared', 'blockStore'],
   barrier: [0, 'effect', 'none', -1],
 
   // Ours alone, until an ABI lowers them. An image or a sampler is its 64-bit index in the shader's list of them.
@@ -117,8 +125,11 @@ const ROWS = {
 export type IntrinsicOp = keyof typeof ROWS;
 
 export const INTRINSICS: ReadonlyMap<string, IntrinsicInfo> = new Map(
-  Object.entries(ROWS).map(([name, [srcCount, behaviour, result, addressSrc]]) => [
+  Object.entries(ROWS).map(([name, [srcCount, behaviour, result, addressSrc, space = null, access = null]]) => [
     name,
-    { srcCount, behaviour, result, addressSrc },
+    { srcCount, behaviour, result, addressSrc, space, access },
   ]),
 );
+
+export const addressBitsOf = ({ space }: IntrinsicInfo): number =>
+  space === 'pointer' || space === 'global' || space === 'constant' ? 64 : 32;

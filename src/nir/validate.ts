@@ -2,7 +2,7 @@
 
 import { InternalError } from '../support/errors.ts';
 import type { Instr } from './instr.ts';
-import { ANY_COUNT } from './intrinsics.ts';
+import { ANY_COUNT, addressBitsOf } from './intrinsics.ts';
 import { printInstr } from './print.ts';
 import {
   type Block,
@@ -53,9 +53,9 @@ function shapeFault(instr: Instr, shader: Shader | null): string | null {
     if (srcs.length !== intrinsic.srcCount && intrinsic.srcCount !== ANY_COUNT) return 'wrong number of sources';
     if ((intrinsic.result === 'none') !== (bitSize === 0)) return 'wrong kind of result';
     const address = srcs[intrinsic.addressSrc];
-    const addressBits = /global|deref/.test(op) ? 64 : 32;
-    if (address && (address.bitSize !== addressBits || address.components > 1)) return 'wrong type of address';
-    return op.includes('deref') && !attrs.mode ? 'no mode' : null;
+    if (address && (address.bitSize !== addressBitsOf(intrinsic) || address.components > 1))
+      return 'wrong type of address';
+    return intrinsic.space === 'pointer' && !attrs.mode ? 'no mode' : null;
   }
   if (op === 'mov') {
     const isInside = srcs.length === 1 && srcs[0].components > Math.max(1, attrs.component ?? 0);

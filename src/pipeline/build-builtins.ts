@@ -29,13 +29,8 @@ import { packageFile } from '../support/package-file.ts';
 const SOURCE_FOLDER = 'src/middle/builtins/library';
 const CACHE_FOLDER = 'node_modules/.cache/unplugin-clc-builtins';
 /** All that decides the compiled bytes, beside clang itself. */
-const INPUT_FOLDERS = [
-  'src/middle/builtins',
-  'src/frontend/clang',
-  'src/frontend',
-  'src/frontend/llvm',
-  'src/frontend/llvm-to-spirv',
-];
+const INPUT_FOLDERS = ['src/frontend', 'src/middle/builtins', 'src/middle/spirv-to-nir', 'src/spirv', 'src/support'];
+const THIS_FILE = 'src/pipeline/build-builtins.ts';
 
 function filesUnder(folder: string, pattern: RegExp): string[] {
   const paths = readdirSync(packageFile(folder), { recursive: true, encoding: 'utf8' });
@@ -43,7 +38,9 @@ function filesUnder(folder: string, pattern: RegExp): string[] {
 }
 
 function inputsDigest(): string {
-  const hash = createHash('sha256').update(clangIdentity());
+  const hash = createHash('sha256')
+    .update(clangIdentity())
+    .update(readFileSync(packageFile(THIS_FILE)));
   for (const folder of INPUT_FOLDERS) {
     for (const path of filesUnder(folder, /\.\w+$/))
       hash.update(path).update(readFileSync(packageFile(join(folder, path))));

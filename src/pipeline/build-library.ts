@@ -1,4 +1,4 @@
-import { isCIdentifier, type LibraryFunction, libraryHeader } from '../abi/mesa/library/library-header.ts';
+import { type LibraryFunction, libraryHeader } from '../abi/mesa/library/library-header.ts';
 import { serializeNir } from '../abi/mesa/nir-blob/serialize-nir.ts';
 import { refuseRuntimeFeatures } from '../abi/mesa/refusals.ts';
 import { indexOf, type ModuleIndex } from '../middle/spirv-to-nir/module-index.ts';
@@ -6,6 +6,7 @@ import { exportedFunctions, translateFunctions } from '../middle/spirv-to-nir/sp
 import type { PassHooks } from '../nir/pass.ts';
 import { Shader } from '../nir/shader.ts';
 import type { SpirvModule } from '../spirv/module.ts';
+import { C_IDENTIFIER } from '../support/c-identifier.ts';
 import { badInput, unsupported } from '../support/errors.ts';
 import { lowerLibraryMemory } from './lower-library-memory.ts';
 import { flattenShader } from './nir-stages.ts';
@@ -41,7 +42,8 @@ export function buildLibrary(module: SpirvModule, options: PassHooks & { prefix:
 function describeFunction(name: string, shader: Shader, index: ModuleIndex): LibraryFunction {
   const { header, position } = index.functions.get(index.exports.get(name)!)!;
   const place = position ?? index.wholeFile;
-  if (!isCIdentifier(name)) throw badInput(`the function name ${JSON.stringify(name)} is not a C identifier`, place);
+  if (!C_IDENTIFIER.test(name))
+    throw badInput(`the function name ${JSON.stringify(name)} is not a C identifier`, place);
   const { params } = shader.functions.get(name)!;
   const type = index.types.get(header.type);
   if (type.kind === 'void') return { name, params, result: null };

@@ -4,12 +4,7 @@
  */
 
 import type { LaunchAbi, ThreadSetup } from '../backend/launch-abi.ts';
-import {
-  lowerCoherentAccesses,
-  lowerFloatAtomics,
-  lowerWideAtomicAccesses,
-  lowerWideSharedAtomics,
-} from '../backend/lower/lower-atomics.ts';
+import { lowerAtomicAccesses, lowerFloatAtomics, lowerWideSharedAtomics } from '../backend/lower/lower-atomics.ts';
 import { lowerMemoryAccesses } from '../backend/lower/lower-memory-accesses.ts';
 import { lowerSplitAddresses } from '../backend/lower/lower-split-addresses.ts';
 import { lowerSystemValues } from '../backend/lower/lower-system-values.ts';
@@ -106,9 +101,8 @@ export function lowerForTarget(shader: Shader, setup: ThreadSetup, hooks: PassHo
   const { target } = setup;
   const stages: Record<string, Record<string, Pass>> = {
     addresses: {
-      lowerWideAtomicAccesses,
+      lowerAtomicAccesses: () => lowerAtomicAccesses(fn, target),
       lowerWideSharedAtomics, // Its lock must be in shared memory before an ABI asks for the size of that.
-      ...(!target.hasUncachedLoads && { lowerCoherentAccesses }),
       lowerBlockAccesses,
       lowerSystemValues: () => lowerSystemValues(fn, shader, setup),
       optAddresses, // Now ids show their uniform part, and addresses still have 64 bits.

@@ -6,7 +6,7 @@ import { Op } from './op.ts';
 import { readSpirv } from './read-spirv.ts';
 import { describeArguments } from './reflection/describe-arguments.ts';
 import { describeVariable, KINDS } from './reflection/describe-variable.ts';
-import { ModuleIndex } from './reflection/module-index.ts';
+import { ReflectionIndex } from './reflection/reflection-index.ts';
 import type { InterfaceField, InterfaceVariable, ReflectedEntryPoint, Reflection } from './reflection/types.ts';
 
 export type * from './reflection/types.ts';
@@ -27,7 +27,7 @@ export function reflect(spirv: Uint8Array, entry?: string, stage?: string): Refl
 }
 
 export function reflectModule(module: SpirvModule, entry?: string, stage?: string): Reflection {
-  const index = new ModuleIndex(module);
+  const index = new ReflectionIndex(module);
   const usedByAny = new Set(findEntryPoints(module).flatMap(({ functionId }) => [...index.usedBy(functionId)]));
   const entryPoints = findEntryPoints(module, entry, stage).map((each) => describeEntryPoint(each, index, usedByAny));
   const faults = entryPoints.flatMap(missingLocations);
@@ -36,7 +36,7 @@ export function reflectModule(module: SpirvModule, entry?: string, stage?: strin
   return { version: formatVersion(module.version), entryPoints };
 }
 
-function describeEntryPoint(entry: EntryPoint, index: ModuleIndex, usedByAny: Set<number>): ReflectedEntryPoint {
+function describeEntryPoint(entry: EntryPoint, index: ReflectionIndex, usedByAny: Set<number>): ReflectedEntryPoint {
   const { name, stage, functionId } = entry;
   const used = new Set([...entry.interfaceIds, ...index.usedBy(functionId)]);
   // A module does not say whose an unused uniform is, so it is listed for every shader.
@@ -65,7 +65,7 @@ function describeEntryPoint(entry: EntryPoint, index: ModuleIndex, usedByAny: Se
 }
 
 /** The operands of each of an entry point's modes. */
-function executionModes(functionId: number, index: ModuleIndex): Map<number, number[]> {
+function executionModes(functionId: number, index: ReflectionIndex): Map<number, number[]> {
   const modes = [...index.all(Op.ExecutionMode), ...index.all(Op.ExecutionModeId)].map(({ operands }) => operands);
   return new Map(modes.filter(([target]) => target === functionId).map(([, mode, ...operands]) => [mode, operands]));
 }

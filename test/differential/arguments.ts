@@ -40,6 +40,12 @@ export class Arguments extends Extras {
     return `(${type})${this.pick(INTEGERS)[1]}`;
   }
 
+  /** Oclgrind casts by way of a double, and so would round a longer integer twice. */
+  convertedArgument() {
+    const [type, text] = this.pick(INTEGERS);
+    return bitsOf(type) === 64 ? `(float)(${text} >> 11)` : `(float)${text}`;
+  }
+
   /** Sums of products, above all: the three-source instructions have the strictest rules. */
   scalarInteger(type) {
     const wide = bitsOf(type) === 64 ? 'ulong' : 'uint';
@@ -54,7 +60,7 @@ export class Arguments extends Extras {
 
   /** The bits of a result that is rounded once, or twice where that is the same. */
   scalarFloat() {
-    const float = () => this.pick(['f32', 'FROM_HALF(f16)', '0.37f', this.integerArgument('float')]);
+    const float = () => this.pick(['f32', 'FROM_HALF(f16)', '0.37f', this.convertedArgument()]);
     const operator = () => this.pick(['+', '-', '*']);
     const smallHalf = () => `FROM_HALF(TO_HALF((float)(${this.integerArgument('uint')} % 64 + 9)))`;
     return this.choose([

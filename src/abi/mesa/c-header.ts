@@ -1,6 +1,7 @@
 /** A kernel as a C header, line for line in the layout of Mesa 24.1's `intel_clc`. */
 
 import type { PushBlock, Reloc } from '../../kernel/kernel.ts';
+import { C_IDENTIFIER } from '../../support/c-identifier.ts';
 import { invariant } from '../../support/errors.ts';
 import { SELF_CONTAINED_TYPES } from './c-header-types.ts';
 import type { KernelImage } from './kernel-sha1.ts';
@@ -104,7 +105,7 @@ function kernelInitializer(kernel: KernelImage, prefix: string, selfContained: b
 
 export function cHeader(kernel: KernelImage & { sha1: string }, options: HeaderOptions): string {
   const { prefix, assembly, selfContained } = options;
-  invariant(/^[A-Za-z_]\w*$/.test(prefix), 'the prefix is not a C identifier');
+  invariant(C_IDENTIFIER.test(prefix), 'the prefix is not a C identifier');
   const table = (type: string, name: string, rows: (string | number)[][], zeros: string): string[] => [
     `static const struct ${type} ${prefix}_${name}[] = {`,
     ...rows.map((row) => `   ${braces(row)},`),

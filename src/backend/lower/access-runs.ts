@@ -1,7 +1,7 @@
 /** Finds loads, or stores, of one block that lie side by side in memory and may be done at one place. */
 
 import { sizeInBytes } from '../../middle/memory/byte-pieces.ts';
-import { type Instr, isVolatile } from '../../nir/instr.ts';
+import { type Instr, isVolatile, loadsMemory } from '../../nir/instr.ts';
 import type { Block } from '../../nir/shader.ts';
 
 export interface Access {
@@ -20,18 +20,8 @@ const MAX_GAP_BYTES = 8;
 const MAX_OPEN_GROUPS = 16;
 const MAX_GROUP_SIZE = 64;
 
-const SPACES: Partial<Record<string, string>> = {
-  load_global: 'global',
-  store_global: 'global',
-  load_global_constant: 'constant',
-  load_shared: 'shared',
-  store_shared: 'shared',
-  load_scratch: 'scratch',
-  store_scratch: 'scratch',
-};
-
-const isPlainAccess = (instr: Instr): boolean => instr.op in SPACES;
-export const isStore = (instr: Instr): boolean => instr.bitSize === 0;
+export const isStore = ({ info }: Instr): boolean => info.access === 'store';
+const isPlainAccess = (instr: Instr): boolean => isStore(instr) || loadsMemory(instr);
 
 function describe(instr: Instr, index: number): Access {
   const address = instr.srcs[instr.info.intrinsic!.addressSrc];
@@ -75,7 +65,7 @@ const isFor = ({ members: [first] }: Group, { instr, base }: Access): boolean =>
 function staysOpen(group: Group, access: Access): boolean {
   const { members, passed } = group;
   const conflicts = (other: Access): boolean =>
-    SPACES[other.instr.op] === SPACES[access.instr.op] && mayOverlap(other, access);
+    other.instr.info.space === access.instr.info.space && mayOverlap(other, access);
   if (members.length + passed.size >= MAX_GROUP_SIZE) return false;
   return holdsStores(group) ? !members.some(conflicts) : !(isFor(group, access) && [...passed].some(conflicts));
 }

@@ -29,7 +29,7 @@ interface Run {
 }
 
 const DWORD_COUNTS = [16, 8, 4, 3, 2, 1];
-const isScratch = ({ op }: Instr): boolean => op.endsWith('scratch');
+const isScratch = ({ info }: Instr): boolean => info.space === 'scratch';
 
 function planMessages(accesses: Access[], maxBytes: number): Message[] {
   const best = accesses.reduce((a, b) => ((b.instr.attrs.alignMul ?? 1) > (a.instr.attrs.alignMul ?? 1) ? b : a));

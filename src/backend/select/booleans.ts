@@ -21,8 +21,11 @@ const isComparison = ({ op, srcs }: Instr): boolean => op in CONDITIONS && srcs[
 const hasOpposite = ({ op }: Instr): boolean => op !== 'flt' && op !== 'fge';
 const flagOf = ({ flagOut }: Inst): Flag => ({ reg: flagOut!, inverted: false });
 
-function comparands(s: Selector, { op, srcs }: Instr): Operand[] {
-  return srcs.map((src) => (op[0] === 'f' ? floatSource(s, src) : integerSource(s, src, op[0] === 'u' ? 'ud' : 'd')));
+function comparands(s: Selector, { info, srcs }: Instr): Operand[] {
+  const { base } = info.alu!.srcs[0];
+  return srcs.map((src) =>
+    base === 'float' ? floatSource(s, src) : integerSource(s, src, base === 'uint' ? 'ud' : 'd'),
+  );
 }
 
 function compareToFlag(s: Selector, b: Builder, instr: Instr, condition = CONDITIONS[instr.op]): Inst {

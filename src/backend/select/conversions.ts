@@ -1,7 +1,7 @@
 /** Changes of type and width, and the packing and picking of components. */
 
 import { type DataType, isSignedType, TYPE_BYTES } from '../../hardware/isa/operand.ts';
-import type { Instr } from '../../nir/instr.ts';
+import { type Instr, loadsMemory } from '../../nir/instr.ts';
 import { invariant } from '../../support/errors.ts';
 import { imm, isUniform, type Operand, part, retype } from '../ir/ir.ts';
 import { gatherAddress } from '../ir/messages.ts';
@@ -31,9 +31,10 @@ const extended: Rule = (s, b, instr) => {
   if (narrow) return b.copy(narrow, 'd');
   const [src, index] = instr.srcs;
   invariant(!index || index.isConst, `${instr.op} needs a constant index`);
-  const bits = index ? Number(instr.op.match(/\d+$/)![0]) : src.bitSize;
+  const { kind, result } = instr.info.alu!;
+  const bits = kind === 'resize' ? src.bitSize : kind === 'extractByte' ? 8 : 16;
   const atTop = b.binary('shl', 'd', s.value(src, 'd'), imm(32 - bits - bits * (index?.low ?? 0)));
-  const signed = /^(i2|extract_i)/.test(instr.op);
+  const signed = result.base === 'int';
   return b.binary(signed ? 'asr' : 'shr', signed ? 'd' : 'ud', retype(atTop, signed ? 'd' : 'ud'), imm(32 - bits));
 };
 
@@ -42,9 +43,7 @@ const narrowed: Rule = (s, b, instr) => {
   return unchanged(s, b, instr);
 };
 
-function isZeroExtendedLoad(s: Selector, { op }: Instr): boolean {
-  return s.target.port.zeroExtends && /^load_(global|global_constant|shared|scratch)$/.test(op);
-}
+const isZeroExtendedLoad = (s: Selector, instr: Instr): boolean => s.target.port.zeroExtends && loadsMemory(instr);
 
 /** A half of a 64-bit number, outside its interleaved pair, where any instruction can read it. */
 function half(index: number): Rule {

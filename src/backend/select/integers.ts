@@ -48,7 +48,8 @@ function wordFactor(s: Selector, instr: Instr): Operand | null {
 
 /** The value as a dword times a word, if it is one. */
 function asProduct(s: Selector, { op, srcs: [x, y] }: Instr): [Operand, Operand] | null {
-  if (op === 'imul_32x16' || op === 'umul_32x16') return [s.value(x, 'd'), s.value(y, op[0] === 'i' ? 'w' : 'uw')];
+  if (op === 'imul_32x16' || op === 'umul_32x16')
+    return [s.value(x, 'd'), s.value(y, op === 'imul_32x16' ? 'w' : 'uw')];
   if (op === 'ishl') return y.isConst && y.low < 16 ? [s.value(x, 'd'), imm(1 << y.low, 'uw')] : null;
   if (op !== 'imul') return null;
   const second = wordFactor(s, y);

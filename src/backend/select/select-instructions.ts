@@ -7,7 +7,8 @@
  * pointer, so a plain jump is safe only if both threads agree on it, which uniformity within a thread does not promise.
  */
 
-import type { Instr } from '../../nir/instr.ts';
+import { movesHalves } from '../../nir/alu-ops.ts';
+import { type Instr, loadsMemory } from '../../nir/instr.ts';
 import type * as nir from '../../nir/shader.ts';
 import { type CfList, firstBlock, lastBlock, type Shader } from '../../nir/shader.ts';
 import { breaksOf, forEachInstr } from '../../nir/walk.ts';
@@ -41,8 +42,8 @@ const RULES: Rules = {
 function ruleFor({ op, srcs, info, bitSize }: Instr): Rule {
   const srcBits = srcs.at(-1)?.bitSize ?? 0;
   let rule = (srcBits === 1 && BOOLEAN_RULES[op]) || RULES[op];
-  if (info.alu && !op.includes('pack_64')) {
-    const isIntegerComparison = bitSize === 1 && srcBits > 1 && op[0] !== 'f';
+  if (info.alu && !movesHalves(info.alu)) {
+    const isIntegerComparison = bitSize === 1 && srcBits > 1 && info.alu.srcs[0].base !== 'float';
     if (Math.max(bitSize, srcBits) > 32 || (isIntegerComparison && srcBits < 32)) rule = undefined;
     else if (bitSize === 32 && srcs[0].bitSize === 32) rule ??= INTEGER_RULES[op];
   }
@@ -70,7 +71,7 @@ const spanOf = ([first, last]: Ends): Span => [first.index, last.index + 1];
  */
 function defaultsLoad({ elseList: [block, ...rest] }: nir.If, { phis }: nir.Block): boolean {
   const isEmpty = rest.length === 0 && (block as nir.Block).instrs.length === 0;
-  return isEmpty && phis.some(({ srcs }) => /^load_(global|shared|scratch)/.test(srcs[0].op));
+  return isEmpty && phis.some(({ srcs }) => loadsMemory(srcs[0]) || srcs[0].info.access === 'blockLoad');
 }
 
 class Walker {

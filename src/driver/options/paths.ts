@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
+import { valuedOption } from '../../frontend/valued-options.ts';
 
 /** Windows separators are understood everywhere, as paths are written down in files that teams share. */
 export function absolutePath(path: string, folder: string = process.cwd()): string {
@@ -12,16 +13,14 @@ export function portablePath(folder: string, path: string): string {
   return relative(folder, resolve(folder, path)).replaceAll(sep, '/') || '.';
 }
 
-/** Clang's arguments that name a path, which follows directly or as the next argument. */
-const PATH_FLAG = /^(-I|-isystem|-iquote|-idirafter|-include|-imacros)(.*)$/s;
-
 /** `flags` with each path that they name passed through `map`. */
 export function mapFlagPaths(flags: readonly string[], map: (path: string) => string): string[] {
   const mapped: string[] = [];
   for (let i = 0; i < flags.length; i++) {
-    const [, option, attached] = PATH_FLAG.exec(flags[i]) ?? [];
-    const path = option && (attached || flags[++i]);
-    mapped.push(...(path ? [option, map(path)] : [option ?? flags[i]]));
+    const flag = flags[i];
+    const valued = valuedOption(flag);
+    const path = valued?.takesPath && (valued.joined || flags[++i]);
+    mapped.push(...(path ? [valued.option, map(path)] : [flag]));
   }
   return mapped;
 }

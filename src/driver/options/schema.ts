@@ -1,6 +1,7 @@
 /** Checks for options that arrive from outside the type system: JavaScript callers, queries and config files. */
 
 import { inspect } from 'node:util';
+import { C_IDENTIFIER } from '../../support/c-identifier.ts';
 import { badInput, type CompileError } from '../../support/errors.ts';
 
 /** Returns the value in its normal form, or throws a `CompileError` that calls it `name`. */
@@ -28,7 +29,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 export const text: Check<string> = matching('a non-empty string', /^[^\0]+$/);
 export const flag: Check<boolean> = satisfying('true or false', (value) => typeof value === 'boolean');
-export const identifier: Check<string> = matching('a C identifier', /^[A-Za-z_]\w*$/);
+export const identifier: Check<string> = matching('a C identifier', C_IDENTIFIER);
 
 export function oneOf<const T>(choices: readonly T[]): Check<T> {
   return satisfying(`one of ${choices.join(', ')}`, (value) => choices.includes(value as T));

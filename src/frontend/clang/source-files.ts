@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-import { decodeText, hasByteOrderMark } from '../../support/decode-text.ts';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { decodeText } from '../../support/decode-text.ts';
 import { badInput } from '../../support/errors.ts';
 import { checkLimit } from '../../support/limits.ts';
 
@@ -116,7 +117,7 @@ export class SourceFiles {
       checkLimit('sourceBytes', this.totalBytes, wholeFile(real));
       const raw = readFileSync(real);
       // Clang reads CRLF, and Latin-1 in comments, by itself.
-      const isTranscoded = hasByteOrderMark(raw);
+      const isTranscoded = getBOMEncoding(raw) !== null;
       const bytes = isTranscoded ? Buffer.from(decodeText(raw)) : raw;
       file = { ...file, bytes, isTranscoded, digest: createHash('sha256').update(raw).digest('hex') };
     }

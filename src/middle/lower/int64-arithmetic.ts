@@ -86,7 +86,7 @@ export function equal(b: Builder, op: 'ieq' | 'ine', x: Pair, y: Pair): Instr {
 export function order(b: Builder, op: 'ilt' | 'ult' | 'ige' | 'uge', x: Pair, y: Pair): Instr {
   if (isSignExtended(x) && isSignExtended(y)) return b.alu(op, x[0], y[0]);
   if (isZero(y[0])) return b.alu(op, x[1], y[1]);
-  const [less, atLeast]: AluOp[] = op[0] === 'i' ? ['ilt', 'ige'] : ['ult', 'uge'];
+  const [less, atLeast]: AluOp[] = op === 'ilt' || op === 'ige' ? ['ilt', 'ige'] : ['ult', 'uge'];
   if (op === less)
     return b.alu('ior', b.alu(less, x[1], y[1]), b.alu('iand', b.alu('ieq', x[1], y[1]), b.alu('ult', x[0], y[0])));
   return b.alu('iand', b.alu(atLeast, x[1], y[1]), b.alu('ior', b.alu('ine', x[1], y[1]), b.alu('uge', x[0], y[0])));

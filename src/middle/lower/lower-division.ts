@@ -96,7 +96,9 @@ function divideUnsigned(b: Simplifier, n: Instr, d: Instr): QuotientAndRemainder
 /** Small signed values stay small as magnitudes, which their range as unsigned numbers does not show. */
 function magnitudeOf(b: Builder, value: Instr): Instr {
   const magnitude = b.alu('iabs', value);
-  const isSmall = value.bitSize === 32 && /^(extract_i|i2i32)/.test(value.op) && value.srcs[0].bitSize <= 32;
+  const { alu } = value.info;
+  const extendsSign = alu?.result.base === 'int' && ['resize', 'extractByte', 'extractWord'].includes(alu.kind);
+  const isSmall = value.bitSize === 32 && extendsSign && value.srcs[0].bitSize <= 32;
   return isSmall ? b.alu('iand', magnitude, 0xffff) : magnitude;
 }
 

@@ -3,7 +3,7 @@
  * compound operations are gone. Algebra cancels the packs and unpacks, except those beside an address or an atomic.
  */
 
-import type { AluOp } from '../../nir/alu-ops.ts';
+import { type AluOp, movesHalves } from '../../nir/alu-ops.ts';
 import type { Builder } from '../../nir/builder.ts';
 import type { Instr } from '../../nir/instr.ts';
 import type { NirFunction, Shader } from '../../nir/shader.ts';
@@ -34,7 +34,7 @@ function fromNarrower(b: Builder, op: AluOp, x: Instr): Pair {
   }
 }
 
-function lowerAlu(b: Simplifier, { op: anyOp, srcs, bitSize }: Instr): Pair | Instr {
+function lowerAlu(b: Simplifier, { op: anyOp, srcs, bitSize, info }: Instr): Pair | Instr {
   const op = anyOp as AluOp;
   const [x, y, z] = srcs.filter((src) => src.bitSize === 64).map((src) => halvesOf(b, src));
   if (!x) return fromNarrower(b, op, srcs[0]);
@@ -90,21 +90,21 @@ function lowerAlu(b: Simplifier, { op: anyOp, srcs, bitSize }: Instr): Pair | In
     case 'u2f32':
     case 'i2f16':
     case 'i2f32': {
-      const isUnsigned = op[0] === 'u' || b.ranges.isNonNegative(x[1]);
+      const isUnsigned = info.alu!.srcs[0].base === 'uint' || b.ranges.isNonNegative(x[1]);
       const fits = b.ranges.max(x[1]) === 0;
       const float = fits ? b.alu('u2f32', x[0]) : (isUnsigned ? pair.unsignedToFloat : pair.signedToFloat)(b, x);
       // An integer that a half can hold is exact as a float, so this does not round twice.
       return bitSize === 16 ? b.alu('f2f16', float) : float;
     }
     default:
-      if (/^(u2u|i2i)/.test(op)) return bitSize === 64 ? x : b.u2u(x[0], bitSize);
+      if (info.alu!.kind === 'resize') return bitSize === 64 ? x : b.u2u(x[0], bitSize);
       throw new InternalError(`lowerInt64 cannot lower ${op}`);
   }
 }
 
 function lowerInstr(b: Simplifier, instr: Instr): Instr | undefined {
   const isWide = instr.info.alu && (instr.bitSize === 64 || instr.srcs[0].bitSize === 64);
-  if (!isWide || instr.op.includes('pack_64')) return b.simplify(instr);
+  if (!isWide || movesHalves(instr.info.alu!)) return b.simplify(instr);
   b.flags = 0;
   const result = lowerAlu(b, instr);
   return Array.isArray(result) ? b.repack(result, 64)[0] : result;

@@ -3,7 +3,7 @@
  * Afterwards a narrow value is a load, a half float, or a truncation of a wider value.
  */
 
-import type { AluOp } from '../../nir/alu-ops.ts';
+import { ALU_OPS, type AluOp, conversionOp } from '../../nir/alu-ops.ts';
 import type { Builder } from '../../nir/builder.ts';
 import type { Instr } from '../../nir/instr.ts';
 import type { NirFunction, Shader } from '../../nir/shader.ts';
@@ -43,6 +43,13 @@ function widen(b: Builder, instr: Instr, index: number): Instr {
   return isSigned ? b.i2i(src, 32) : b.u2u(src, 32);
 }
 
+/** A conversion fixes the width of its result. */
+function withWideResult(op: AluOp): AluOp {
+  const { kind, result, srcs } = ALU_OPS.get(op)!;
+  const isNarrowing = kind === 'convert' && result.base !== 'float' && result.bitSize < 32;
+  return isNarrowing ? conversionOp(srcs[0].base, result.base, 32) : op;
+}
+
 function computeWide(b: Builder, op: AluOp, [x, y, z]: Instr[], bits: number): Instr {
   const clamp = (value: Instr): Instr => b.alu('imin', b.alu('imax', value, -(2 ** (bits - 1))), 2 ** (bits - 1) - 1);
   switch (op) {
@@ -79,8 +86,7 @@ function computeWide(b: Builder, op: AluOp, [x, y, z]: Instr[], bits: number): I
     case 'unpack_32_2x16_split_y':
       return b.alu('ushr', x, 16);
     default:
-      // A conversion names the width of its result.
-      return b.alu(op.replace(/(?<=2[iu])(8|16)$/, '32') as AluOp, ...[x, y, z].filter(Boolean));
+      return b.alu(withWideResult(op), ...[x, y, z].filter(Boolean));
   }
 }
 
@@ -95,8 +101,10 @@ function lowerInstr(b: Builder, instr: Instr): Instr | undefined {
   if (!narrowResult && !narrowSrc) return undefined;
   if (op === 'bcsel' && bitSize === 16 && srcs.some(makesHalf)) return undefined;
 
-  if (op.startsWith('i2i')) return b.i2i(b.i2i(srcs[0], Math.max(srcs[0].bitSize, 32)), bitSize);
-  if (op.startsWith('u2u')) return b.u2u(b.u2u(srcs[0], Math.max(srcs[0].bitSize, 32)), bitSize);
+  if (alu.kind === 'resize') {
+    const resize = alu.result.base === 'int' ? 'i2i' : 'u2u';
+    return b[resize](b[resize](srcs[0], Math.max(srcs[0].bitSize, 32)), bitSize);
+  }
   const wideSrcs = alu.srcs[0].base === 'float' ? srcs : srcs.map((_, i) => widen(b, instr, i));
   return b.u2u(computeWide(b, op as AluOp, wideSrcs, bitSize), bitSize);
 }

@@ -3,10 +3,10 @@
  * sub-group take part, so the only lanes missing are the last ones, past the end of the work-group.
  */
 
-import { MAX_SIMD } from '../../kernel/abi.ts';
 import type { Builder } from '../../nir/builder.ts';
+import { MAX_SUBGROUP_SIZE } from '../../nir/execution-model.ts';
 import { identityOf } from '../../nir/identity.ts';
-import type { Instr } from '../../nir/instr.ts';
+import { type Instr, isBlockAccess } from '../../nir/instr.ts';
 import type { IntrinsicOp } from '../../nir/intrinsics.ts';
 import { rewrite } from '../../nir/rewrite.ts';
 import type { NirFunction } from '../../nir/shader.ts';
@@ -30,7 +30,7 @@ function fromBelow(b: Builder, value: Instr, distance: number, use: (below: Inst
 function scan(b: Builder, { op, srcs, attrs, bitSize }: Instr): Instr {
   const combine = attrs.reductionOp!;
   let total = srcs[0];
-  for (let distance = 1; distance < MAX_SIMD; distance *= 2) {
+  for (let distance = 1; distance < MAX_SUBGROUP_SIZE; distance *= 2) {
     total = fromBelow(b, total, distance, (below) => b.alu(combine, below, total), total);
   }
   if (op === 'inclusive_scan') return total;
@@ -43,10 +43,12 @@ function scan(b: Builder, { op, srcs, attrs, bitSize }: Instr): Instr {
 function lowerBlockAccess(b: Builder, instr: Instr): Instr | null | undefined {
   const isLoad = instr.bitSize > 0;
   const data = isLoad ? instr : instr.srcs[0];
-  if (instr.op.includes('global') && data.bitSize === 32 && [1, 2, 4, 8].includes(data.components)) return undefined;
+  const isGlobal = instr.info.space === 'global';
+  if (isGlobal && data.bitSize === 32 && [1, 2, 4, 8].includes(data.components)) return undefined;
   const base = instr.srcs[isLoad ? 0 : 1];
   const bytes = data.bitSize / 8;
-  const op = instr.op.replace('_block_intel', '') as IntrinsicOp;
+  const [load, store]: IntrinsicOp[] = isGlobal ? ['load_global', 'store_global'] : ['load_shared', 'store_shared'];
+  const op = isLoad ? load : store;
   const attrs = { access: instr.attrs.access, alignMul: Math.min(bytes, 4) };
   const size = b.intrinsic('load_subgroup_size', [], undefined, 32);
   const results = Array.from({ length: data.components }, (_, component) => {
@@ -92,5 +94,5 @@ export function lowerSubgroups(fn: NirFunction): boolean {
 
 /** Runs after explicit I/O. The hardware has block messages for dwords of global memory. */
 export function lowerBlockAccesses(fn: NirFunction): boolean {
-  return rewrite(fn, (b, instr) => (instr.op.endsWith('_block_intel') ? lowerBlockAccess(b, instr) : undefined));
+  return rewrite(fn, (b, instr) => (isBlockAccess(instr) ? lowerBlockAccess(b, instr) : undefined));
 }

@@ -19,8 +19,8 @@ interface Home {
   readonly block: Block;
 }
 
-const takesApart = ({ op }: Instr): boolean => op === 'mov' || op.startsWith('unpack_64');
-const putsTogether = ({ op }: Instr): boolean => op === 'vec' || op === 'pack_64_2x32_split';
+const takesApart = ({ op, info }: Instr): boolean => op === 'mov' || info.alu?.kind === 'pickHalf';
+const putsTogether = ({ op, info }: Instr): boolean => op === 'vec' || info.alu?.kind === 'joinHalves';
 
 class LoopCloser {
   changed = false;

@@ -1,8 +1,8 @@
 /** Works out where generic pointers point, and dispatches at run time on those that stay unknown. */
 
-import { POINTER_TAG } from '../../kernel/abi.ts';
 import type { Builder } from '../../nir/builder.ts';
-import { type Instr, isVolatile, type MemoryMode, type VariableMode } from '../../nir/instr.ts';
+import { POINTER_TAG } from '../../nir/execution-model.ts';
+import { type Instr, isBlockAccess, isVolatile, type MemoryMode, type VariableMode } from '../../nir/instr.ts';
 import { rewrite } from '../../nir/rewrite.ts';
 import type { NirFunction, Shader } from '../../nir/shader.ts';
 import { forEachInstr } from '../../nir/walk.ts';
@@ -59,7 +59,7 @@ function analyzeSpaces(fn: NirFunction): Uint8Array {
   return spaces;
 }
 
-const isAccess = ({ op, info }: Instr): boolean => info.intrinsic?.addressSrc === 0 && op.includes('deref');
+const isAccess = ({ info }: Instr): boolean => info.space === 'pointer' && info.access !== null;
 
 function narrowed(mode: MemoryMode, spaces: number, isPlainLoad: boolean): MemoryMode {
   if (spaces === 0 || spaces & ~SPACES[mode]) return mode;
@@ -123,7 +123,7 @@ export function lowerGenericPointers(fn: NirFunction, shader: Shader): boolean {
     if (!isAccess(instr) || instr.attrs.mode !== 'mem_generic') return;
     const possible = spaces[instr.srcs[0].id] & inUse || SPACES.mem_global;
     const all: VariableMode[] = ['mem_shared', 'function_temp', 'mem_global'];
-    const isBlock = instr.op.includes('block');
+    const isBlock = isBlockAccess(instr);
     modes.set(
       instr,
       all.filter((mode) => possible & SPACES[mode] && !(isBlock && mode === 'function_temp')),

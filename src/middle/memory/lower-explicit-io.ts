@@ -1,8 +1,8 @@
 /** Turns variables into addresses, and accesses through pointers into the intrinsics of their address space. */
 
-import { POINTER_TAG } from '../../kernel/abi.ts';
-import type { AluOp } from '../../nir/alu-ops.ts';
+import { updatedValue } from '../../nir/atomics.ts';
 import type { Builder } from '../../nir/builder.ts';
+import { POINTER_TAG } from '../../nir/execution-model.ts';
 import { type Attrs, alignmentOf, type Instr, isVolatile, type Variable } from '../../nir/instr.ts';
 import type { IntrinsicOp } from '../../nir/intrinsics.ts';
 import { rewrite } from '../../nir/rewrite.ts';
@@ -29,13 +29,10 @@ function addressOf(b: Builder, { mode }: Variable, offset: number): Instr {
 }
 
 /** No other work-item sees private memory, so a plain load and store are atomic there. */
-function privateAtomic(b: Builder, { srcs, attrs, bitSize }: Instr, offset: Instr): Instr {
-  const { atomicOp, alignMul } = attrs;
-  const old = b.intrinsic('load_scratch', [offset], { alignMul }, bitSize);
-  let next = srcs[1];
-  if (atomicOp === 'cmpxchg') next = b.alu('bcsel', b.alu('ieq', old, srcs[1]), srcs[2], old);
-  else if (atomicOp !== 'xchg') next = b.alu(atomicOp as AluOp, old, srcs[1]);
-  b.intrinsic('store_scratch', [next, offset], { alignMul });
+function privateAtomic(b: Builder, atomic: Instr, offset: Instr): Instr {
+  const { alignMul } = atomic.attrs;
+  const old = b.intrinsic('load_scratch', [offset], { alignMul }, atomic.bitSize);
+  b.intrinsic('store_scratch', [updatedValue(b, atomic, old), offset], { alignMul });
   return old;
 }
 
@@ -48,9 +45,9 @@ export function lowerAccess(b: Builder, access: Instr): Instr | null | undefined
   const address = space === 0 ? srcs[0] : b.u2u(srcs[0], 32);
   const isConstant = mode === 'mem_constant' && op === 'load_deref' && !isVolatile(access);
   const explicit = isConstant ? 'load_global_constant' : EXPLICIT[op]![space];
-  if (!explicit && op.includes('atomic')) return privateAtomic(b, access, address);
+  if (!explicit && access.info.access === 'atomic') return privateAtomic(b, access, address);
   if (!explicit) throw unsupported('sub-group block access to private memory', access.position);
-  const operands = op.startsWith('store') ? [srcs[1], address] : [address, ...srcs.slice(1)];
+  const operands = bitSize ? [address, ...srcs.slice(1)] : [srcs[1], address];
   const result = b.intrinsic(explicit, operands, attrs, bitSize, components);
   return bitSize ? result : null;
 }

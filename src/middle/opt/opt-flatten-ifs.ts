@@ -1,5 +1,6 @@
 /** Turns an if into selects when running both of its branches costs less than branching. */
 
+import { movesHalves } from '../../nir/alu-ops.ts';
 import { Builder } from '../../nir/builder.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { type Block, type CfList, firstBlock, type If, type NirFunction } from '../../nir/shader.ts';
@@ -7,12 +8,17 @@ import { applyReplacements } from '../../nir/walk.ts';
 
 /** In 32-bit instructions. A branch costs two or three, and then a move for each phi. */
 const MAX_COST = 6;
-const FREE_OPS = /^(mov|vec|fneg|fabs|ineg|inot|u2u|pack_64|unpack_64|deref_var|deref_cast)/;
-const SLOW_OPS = /div|mod|rem|mul_high/;
 
-function costOf({ op, info, srcs, bitSize }: Instr): number {
-  if (info.behaviour !== 'pure' || SLOW_OPS.test(op)) return Number.POSITIVE_INFINITY;
-  if (FREE_OPS.test(op)) return 0;
+/** They become no instruction, or part of the one that reads them. */
+function isFree({ op, info: { alu } }: Instr): boolean {
+  if (!alu) return op === 'mov' || op === 'vec' || op === 'deref_var' || op === 'deref_cast';
+  return alu.kind === 'modifier' || movesHalves(alu) || (alu.kind === 'resize' && alu.result.base === 'uint');
+}
+
+function costOf(instr: Instr): number {
+  const { info, srcs, bitSize } = instr;
+  if (info.behaviour !== 'pure' || info.alu?.kind === 'slow') return Number.POSITIVE_INFINITY;
+  if (isFree(instr)) return 0;
   if (bitSize < 64 && srcs[0]?.bitSize !== 64) return 1;
   // Arithmetic on doubles becomes a library call.
   return info.alu?.srcs[0].base === 'float' || info.alu?.result.base === 'float' ? Number.POSITIVE_INFINITY : 3;

@@ -3,15 +3,13 @@
  * demand and kept. They rest on no overflow flag, so they hold for every input.
  */
 
-import { MAX_SIMD } from '../../kernel/abi.ts';
+import { MAX_SUBGROUP_SIZE, MAX_SUBGROUPS } from '../../nir/execution-model.ts';
 import type { Instr } from '../../nir/instr.ts';
 import type { NirFunction, ShaderInfo } from '../../nir/shader.ts';
 import { counterBound, findRepeats, type Repeat, stepOf } from './induction.ts';
 
 const MAX_DEPTH = 24;
 const UNKNOWN = Number.POSITIVE_INFINITY;
-/** More than any GPU of ours has, in a group. */
-const MAX_THREADS = 128;
 
 /** All bits up to the highest one of `max`. */
 const fillDown = (max: number): number => (max === 0 ? 0 : -1 >>> Math.clz32(max));
@@ -148,9 +146,9 @@ export class Ranges {
       case 'load_local_invocation_index':
         return (this.maxLocalId(0) + 1) * (this.maxLocalId(1) + 1) * (this.maxLocalId(2) + 1) - 1;
       case 'load_subgroup_invocation':
-        return (this.info.subgroupSize || MAX_SIMD) - 1;
+        return (this.info.subgroupSize || MAX_SUBGROUP_SIZE) - 1;
       case 'load_subgroup_size':
-        return MAX_SIMD;
+        return MAX_SUBGROUP_SIZE;
       case 'load_subgroup_id':
         return this.maxSubgroupId();
       default:
@@ -159,13 +157,13 @@ export class Ranges {
   }
 
   private maxLocalId(axis: number): number {
-    return (this.info.workgroupSize[axis] || MAX_THREADS * MAX_SIMD) - 1;
+    return (this.info.workgroupSize[axis] || MAX_SUBGROUPS * MAX_SUBGROUP_SIZE) - 1;
   }
 
   private maxSubgroupId(): number {
     const { workgroupSize, subgroupSize } = this.info;
     const items = workgroupSize[0] * workgroupSize[1] * workgroupSize[2];
-    return (items && subgroupSize ? Math.ceil(items / subgroupSize) : MAX_THREADS) - 1;
+    return (items && subgroupSize ? Math.ceil(items / subgroupSize) : MAX_SUBGROUPS) - 1;
   }
 
   private findPhiMax(phi: Instr): number {

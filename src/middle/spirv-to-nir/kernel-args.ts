@@ -4,6 +4,7 @@ import { isLayout } from '../../kernel/is-layout.ts';
 import type { AddressSpace, KernelArg, ScalarName, ValueLayout } from '../../kernel/kernel.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { FunctionParameterAttribute, StorageClass } from '../../spirv/enums.ts';
+import { argumentSpellings } from '../../spirv/kernel-notes.ts';
 import type { SpirvInstruction } from '../../spirv/module.ts';
 import { ADDRESS_SPACES, typeName } from '../../spirv/type-name.ts';
 import { alignUp } from '../../support/align-up.ts';
@@ -129,7 +130,7 @@ function bindArgument(
 export function loadKernelArgs(context: FunctionContext, kernel: string, parameters: SpirvInstruction[]): KernelArg[] {
   const { index } = context;
   const { info } = context.module.shader;
-  const spellings = index.note('kernel_arg_type', kernel)?.split(',') ?? [];
+  const spellings = argumentSpellings(index.strings.values(), kernel);
   const layouts = declaredLayouts(index, kernel);
   return parameters.map((parameter, i) => {
     context.current = parameter;

@@ -1,5 +1,7 @@
+import { Annotations } from '../../spirv/annotations.ts';
 import { AddressingModel, Decoration, LinkageType, SourceLanguage } from '../../spirv/enums.ts';
 import { enumName, opName } from '../../spirv/grammar.ts';
+import { kernelNote } from '../../spirv/kernel-notes.ts';
 import {
   definitionsOf,
   invalidSpirv,
@@ -44,9 +46,7 @@ export class ModuleIndex {
   /** The newest OpenCL C among the module's sources, as SPIR-V counts: 102000 is 1.2. */
   languageVersion = 0;
   private readonly definitions: (SpirvInstruction | undefined)[];
-  private readonly names = new Map<number, SpirvInstruction>();
-  /** For each id, its decorations, each followed by its operands. */
-  private readonly decorations = new Map<number, number[][]>();
+  private readonly annotations: Annotations;
   private readonly executionModes: SpirvInstruction[] = [];
   private readonly globals = new Set<number>();
   private addressingModel: number = AddressingModel.Logical;
@@ -55,6 +55,7 @@ export class ModuleIndex {
     this.module = module;
     this.wholeFile = { file: module.file ?? '', line: 0, column: 0 };
     this.definitions = definitionsOf(module);
+    this.annotations = new Annotations(module);
     this.types = new TypeTable(this);
     const { instructions } = module;
     let line: SpirvInstruction | null = null;
@@ -82,15 +83,14 @@ export class ModuleIndex {
 
   /** The operands of the first decoration of this kind. */
   decoration(id: number, kind: number): number[] | undefined {
-    return this.decorations
-      .get(id)
-      ?.find((decoration) => decoration[0] === kind)
+    return this.annotations
+      .decorationsOf(id)
+      .find((decoration) => decoration[0] === kind)
       ?.slice(1);
   }
 
   hasParameterAttribute(id: number, attribute: number): boolean {
-    const decorations = this.decorations.get(id) ?? [];
-    return decorations.some(([kind, value]) => kind === Decoration.FuncParamAttr && value === attribute);
+    return this.annotations.hasDecoration(id, Decoration.FuncParamAttr, attribute);
   }
 
   /** The operands of a function's execution mode. */
@@ -101,15 +101,11 @@ export class ModuleIndex {
   /** The name under which an id is linked, or else its name for debugging. */
   nameOf(id: number): string | undefined {
     const linkage = this.decoration(id, Decoration.LinkageAttributes);
-    if (linkage) return decodeString(linkage);
-    const name = this.names.get(id);
-    return name && decodeString(name.operands, 1);
+    return linkage ? decodeString(linkage) : this.annotations.nameOf(id);
   }
 
-  /** Front ends leave what SPIR-V cannot express in strings of the form `<key>.<kernel>.<text>`. */
   note(key: string, kernel: string): string | undefined {
-    const prefix = `${key}.${kernel}.`;
-    return [...this.strings.values()].find((text) => text.startsWith(prefix))?.slice(prefix.length);
+    return kernelNote(this.strings.values(), key, kernel);
   }
 
   isImported(id: number): boolean {
@@ -152,21 +148,7 @@ export class ModuleIndex {
       case Op.ExtInstImport:
         this.strings.set(id, decodeString(operands));
         break;
-      case Op.Name:
-        this.names.set(operands[0], declaration);
-        break;
-      case Op.Decorate:
-      case Op.DecorateId:
-        this.decorate(operands[0], [operands.slice(1)]);
-        break;
-      case Op.GroupDecorate:
-        for (const target of operands.slice(1)) this.decorate(target, this.decorations.get(operands[0]) ?? []);
-        break;
     }
-  }
-
-  private decorate(id: number, decorations: number[][]): void {
-    this.decorations.set(id, [...new Set([...(this.decorations.get(id) ?? []), ...decorations])]);
   }
 
   /** Returns the index of the function's last instruction. */

@@ -4,6 +4,7 @@
  */
 
 import type { KernelArg } from '../../kernel/kernel.ts';
+import { SUBGROUP_SIZES } from '../../nir/execution-model.ts';
 import { Shader, type ShaderInfo } from '../../nir/shader.ts';
 import { findEntryPoints } from '../../spirv/entry-points.ts';
 import { ExecutionMode } from '../../spirv/enums.ts';
@@ -43,7 +44,8 @@ function readSizes(index: ModuleIndex, id: number, info: ShaderInfo, position: S
     info.workgroupSize = [x, y, z];
   }
   const [width = 0] = index.executionMode(id, ExecutionMode.SubgroupSize) ?? [];
-  if (![0, 8, 16, 32].includes(width)) throw unsupported(`a sub-group size of ${width}; choose 8, 16 or 32`, position);
+  if (width && !SUBGROUP_SIZES.includes(width))
+    throw unsupported(`a sub-group size of ${width}; choose 8, 16 or 32`, position);
   info.subgroupSize = width;
 }
 

@@ -3,7 +3,7 @@ import { enumName } from '../grammar.ts';
 import { invalidSpirv, type SpirvInstruction } from '../module.ts';
 import { Op } from '../op.ts';
 import { arrayLength, typeName } from '../type-name.ts';
-import type { Decorations, ModuleIndex } from './module-index.ts';
+import type { Decorations, ReflectionIndex } from './reflection-index.ts';
 import type { Access, InterfaceField, InterfaceVariable } from './types.ts';
 
 const NUMBERS = {
@@ -54,13 +54,13 @@ export const KINDS: Readonly<Record<number, InterfaceVariable['kind']>> = {
 const [MAX_DEPTH, MAX_FIELDS] = [255, 100_000];
 
 interface Walk {
-  readonly index: ModuleIndex;
+  readonly index: ReflectionIndex;
   readonly kind: InterfaceVariable['kind'];
   readonly isInterpolated: boolean;
   fields: number;
 }
 
-export function describeVariable(variable: SpirvInstruction, stage: string, index: ModuleIndex): InterfaceVariable {
+export function describeVariable(variable: SpirvInstruction, stage: string, index: ReflectionIndex): InterfaceVariable {
   const type = index.valueTypeOf(variable);
   const isBuffer = index.decorationsOf(elementOf(type, index).id).has(Decoration.BufferBlock);
   const kind = isBuffer ? 'storageBlock' : KINDS[variable.operands[0]];
@@ -77,7 +77,7 @@ export function describeVariable(variable: SpirvInstruction, stage: string, inde
 }
 
 /** The type inside any arrays. */
-export function elementOf(type: number, index: ModuleIndex): SpirvInstruction {
+export function elementOf(type: number, index: ReflectionIndex): SpirvInstruction {
   let element = index.definition(type);
   for (let depth = 0; element?.opcode === Op.TypeArray || element?.opcode === Op.TypeRuntimeArray; depth++) {
     element = depth < MAX_DEPTH ? index.definition(element.operands[0]) : undefined;
@@ -138,7 +138,7 @@ function describeMembers(
 }
 
 /** A uniform takes a location for each value; an input or output takes one for each 16 bytes of a vector. */
-function countLocations(id: number, isUniform: boolean, index: ModuleIndex): number {
+function countLocations(id: number, isUniform: boolean, index: ReflectionIndex): number {
   const type = index.definition(id)!;
   const [part, count] = type.operands;
   const vectorLocations = (vector: SpirvInstruction | undefined): number =>

@@ -1,4 +1,5 @@
 import type { Param } from '../../../nir/shader.ts';
+import { C_IDENTIFIER } from '../../../support/c-identifier.ts';
 import { invariant } from '../../../support/errors.ts';
 import { GLSL_UINT } from '../nir-blob/format.ts';
 
@@ -13,11 +14,12 @@ export interface LibraryFunction {
 const RESULT_ADDRESS: Param = { bitSize: 64, components: 1 };
 const BYTES_PER_LINE = 16;
 
-export const isCIdentifier = (name: string): boolean => /^[A-Za-z_]\w*$/.test(name);
-
 /** The header that Mesa 24.1's `intel_clc --nir` writes: a `nir_builder` wrapper per function, then the blob. */
 export function libraryHeader(functions: LibraryFunction[], nir: Uint8Array, prefix: string): string {
-  invariant([prefix, ...functions.map(({ name }) => name)].every(isCIdentifier), 'a name is not a C identifier');
+  invariant(
+    [prefix, ...functions.map(({ name }) => name)].every((name) => C_IDENTIFIER.test(name)),
+    'a name is not a C identifier',
+  );
   const lines = ['#include "compiler/nir/nir_builder.h"', '', ...functions.flatMap(wrapper)];
   lines.push(`static const uint8_t ${prefix}_nir[] = {`);
   for (let at = 0; at < nir.length; at += BYTES_PER_LINE) {

@@ -150,7 +150,7 @@ export class InstrWriter {
     const row = INTRINSIC_CODES[op as IntrinsicOp];
     if (!row) throw new InternalError(`${op} has no number in Mesa's format`);
     const numbers = srcs.map(({ id }) => this.numbers[id]);
-    if (op.includes('deref')) this.castPointers(instr, numbers);
+    if (instr.info.space === 'pointer') this.castPointers(instr, numbers);
     const indices = (row.slice(1) as IndexName[]).map((name) => this.indexValue(name, instr));
     const largest = Math.max(0, ...indices);
     // Code 0 keeps the indices in the header, which we use when all are zero. The others are 1, 2 and 4 bytes each.

@@ -1,5 +1,6 @@
 /** Barriers, fences and atomics. */
 
+import { compareAndSwapLoop } from '../../../nir/atomics.ts';
 import type { Builder } from '../../../nir/builder.ts';
 import {
   ACCESS,
@@ -63,24 +64,14 @@ function atomicAttrs(context: FunctionContext, { mode, pointee }: Pointer): Attr
 
 const COHERENT = ACCESS.coherent | ACCESS.volatile;
 
-/** No GPU of ours does arithmetic on doubles in memory, so those retry until nobody else came between. */
-function compareAndSwapLoop(b: Builder, address: Instr, attrs: Attrs, update: (old: Instr) => Instr): Instr {
-  // Only a guess, so it need not be atomic.
-  const first = b.intrinsic('load_deref', [address], { ...attrs, access: ACCESS.volatile }, 64);
-  return b.loop([first], ([old], breakIf) => {
-    const found = b.intrinsic('deref_atomic_swap', [address, old, update(old)], { ...attrs, atomicOp: 'cmpxchg' }, 64);
-    breakIf(b.alu('ieq', found, old), [found]);
-    return [found];
-  })[0];
-}
-
 /** A relaxed read-modify-write. */
 export function atomicUpdate(context: FunctionContext, pointer: Pointer, atomicOp: AtomicOp, value: Instr): Instr {
   const { b } = context;
   const attrs = atomicAttrs(context, pointer);
   context.expect(value.bitSize === pointer.pointee.bitSize);
+  // Arithmetic on doubles must be in the open by the time that it is lowered.
   if (value.bitSize === 64 && (atomicOp === 'fadd' || atomicOp === 'fmin' || atomicOp === 'fmax')) {
-    return compareAndSwapLoop(b, pointer.address, attrs, (old) => b.alu(atomicOp, old, value));
+    return compareAndSwapLoop(b, atomicOp, pointer.address, value, pointer.mode);
   }
   return b.intrinsic('deref_atomic', [pointer.address, value], { ...attrs, atomicOp }, value.bitSize);
 }

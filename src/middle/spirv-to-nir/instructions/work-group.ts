@@ -2,6 +2,7 @@
 
 import type { AluOp } from '../../../nir/alu-ops.ts';
 import type { Builder } from '../../../nir/builder.ts';
+import { MIN_SUBGROUP_SIZE } from '../../../nir/execution-model.ts';
 import { identityOf } from '../../../nir/identity.ts';
 import type { Attrs, Instr } from '../../../nir/instr.ts';
 import { GroupOperation, MemorySemantics } from '../../../spirv/enums.ts';
@@ -13,8 +14,6 @@ import { pointerOf } from './pointers.ts';
 import { workGroupBarrier } from './synchronization.ts';
 import { moduleVariable } from './variables.ts';
 
-const NARROWEST_SUB_GROUP = 8;
-
 /** Shared memory with a slot for each sub-group. */
 class Exchange {
   private readonly b: Builder;
@@ -24,7 +23,7 @@ class Exchange {
 
   constructor(context: FunctionContext, bitSize: number) {
     const [x, y, z] = context.module.shader.info.workgroupSize;
-    const slots = Math.ceil((x * y * z || LIMITS.groupSize.max) / NARROWEST_SUB_GROUP);
+    const slots = Math.ceil((x * y * z || LIMITS.groupSize.max) / MIN_SUBGROUP_SIZE);
     const [name, bytes] = [`work_group_exchange${bitSize}`, bitSize / 8];
     const layout = { name, sizeBytes: slots * bytes, alignBytes: bytes };
     this.b = context.b;

@@ -1,6 +1,6 @@
 /** Conversions between numbers, with every rounding mode and with saturation. */
 
-import type { AluOp } from '../../../nir/alu-ops.ts';
+import { conversionOp } from '../../../nir/alu-ops.ts';
 import type { Builder } from '../../../nir/builder.ts';
 import type { Instr } from '../../../nir/instr.ts';
 import type { Rounding } from '../../../support/float16.ts';
@@ -37,7 +37,7 @@ function integerToInteger(b: Builder, x: Instr, { from, to, bitSize, saturate }:
 }
 
 function floatToInteger(b: Builder, x: Instr, { to, bitSize, rounding = 'rtz', saturate }: Conversion): Instr {
-  const truncate = (value: Instr): Instr => b.alu(`f2${to[0]}${bitSize}` as AluOp, value);
+  const truncate = (value: Instr): Instr => b.alu(conversionOp('float', to, bitSize), value);
   const wide = x.bitSize === 16 ? resizeFloat(b, x, 32) : x;
   const whole = rounding === 'rtz' ? wide : b.alu(ROUNDING_OPS[rounding], wide);
   if (!saturate) return truncate(whole);
@@ -72,7 +72,7 @@ function directedIntegerToFloat(b: Builder, x: Instr, isSigned: boolean, bitSize
   const magnitude = isSigned ? b.alu('iabs', x) : x;
   const excess = b.alu('imax', b.alu('iadd', b.alu('ufind_msb', magnitude), 1 - FORMATS[bitSize].precision), 0);
   const kept = b.alu('ishl', b.alu('ushr', magnitude, excess), excess);
-  let result = b.alu(`u2f${bitSize}` as AluOp, kept);
+  let result = b.alu(conversionOp('uint', 'float', bitSize), kept);
   if (rounding !== 'rtz') {
     const isAway = rounding === 'rtn' ? isNegative : b.alu('inot', isNegative);
     result = b.alu('bcsel', b.alu('iand', isAway, b.alu('ine', kept, magnitude)), b.alu('iadd', result, 1), result);
@@ -84,7 +84,8 @@ function integerToFloat(b: Builder, x: Instr, conversion: Conversion): Instr {
   const { from, bitSize, rounding = 'rte' } = conversion;
   // Two roundings do no harm here: an integer that a float cannot hold is far beyond the largest half.
   if (bitSize === 16) return floatToFloat(b, integerToFloat(b, x, { ...conversion, bitSize: 32 }), 16, rounding);
-  if (rounding === 'rte' || x.bitSize <= FORMATS[bitSize].precision) return b.alu(`${from[0]}2f${bitSize}` as AluOp, x);
+  if (rounding === 'rte' || x.bitSize <= FORMATS[bitSize].precision)
+    return b.alu(conversionOp(from, 'float', bitSize), x);
   return directedIntegerToFloat(b, x, from === 'int', bitSize, rounding);
 }
 

@@ -1,6 +1,6 @@
 /** The formats of floats, and operations on their bits that suit every width. */
 
-import type { AluOp } from '../../../nir/alu-ops.ts';
+import { conversionOp } from '../../../nir/alu-ops.ts';
 import type { Builder, Operand } from '../../../nir/builder.ts';
 import type { Instr } from '../../../nir/instr.ts';
 
@@ -26,5 +26,5 @@ export function copySign(b: Builder, magnitude: Operand, sign: Instr): Instr {
 
 /** To nearest even. */
 export function resizeFloat(b: Builder, x: Instr, bitSize: number): Instr {
-  return x.bitSize === bitSize ? x : b.alu(`f2f${bitSize}` as AluOp, x);
+  return x.bitSize === bitSize ? x : b.alu(conversionOp('float', 'float', bitSize), x);
 }

@@ -1,22 +1,21 @@
-import { annotationsByTarget, expandDecorationGroups, isMemberAnnotation } from '../decorations.ts';
+import { Annotations } from '../annotations.ts';
 import { MemoryModel } from '../enums.ts';
 import { invalidSpirv, type SpirvInstruction, type SpirvModule } from '../module.ts';
 import { Op } from '../op.ts';
 import { OperandWalker } from '../operand-walker.ts';
 import { reachableIds } from '../reachable-ids.ts';
-import { decodeString } from '../strings.ts';
 import type { TypeContext } from '../type-name.ts';
 
 /** The first operand of each decoration by Decoration; 0 where it has none. */
 export type Decorations = ReadonlyMap<number, number>;
 
 /** Answers the questions that reflection asks of a module. */
-export class ModuleIndex implements TypeContext {
+export class ReflectionIndex implements TypeContext {
   readonly module: SpirvModule;
   readonly isOpenCL: boolean;
   readonly globalVariables: SpirvInstruction[] = [];
+  readonly annotations: Annotations;
   private readonly walker: OperandWalker;
-  private readonly annotations: Map<number, SpirvInstruction[]>;
   private readonly bodies = new Map<number, SpirvInstruction[]>();
   private readonly uses = new Map<number, Set<number>>();
 
@@ -24,7 +23,7 @@ export class ModuleIndex implements TypeContext {
     this.module = module;
     this.isOpenCL = this.all(Op.MemoryModel)[0]?.operands[1] === MemoryModel.OpenCL;
     this.walker = new OperandWalker(module);
-    this.annotations = annotationsByTarget(expandDecorationGroups(module.instructions));
+    this.annotations = new Annotations(module);
     let body: SpirvInstruction[] | undefined;
     for (const each of module.instructions) {
       if (each.opcode === Op.Function) {
@@ -52,22 +51,11 @@ export class ModuleIndex implements TypeContext {
   }
 
   nameOf(id: number, member?: number): string | undefined {
-    const name = this.annotationsOf(id, member).find(isName);
-    return (name && decodeString(name.operands, member === undefined ? 1 : 2)) || undefined;
+    return this.annotations.nameOf(id, member) || undefined;
   }
 
   decorationsOf(id: number, member?: number): Decorations {
-    const at = member === undefined ? 1 : 2;
-    const decorations = this.annotationsOf(id, member).filter((each) => !isName(each));
-    return new Map(decorations.map(({ operands }) => [operands[at], operands[at + 1] ?? 0]));
-  }
-
-  /** For a decoration that an id can have several times. */
-  hasDecoration(id: number, decoration: number, value: number): boolean {
-    const all = this.annotationsOf(id, undefined);
-    return all.some(
-      ({ opcode, operands }) => opcode === Op.Decorate && operands[1] === decoration && operands[2] === value,
-    );
+    return new Map(this.annotations.decorationsOf(id, member).map(([kind, operand = 0]) => [kind, operand]));
   }
 
   parametersOf(functionId: number): SpirvInstruction[] {
@@ -89,13 +77,4 @@ export class ModuleIndex implements TypeContext {
     }
     return this.uses.get(functionId)!;
   }
-
-  private annotationsOf(id: number, member: number | undefined): SpirvInstruction[] {
-    const all = this.annotations.get(id) ?? [];
-    return all.filter((each) => (isMemberAnnotation(each) ? each.operands[1] : undefined) === member);
-  }
-}
-
-function isName({ opcode }: SpirvInstruction): boolean {
-  return opcode === Op.Name || opcode === Op.MemberName;
 }

@@ -1,0 +1,1 @@
+export const C_IDENTIFIER: RegExp = /^[A-Za-z_]\w*$/;
