@@ -20,7 +20,8 @@ export interface AluType {
  * - `extractByte`, `extractWord`: one field of the first source, extended as the result's type says.
  * - `slow`: a division or the upper half of a product, which takes many instructions.
  */
-export type AluKind = keyof typeof KINDS | 'plain';
+export type AluKind =
+  'plain' | 'modifier' | 'resize' | 'convert' | 'joinHalves' | 'pickHalf' | 'extractByte' | 'extractWord' | 'slow';
 
 export interface AluInfo {
   readonly kind: AluKind;
@@ -138,7 +139,7 @@ const SIGNATURES = {
 export type AluOp = (typeof SIGNATURES)[keyof typeof SIGNATURES][number];
 
 // biome-ignore format: a table
-const KINDS = {
+const KINDS: Record<Exclude<AluKind, 'plain'>, AluOp[]> = {
   modifier: ['ineg', 'inot', 'fneg', 'fabs'],
   resize: ['i2i8', 'i2i16', 'i2i32', 'i2i64', 'u2u8', 'u2u16', 'u2u32', 'u2u64'],
   convert: [
@@ -151,7 +152,7 @@ const KINDS = {
   extractByte: ['extract_i8', 'extract_u8'],
   extractWord: ['extract_i16', 'extract_u16'],
   slow: ['idiv', 'udiv', 'fdiv', 'irem', 'imod', 'umod', 'imul_high', 'umul_high'],
-} as const satisfies Record<string, AluOp[]>;
+};
 
 const KIND_OF = new Map<AluOp, AluKind>(
   Object.entries(KINDS).flatMap(([kind, ops]) => ops.map((op): [AluOp, AluKind] => [op, kind as AluKind])),

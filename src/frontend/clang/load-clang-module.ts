@@ -5,29 +5,15 @@
  */
 
 import { open } from 'node:fs/promises';
-import { InternalError } from '../../support/errors.ts';
 import { LIMITS } from '../../support/limits.ts';
 import { STARTUP_FUNCTION_STEPS } from './startup-functions.ts';
+import { readWasmLayout, SECTION, type WasmLayout } from './wasm-layout.ts';
 import { yowaspFile } from './yowasp-package.ts';
 
-/**
- * Facts about the pinned build, which has no symbols. After an upgrade, find them again with a disassembler: `_start`
- * calls `initThread`, `construct` and `main` in that order; `main` calls `malloc` for the arguments; `free` shares
- * `malloc`'s variables; the stack pointer is the one mutable global; and the last data segment is the first writable memory.
- */
-const BUILD = {
-  fileBytes: 74_467_624,
-  /** Where the memory section holds the most pages, in three bytes. */
-  maxPagesOffset: 143_107,
-  exportSection: { start: 143_126, end: 143_147 },
-  importCount: 29,
-  functionCount: 134_405,
-  functions: { initThread: 134_403, construct: 29, main: 134_401, malloc: 251, free: 67 },
-  writableStart: 17_788_400,
-};
-
-/** Below this lie only the stack and constant data. */
-export const WRITABLE_START: number = BUILD.writableStart;
+export interface ClangModule {
+  module: WebAssembly.Module;
+  writableStart: number;
+}
 
 export interface ClangExports {
   memory: WebAssembly.Memory;
@@ -36,32 +22,34 @@ export interface ClangExports {
   construct(): void;
   /** Asks WASI for the arguments, and returns the exit status. */
   main(): number;
-  malloc(bytes: number): number;
-  free(address: number): void;
 }
 
 const PAGE_BYTES = 65_536;
-const CUSTOM_SECTION = 0;
-const EXPORT_SECTION = 7;
 const KIND = { function: 0, memory: 2, global: 3 };
+const HAS_MAXIMUM = 1;
+/** Kept free before the file, so that its first sections can grow without moving the rest. */
+const ROOM_BYTES = 1 << 20;
 
 const leb128 = (value: number): number[] => (value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...leb128(value >>> 7)]);
-const leb128InThreeBytes = (value: number): number[] => [value | 0x80, (value >> 7) | 0x80, value >> 14];
+const text = (name: string): number[] => [name.length, ...Buffer.from(name)];
 
-function exportSection(): number[] {
-  const entry = (name: string, kind: number, index: number) => [
-    name.length,
-    ...Buffer.from(name),
-    kind,
-    ...leb128(index),
-  ];
+function section(id: number, head: number[], rest: Buffer = Buffer.alloc(0)): Buffer {
+  return Buffer.concat([Buffer.from([id, ...leb128(head.length + rest.length), ...head]), rest]);
+}
+
+function memorySection({ initialPages }: WasmLayout): Buffer {
+  const maxPages = LIMITS.clangMemoryBytes.max / PAGE_BYTES;
+  return section(SECTION.memory, [1, HAS_MAXIMUM, ...leb128(initialPages), ...leb128(maxPages)]);
+}
+
+function exportSection({ stackPointer, startup }: WasmLayout): Buffer {
+  const entry = (name: string, kind: number, index: number) => [...text(name), kind, ...leb128(index)];
   const entries = [
     entry('memory', KIND.memory, 0),
-    entry('stackPointer', KIND.global, 0),
-    ...Object.entries(BUILD.functions).map(([name, index]) => entry(name, KIND.function, index)),
+    entry('stackPointer', KIND.global, stackPointer),
+    ...Object.entries(startup).map(([name, index]) => entry(name, KIND.function, index)),
   ];
-  const content = [entries.length, ...entries.flat()];
-  return [EXPORT_SECTION, ...leb128(content.length), ...content];
+  return section(SECTION.export, [entries.length, ...entries.flat()]);
 }
 
 /** A strategy in bits 1:0; then the first and the last tier to use, where 0 is the default and 1 the baseline. */
@@ -71,42 +59,49 @@ const HINT = { lazy: 1, eagerBaseline: 2 | (1 << 2) | (1 << 4) };
  * V8 compiles each function when it is first called, which is a third of a cold start. With the flags that our commands
  * set, this section has it compile the usual ones in advance, on all cores. Otherwise it is ignored.
  */
-function hintSection(): Buffer {
-  const hints = Buffer.alloc(BUILD.functionCount, HINT.lazy);
-  let index = -BUILD.importCount;
+function hintSection({ functionCount, importCount }: WasmLayout): Buffer {
+  const hints = Buffer.alloc(functionCount, HINT.lazy);
+  let index = -importCount;
   for (const step of STARTUP_FUNCTION_STEPS.split(/\s/)) {
     index += Number.parseInt(step, 36);
     hints[index] = HINT.eagerBaseline;
   }
-  const name = Buffer.from('compilationHints');
-  const head = [name.length, ...name, ...leb128(hints.length)];
-  return Buffer.concat([Buffer.from([CUSTOM_SECTION, ...leb128(head.length + hints.length), ...head]), hints]);
+  return section(SECTION.custom, [...text('compilationHints'), ...leb128(hints.length)], hints);
 }
 
-async function patchedBytes(): Promise<Uint8Array<ArrayBuffer>> {
-  const file = await open(yowaspFile('gen/llvm.core.wasm'));
+/** What replaces the module up to the end of its exports. */
+function patchedHead(bytes: Buffer, layout: WasmLayout): Buffer {
+  const [memory, exports] = [layout.sections.get(SECTION.memory)!, layout.sections.get(SECTION.export)!];
+  return Buffer.concat([
+    bytes.subarray(0, memory.start),
+    memorySection(layout),
+    bytes.subarray(memory.end, exports.start),
+    exportSection(layout),
+    hintSection(layout),
+  ]);
+}
+
+/** Reads the two halves side by side. */
+async function readAfterRoom(path: string): Promise<Buffer<ArrayBuffer>> {
+  const file = await open(path);
   try {
-    if ((await file.stat()).size !== BUILD.fileBytes)
-      throw new InternalError('@yowasp/clang is not the version that this package pins');
-    const { start, end } = BUILD.exportSection;
-    const sections = Buffer.concat([Buffer.from(exportSection()), hintSection()]);
-    const bytes = Buffer.allocUnsafeSlow(BUILD.fileBytes - (end - start) + sections.length);
-    const middle = BUILD.fileBytes >> 1;
-    const moved = start + sections.length - end;
-    await Promise.all([
-      file.read(bytes, 0, start, 0),
-      file.read(bytes, end + moved, middle - end, end),
-      file.read(bytes, middle + moved, BUILD.fileBytes - middle, middle),
-    ]);
-    bytes.set(sections, start);
-    bytes.set(leb128InThreeBytes(LIMITS.clangMemoryBytes.max / PAGE_BYTES), BUILD.maxPagesOffset);
-    return bytes;
+    const { size } = await file.stat();
+    const buffer = Buffer.allocUnsafeSlow(ROOM_BYTES + size);
+    const read = (start: number, end: number) => file.read(buffer, ROOM_BYTES + start, end - start, start);
+    await Promise.all([read(0, size >> 1), read(size >> 1, size)]);
+    return buffer;
   } finally {
     await file.close();
   }
 }
 
 /** Nearly all of the work is on other threads, so this one can load more of the compiler meanwhile. */
-export async function loadClangModule(): Promise<WebAssembly.Module> {
-  return WebAssembly.compile(await patchedBytes());
+export async function loadClangModule(): Promise<ClangModule> {
+  const buffer = await readAfterRoom(yowaspFile('gen/llvm.core.wasm'));
+  const original = buffer.subarray(ROOM_BYTES);
+  const layout = readWasmLayout(original);
+  const head = patchedHead(original, layout);
+  const patched = buffer.subarray(ROOM_BYTES + layout.sections.get(SECTION.export)!.end - head.length);
+  patched.set(head);
+  return { module: await WebAssembly.compile(patched), writableStart: layout.writableStart };
 }

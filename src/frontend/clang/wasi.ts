@@ -78,6 +78,19 @@ export class WasiProcess {
     this.args = args.map((arg) => Buffer.from(`${arg}\0`));
     this.files = files;
   }
+
+  get argumentBytes(): number {
+    return Buffer.concat(this.args).length;
+  }
+
+  /** Returns whether it could. */
+  writeArguments(memory: Buffer, pointers: number, text: number): boolean {
+    for (const [index, arg] of this.args.entries()) {
+      memory.writeUInt32LE(text, pointers + 4 * index);
+      text += arg.copy(memory, text);
+    }
+    return true;
+  }
 }
 
 /** What the imports act on. It outlives a process, because an instance's imports are fixed and instances are reused. */
@@ -109,18 +122,13 @@ type SystemCalls = Record<string, (...args: never[]) => number>;
 function processCalls(host: WasiHost): SystemCalls {
   return {
     args_sizes_get(countAddress: number, sizeAddress: number) {
-      const { args } = host.process;
+      const { args, argumentBytes } = host.process;
       host.memory().writeUInt32LE(args.length, countAddress);
-      host.memory().writeUInt32LE(Buffer.concat(args).length, sizeAddress);
+      host.memory().writeUInt32LE(argumentBytes, sizeAddress);
       return ERRNO.success;
     },
     args_get(pointers: number, text: number) {
-      const memory = host.memory();
-      for (const [index, arg] of host.process.args.entries()) {
-        memory.writeUInt32LE(text, pointers + 4 * index);
-        text += arg.copy(memory, text);
-      }
-      return ERRNO.success;
+      return host.process.writeArguments(host.memory(), pointers, text) ? ERRNO.success : ERRNO.invalid;
     },
     environ_sizes_get(countAddress: number, sizeAddress: number) {
       host.memory().writeUInt32LE(0, countAddress);

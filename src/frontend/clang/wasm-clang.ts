@@ -5,7 +5,7 @@ import { limitReached, outOfStack } from '../../support/limits.ts';
 import type { Clang, ClangJob, ClangOutput } from './clang.ts';
 import { commandLine } from './command-line.ts';
 import { toGuestPath, toHostPath } from './guest-path.ts';
-import { type ClangExports, loadClangModule, WRITABLE_START } from './load-clang-module.ts';
+import { type ClangExports, type ClangModule, loadClangModule } from './load-clang-module.ts';
 import { type GuestFile, type GuestFileSystem, ProcessExit, type WasiHost, WasiProcess, wasiImports } from './wasi.ts';
 
 const PRELUDE_PATH = '/<prelude>';
@@ -23,25 +23,45 @@ const LARGEST_FRAME_BYTES = 1 << 16;
 /** The last words of LLVM, of libc++, and of LLVM's allocator for a size beyond the address space. */
 const OUT_OF_MEMORY = /out of memory|bad_alloc|Size must not overflow/;
 
+/**
+ * Has `main` allocate the heap and free it, as `malloc` is not exported: `main` makes room for the arguments, and gives
+ * that back and exits when it cannot have them.
+ */
+class HeapProbe extends WasiProcess {
+  freeSpace = 0;
+
+  override get argumentBytes(): number {
+    return HEAP_BYTES;
+  }
+
+  override writeArguments(_memory: Buffer, _pointers: number, text: number): boolean {
+    this.freeSpace = text;
+    return false;
+  }
+}
+
 class ClangInstance implements WasiHost {
-  process = new WasiProcess([], () => undefined);
+  process: WasiProcess;
 
   private readonly exports: ClangExports;
   private readonly stackTop: number;
+  private readonly writableStart: number;
   /** The writable memory that is in use once LLVM's constructors have run. */
   private readonly snapshot: Buffer;
   private readonly initialBytes: number;
   private view: Buffer = Buffer.alloc(0);
 
-  constructor(module: WebAssembly.Module) {
+  constructor({ module, writableStart }: ClangModule) {
+    const probe = new HeapProbe([], () => undefined);
+    this.process = probe;
+    this.writableStart = writableStart;
     const exports = new WebAssembly.Instance(module, wasiImports(this)).exports as unknown as ClangExports;
     this.exports = exports;
     this.stackTop = exports.stackPointer.value;
     exports.initThread();
     exports.construct();
-    const freeSpace = exports.malloc(HEAP_BYTES);
-    exports.free(freeSpace);
-    this.snapshot = Buffer.from(this.memory().subarray(WRITABLE_START, freeSpace + CHUNK_HEADER_BYTES));
+    this.runMain();
+    this.snapshot = Buffer.from(this.memory().subarray(writableStart, probe.freeSpace + CHUNK_HEADER_BYTES));
     this.initialBytes = this.memory().length;
   }
 
@@ -63,7 +83,11 @@ class ClangInstance implements WasiHost {
   /** Returns the exit status, and throws if the program traps. */
   run(process: WasiProcess): number {
     this.process = process;
-    this.snapshot.copy(this.memory(), WRITABLE_START);
+    this.snapshot.copy(this.memory(), this.writableStart);
+    return this.runMain();
+  }
+
+  private runMain(): number {
     this.exports.stackPointer.value = this.stackTop;
     try {
       return this.exports.main();
@@ -82,11 +106,11 @@ function guestFiles({ prelude, files }: ClangJob): GuestFileSystem {
   return (path) => own.get(path.replace(/^\/(\.\/)+/, '/')) ?? files.find(toHostPath(path));
 }
 
-let compiledModule: Promise<WebAssembly.Module> | undefined;
+let compiledModule: Promise<ClangModule> | undefined;
 let idleInstance: ClangInstance | undefined;
 
 /** Returns the exit status. A trap may have left any memory damaged, so the next run gets a new instance. */
-function execute(module: WebAssembly.Module, process: WasiProcess, input: string): number {
+function execute(module: ClangModule, process: WasiProcess, input: string): number {
   const instance = idleInstance ?? new ClangInstance(module);
   idleInstance = undefined;
   try {
