@@ -14,7 +14,7 @@ export class AddressSpace implements GpuMemory {
   private readonly allocations: Allocation[] = [];
 
   /** The same bytes get the same allocation. */
-  add(name: string, bytes: Uint8Array, isReadOnly = false): Allocation {
+  add(name: string, bytes: Uint8Array, isReadOnly = false, alignment: number = BUFFER_ALIGNMENT): Allocation {
     const known = this.allocations.find(
       ({ bytes: other, isReadOnly: otherIsReadOnly }) =>
         other.buffer === bytes.buffer &&
@@ -23,7 +23,7 @@ export class AddressSpace implements GpuMemory {
         otherIsReadOnly === isReadOnly,
     );
     if (known) return known;
-    const below = Math.max(Math.floor(bytes.length / 2 / BUFFER_ALIGNMENT), 1) * BUFFER_ALIGNMENT;
+    const below = Math.max(Math.floor(bytes.length / 2 / alignment), 1) * alignment;
     const start = (FIRST_WINDOW + this.allocations.length + 0.5) * WINDOW - below;
     const allocation = { name, start, bytes, isReadOnly };
     this.allocations.push(allocation);

@@ -75,6 +75,7 @@ export interface Executable extends GroupRules {
   /** From the narrowest to the widest. */
   readonly programs: readonly Program[];
   readonly data: Partial<Record<DataSegmentName, Uint8Array>>;
+  readonly dataAlignment: number;
   readonly relocations: readonly Relocation[];
   readonly payloadBytes: number;
   readonly slots: readonly Slot[];

@@ -40,6 +40,7 @@ export function loadSegments(executable: Executable, memory: AddressSpace, state
       DATA_NAMES[name],
       (isVariables && kept) || new Uint8Array(initial ?? []),
       !isVariables,
+      executable.dataAlignment,
     );
     if (initial) data[name] = allocation;
   }

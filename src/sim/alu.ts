@@ -31,6 +31,7 @@ import {
   MAX_LANES,
   readChannels,
   resolveIndirect,
+  sourceChannelsOf,
   writeChannels,
 } from './operands.ts';
 import { A, ACC, B, C, FLOAT_OPERATIONS, INTEGER_OPERATIONS, type Operation, RESULT } from './operations.ts';
@@ -124,7 +125,7 @@ export class AluStep extends Step {
     this.dstIsFloat = isFloatType(dst.type);
     this.dstIsSigned = isSignedType(dst.type);
     this.operation = operationOf(inst, this.isFloat);
-    this.sources = srcs.map((src) => channelsOf(src, execSize, false, target));
+    this.sources = srcs.map((src) => sourceChannelsOf(src, inst, target));
     // A comparison writes all ones or all zeros, whatever the type.
     this.destination = channelsOf(
       this.operation ? dst : retyped(dst, BITS_OF[dst.type] ?? dst.type),

@@ -1,5 +1,6 @@
 /** Moves channels between registers and lanes. A lane is a double, which holds every value exactly, but for 64-bit integers. */
 
+import type { Instruction } from '../hardware/isa/instruction.ts';
 import { type DataType, type Operand, sourceChannelBytes, TYPE_BYTES, VXH } from '../hardware/isa/operand.ts';
 import type { Target } from '../hardware/targets.ts';
 import { halfToNumber, numberToHalf } from '../support/float16.ts';
@@ -61,6 +62,14 @@ export function channelsOf(operand: Operand, execSize: number, isDst: boolean, t
   const pattern = isDst ? patternOf(hstride, 1, 0) : patternOf(vstride, width, hstride);
   const base = placeOf(operand, (pattern[execSize - 1] + 1) * size, target) / size;
   return { type, base, pattern, constants: NO_CONSTANTS };
+}
+
+/** The elements of a packed integer immediate line up with the destination's words, whatever its channels are. */
+export function sourceChannelsOf(src: Operand, { dst, execSize }: Instruction, target: Target): Channels {
+  const channels = channelsOf(src, execSize, false, target);
+  if (src.type !== 'v' && src.type !== 'uv') return channels;
+  const words = Math.ceil((dst.hstride * TYPE_BYTES[dst.type]) / 2);
+  return { ...channels, constants: channels.constants.map((_, i, all) => all[(i * words) % all.length]) };
 }
 
 /** Points the channels of an indirect operand at where `a0` now says. */

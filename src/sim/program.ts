@@ -10,6 +10,7 @@ import { DwordStep } from './dword-step.ts';
 import { hex, SimulationError } from './errors.ts';
 import { SendStep } from './messages/send.ts';
 import { ScoreboardStates } from './scoreboard/scoreboard.ts';
+import { SubroutineStep } from './subroutines.ts';
 import type { Step } from './thread.ts';
 import { WideStep } from './wide-step.ts';
 
@@ -18,6 +19,8 @@ const STEP_CLASSES = {
   ternary: AluStep,
   send: SendStep,
   branch: BranchStep,
+  call: SubroutineStep,
+  return: SubroutineStep,
   sync: SyncStep,
   nop: SyncStep,
 };
@@ -55,7 +58,8 @@ export class LoadedProgram {
     const inst = this.program.instructions[index];
     if (!inst) throw new SimulationError('unknown encoding: the thread runs past the last instruction');
     const StepClass =
-      [DwordStep, WideStep].find((each) => each.accepts(inst)) ?? STEP_CLASSES[OPCODES[inst.opcode].format];
+      [DwordStep, WideStep].find((each) => each.accepts(inst)) ??
+      STEP_CLASSES[inst.opcode === 'call' ? 'call' : OPCODES[inst.opcode].format];
     const step = new StepClass(inst, this.program.offsets[index], this.target);
     this.steps[index] = step;
     return step;

@@ -40,6 +40,8 @@ export interface DelayedMessage {
   readonly perform: () => void;
 }
 
+const MAX_CALL_DEPTH = 256;
+
 export class Thread {
   readonly group: Group;
   readonly index: number;
@@ -56,14 +58,16 @@ export class Thread {
   barriersSignalled = 0;
   delayed: DelayedMessage[] = [];
   /** Pairs of an instruction's index and the lanes that wait there, farthest first. */
-  private readonly parked: number[] = [];
+  private parked: number[] = [];
+  /** What each `call` that has not returned put aside. */
+  private readonly callers: { next: number; activeLanes: number; parked: number[] }[] = [];
 
   constructor(group: Group, index: number, dispatchMask: number, scratch: Region, states: ScoreboardStates) {
     this.group = group;
     this.index = index;
     this.dispatchMask = dispatchMask;
     this.scratch = scratch;
-    this.scoreboard = new Scoreboard(states, group.random && ((tokens) => this.performDelayed(tokens)));
+    this.scoreboard = new Scoreboard(states, this, group.random && ((tokens) => this.performDelayed(tokens)));
   }
 
   start(): void {
@@ -71,12 +75,13 @@ export class Thread {
     this.status = 'running';
     this.activeLanes = this.dispatchMask;
     this.barriersSignalled = 0;
+    this.callers.length = 0;
     this.scoreboard.reset();
   }
 
   /** `ce0`, which ignores the dispatch mask until a branch has narrowed it. */
   channelEnables(): number {
-    return this.rejoinAt < 0 ? -1 : this.activeLanes;
+    return this.rejoinAt < 0 && this.callers.length === 0 ? -1 : this.activeLanes;
   }
 
   /** Disables `lanes` until the thread reaches instruction `index`. */
@@ -99,6 +104,28 @@ export class Thread {
     parked.pop();
     this.rejoinAt = parked.length > 0 ? parked[parked.length - 2] : -1;
     this.scoreboard.isShotDown = false;
+  }
+
+  /** Runs a subroutine with `lanes`. The others, and those that wait in the caller, stay where they are. */
+  enter(lanes: number): void {
+    const { next, activeLanes, parked } = this;
+    if (this.callers.push({ next, activeLanes, parked }) > MAX_CALL_DEPTH)
+      throw new SimulationError('its calls nest too deeply');
+    this.activeLanes = lanes;
+    this.parked = [];
+    this.rejoinAt = -1;
+  }
+
+  /** Takes `lanes` out of the subroutine. Once all have left, it returns the instruction after the call. */
+  leave(lanes: number): number | undefined {
+    this.activeLanes &= ~lanes;
+    if (this.activeLanes !== 0 || this.rejoinAt >= 0) return undefined;
+    const caller = this.callers.pop();
+    if (!caller) throw new SimulationError('it returns, but nothing has been called');
+    this.activeLanes = caller.activeLanes;
+    this.parked = caller.parked;
+    this.rejoinAt = caller.parked.at(-2) ?? -1;
+    return caller.next;
   }
 
   jump(index: number): void {

@@ -1,7 +1,10 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
 import { targetFor } from '../../src/hardware/targets.ts';
 import { compileFor } from '../support/compile.ts';
 import { CORPUS } from '../support/corpus.ts';
+import { tempFolder } from '../support/oracle.ts';
 
 /** The named cases of the corpus, compiled for both generations. */
 export async function compileCases(names) {
@@ -13,4 +16,12 @@ export async function compileCases(names) {
     }
   }
   return compiled;
+}
+
+/** Returns a function that compiles one kernel of `source` to a zebin. */
+export async function compileSource(source, flags = ['-cl-std=CL2.0']) {
+  const file = join(tempFolder(), 'kernels.cl');
+  writeFileSync(file, source);
+  const { module } = await compileToSpirv({ files: [file], flags, runtimeFeatures: true });
+  return (name, platform = 'adl', options = {}) => compileFor(module, name, platform, { abi: 'zebin', ...options });
 }

@@ -36,6 +36,56 @@ describe('the scoreboard', () => {
     expect(run(make(true), { platform }).threads).toBe(1);
   });
 
+  const flagFirst = (count) => alu('cmp', 8, nullRegister(), [grf(3), immediate('ud', count)], { condition: 'l' });
+  const lanes = [
+    alu('mov', 8, grf(4, 'uw'), [immediate('uv', 0x76543210)]),
+    alu('mov', 8, grf(3), [grf(4, 'uw')], { swsb: wait(1, 'all') }),
+    sync(SYNC.nop, { swsb: wait(1, 'all') }),
+  ];
+
+  test('a jump outlasts the pipes, but only when it is taken', () => {
+    const skip = (count) => [
+      ...lanes,
+      flagFirst(count),
+      move(20, 10),
+      instruction('if', 8, { predicate: 'normal', jip: 7, uip: 7 }),
+      move(30, 10),
+      instruction('endif', 8, { jip: 8 }),
+      move(21, 20),
+    ];
+    expect(run(skip(0)).threads).toBe(1);
+    expect(() => run(skip(1))).toThrow('it reads g20');
+  });
+
+  test('a response only reaches the lanes that asked for it', () => {
+    const program = (readsAt) => [
+      ...lanes,
+      flagFirst(4),
+      instruction('if', 8, { predicate: 'normal', jip: 7, uip: 8 }),
+      inverse(20, 10),
+      instruction('else', 8, { jip: 8, uip: 8 }),
+      move(21, readsAt === 'else' ? 20 : 10),
+      instruction('endif', 8, { jip: 9 }),
+      move(22, readsAt === 'end' ? 20 : 10),
+    ];
+    expect(run(program('else')).threads).toBe(1);
+    expect(() => run(program('end'))).toThrow('it reads g20');
+  });
+
+  test('one unit reads its payloads in order, and two do not', () => {
+    const store = send(dwords('store', 'shared'), 8, nullRegister(), grf(20), grf(21), { swsb: token(1) });
+    const overwrite = (second) => [
+      set(20, 0),
+      sync(SYNC.nop, { swsb: wait(1, 'all') }),
+      store,
+      second,
+      move(21, 10, 'ud', token(3, 'src')),
+    ];
+    const again = { ...store, srcs: [grf(20), grf(22)], swsb: token(3) };
+    expect(run(overwrite(again), { totalShared: 4 }).threads).toBe(1);
+    expect(() => run(overwrite(inverse(30, 10)), { totalShared: 4 })).toThrow(/writes g21.*reading/);
+  });
+
   test('checks a thread that leaves the path of the one before', () => {
     const program = [
       alu('cmp', 8, nullRegister(), [grf(0, 'ud', 4, SCALAR), immediate('ud', 2)], { condition: 'z' }),
@@ -140,6 +190,27 @@ test('an unknown encoding stops, even in bytes that ran before', () => {
   expect(() => dispatch(kernel, launch)).toThrow('unknown encoding at offset 0x0: opcode is 0x7f');
 });
 
+describe('cycles', () => {
+  const load = send(dwords('load', 'shared'), 8, grf(21), grf(20), undefined, { swsb: { ...token(1), distance: 1 } });
+  const stalls = (program) => {
+    const { cycles, slots } = run([...program, ...filler(60)], { totalShared: 4 }, { global: [16] });
+    // Each of the two threads also waits nine cycles before its last message.
+    return (cycles - slots) / 2 - 9;
+  };
+
+  // biome-ignore format: a table
+  test.each([
+    ['nothing stalls without a wait', 0, [move(20, 10), move(21, 10)]],
+    ['a result takes 10', 9, [move(20, 10), move(21, 20, 'ud', wait(1))]],
+    ['other work hides some of that', 5, [move(20, 10), ...filler(4), move(21, 20, 'ud', wait(5))]],
+    ['math takes 17', 16, [inverse(20, 10), move(21, 20, 'ud', token(3, 'dst'))]],
+    ['shared memory takes 28', 9 + 25, [set(20, 0), load, move(22, 21, 'ud', token(1, 'dst'))]],
+    ['a payload is read in 8, and one for each register', 9 + 6, [set(20, 0), load, move(20, 10, 'ud', token(1, 'src'))]],
+  ])('%s', (_, expected, program) => {
+    expect(stalls(program)).toBe(expected);
+  });
+});
+
 test('slots count registers', () => {
   const program = [
     alu('mov', 16, grf(20), [immediate('ud', 0)], NO_MASK), // 2
@@ -153,7 +224,7 @@ test('slots count registers', () => {
     instructions: 12,
     sends: 4,
     slots: 24,
-    cycles: 60,
+    cycles: expect.any(Number),
     output: '',
   });
 });

@@ -69,6 +69,7 @@ export function toExecutable(kernel: LaunchableKernel): Executable {
       .filter((n) => (progMask >> n) & 1)
       .map((n) => ({ simd: 8 << n, entry: progOffset[n], spills: ((progSpilled >> n) & 1) === 1 })),
     data: { constants: code.subarray(constDataOffset, constDataOffset + constDataSize) },
+    dataAlignment: BUFFER_ALIGNMENT,
     relocations: kernel.relocs.map(relocationOf),
     payloadBytes: Math.max(PUSH.args + kernel.argsSize, progData.push.crossThread.size),
     slots: [...SYSTEM_VALUES, ...args.map(argumentSlot)],

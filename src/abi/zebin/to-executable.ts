@@ -18,6 +18,7 @@ import { inlineBytesOf, startThreads } from './start-threads.ts';
 import type { ZeKernel, ZeMemoryBuffer } from './ze-info.ts';
 
 const PAYLOAD_ALIGNMENT = 32;
+const PAGE_BYTES = 4096;
 const MIN_SCRATCH_BYTES = 1024;
 
 function allowsRaggedGroups(sections: Section[]): boolean {
@@ -70,6 +71,7 @@ function readExecutable(zebin: Uint8Array, name: string, target: Target): Execut
     allowsRaggedGroups: allowsRaggedGroups(sections),
     code: text.bytes,
     programs: [{ simd, entry: 0, spills: false }],
+    dataAlignment: PAGE_BYTES,
     payloadBytes,
     ...readSegments(sections, text, payloadBytes - inlineBytes),
     ...readPayload(kernel),

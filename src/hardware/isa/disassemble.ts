@@ -88,6 +88,8 @@ function mnemonic(inst: Instruction): string {
 function operandTexts(inst: Instruction, label: (index: number) => string): string[] {
   const { dst, srcs, send } = inst;
   const { format, arity } = OPCODES[inst.opcode];
+  if (inst.opcode === 'call') return [registerText(dst), `JIP:  ${label(inst.jip)}`];
+  if (format === 'return') return [registerText(srcs[0])];
   if (format === 'branch') return [`JIP:  ${label(inst.jip)}`, ...(arity === 2 ? [`UIP:  ${label(inst.uip)}`] : [])];
   if (send) {
     const extended = send.exDescriptorDword < 0 ? hex(send.exDescriptor, 8) : `a0.${send.exDescriptorDword}<0>UD`;

@@ -1,9 +1,10 @@
 /**
  * - `basic`: one or two sources with full regions.
  * - `ternary`: three sources with reduced regions.
- * - `branch`: a JIP, and for some a UIP, in place of operands.
+ * - `branch`: a JIP, and for some a UIP, in place of operands. `call` also has a destination.
+ * - `return`: only a register, which `call` wrote.
  */
-export type Format = 'basic' | 'ternary' | 'send' | 'branch' | 'sync' | 'nop';
+export type Format = 'basic' | 'ternary' | 'send' | 'branch' | 'return' | 'sync' | 'nop';
 
 export interface OpcodeInfo {
   readonly code: number;
@@ -16,7 +17,7 @@ export interface OpcodeInfo {
 
 // biome-ignore format: a table
 export type Opcode =
-  | 'sync' | 'jmpi' | 'if' | 'else' | 'endif' | 'while' | 'break' | 'cont' | 'halt' | 'goto' | 'join' | 'send' | 'math'
+  | 'sync' | 'jmpi' | 'if' | 'else' | 'endif' | 'while' | 'break' | 'cont' | 'halt' | 'call' | 'ret' | 'goto' | 'join' | 'send' | 'math'
   | 'add' | 'mul' | 'avg' | 'frc' | 'rndu' | 'rndd' | 'rnde' | 'rndz' | 'mac' | 'mach' | 'macl' | 'lzd' | 'fbh' | 'fbl' | 'cbit'
   | 'addc' | 'subb' | 'add3' | 'dp4a' | 'mad' | 'nop' | 'mov' | 'sel' | 'not' | 'and' | 'or' | 'xor' | 'shr' | 'shl'
   | 'bfn' | 'asr' | 'ror' | 'rol' | 'cmp' | 'cmpn' | 'csel' | 'bfrev' | 'bfe' | 'bfi1' | 'bfi2';
@@ -35,6 +36,8 @@ export const OPCODES: Readonly<Record<Opcode, OpcodeInfo>> = {
   break: row(0x28, 'branch', 2),
   cont: row(0x29, 'branch', 2),
   halt: row(0x2a, 'branch', 2),
+  call: row(0x2c, 'branch', 1),
+  ret: row(0x2d, 'return', 1),
   goto: row(0x2e, 'branch', 2),
   join: row(0x2f, 'branch', 1),
   send: row(0x31, 'send', 2),

@@ -20,7 +20,7 @@ export function executionPipe(inst: Instruction, target: Target): ExecutionPipe 
   if (isOutOfOrder(inst, target) || inst.opcode === 'sync' || inst.opcode === 'nop') return undefined;
   if (!target.hasSplitPipes) return 'float';
   if (inst.opcode === 'math') return 'math';
-  if (OPCODES[inst.opcode].format === 'branch') return 'int';
+  if (OPCODES[inst.opcode].format === 'branch' || inst.opcode === 'ret') return 'int';
   if (inst.dst.type === 'df') return 'long';
   return isFloatType(inst.dst.type) ? 'float' : 'int';
 }

@@ -75,6 +75,7 @@ const RULES: Record<Format, Rule[]> = {
   ternary: ALU_RULES,
   send: [control, message],
   branch: [control],
+  return: [control],
   sync: [control],
   nop: [control],
 };
@@ -84,7 +85,7 @@ function checkTargets(instructions: readonly Instruction[], index: number): stri
   const { format, arity } = OPCODES[opcode];
   if (format !== 'branch') return undefined;
   if (!instructions[jip] || (arity === 2 && !instructions[uip])) return 'a branch must go to an instruction';
-  if (opcode === 'jmpi' || opcode === 'goto') return undefined;
+  if (opcode === 'jmpi' || opcode === 'goto' || opcode === 'call') return undefined;
   if (opcode === 'while' ? jip > index : jip <= index) return `${opcode} jumps the wrong way`;
   if (arity === 2 && uip < jip) return 'JIP cannot lie beyond UIP';
   const closer =

@@ -47,7 +47,10 @@ export class MemoryMessage implements Performer {
     this.masksDwords = this.isBlock && !this.isLsc && message.kind === 'store' && !noMask;
     this.addressAt = !this.isBlock || this.isLsc ? layout.addressAt : form === 'hwords' ? -1 : isGlobal ? 0 : 2;
     this.addressUnit = form === 'indexed' ? 4 : form === 'owords' && !isGlobal ? 16 : 1;
-    this.alignment = form === 'scalar' ? 1 : form === 'owords' ? 16 : message.elementBytes;
+    // LSC splits one qword that is out of line, as it does one dword.
+    const isOneQword =
+      this.isLsc && message.kind !== 'atomic' && form === 'vector' && message.elementBytes === 8 && count === 1;
+    this.alignment = form === 'scalar' || isOneQword ? 1 : form === 'owords' ? 16 : message.elementBytes;
     this.addedBytes = message.offsetBytes ?? 0;
     this.elementOffsets = elements.map((element) => element * message.elementBytes);
   }

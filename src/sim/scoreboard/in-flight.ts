@@ -17,23 +17,37 @@ interface Running {
   readonly isReading: boolean;
 }
 
-function report(line: number, verb: string, earlier: RegisterAccess, earlierVerb: string): void {
-  if (line < 0) return;
+/**
+ * A masked read of what a masked message may still be writing. It is right if no lane is in both, as on the two sides
+ * of an `if`: a response only reaches the lanes that asked.
+ */
+export interface Doubt {
+  readonly token: number;
+  readonly error: SimulationError;
+}
+
+function missingWait(line: number, verb: string, earlier: RegisterAccess, earlierVerb: string): SimulationError {
   const owner = earlier.pipe < 0 ? `token $${earlier.token}` : `the ${PIPES[earlier.pipe]} pipe`;
-  throw new SimulationError(
+  return new SimulationError(
     `missing scoreboard wait: it ${verb} ${registerOfLine(line, earlier.target)}, which the instruction at ` +
       `${hex(earlier.offset)} (${owner}) may still be ${earlierVerb}`,
   );
 }
 
-function checkPair({ access: earlier, isReading }: Running, later: RegisterAccess): void {
+function report(...conflict: Parameters<typeof missingWait>): void {
+  if (conflict[0] >= 0) throw missingWait(...conflict);
+}
+
+function checkPair({ access: earlier, isReading }: Running, later: RegisterAccess, doubts: Doubt[]): void {
   const { readSummary, writeSummary } = later;
   if (!((earlier.writeSummary & (readSummary | writeSummary)) | (earlier.readSummary & writeSummary))) return;
   const [before, after] = [earlier.footprints, later.footprints];
-  // A pipe reads and writes in order, and the hardware makes a read of the accumulators wait by itself.
+  // A pipe reads and writes in order, and forwards the accumulators to its own operands.
   const samePipe = earlier.pipe >= 0 && earlier.pipe === later.pipe;
   const read = firstOverlap(after.reads, before.writes);
-  if (read < (samePipe ? TRACKED.control : Infinity)) report(read, 'reads', earlier, 'writing');
+  if (read >= 0 && earlier.token >= 0 && !earlier.inst.noMask && !later.inst.noMask) {
+    doubts.push({ token: earlier.token, error: missingWait(read, 'reads', earlier, 'writing') });
+  } else if (!samePipe || read < TRACKED.control) report(read, 'reads', earlier, 'writing');
   report(firstOverlap(after.controls, before.writes), 'depends on', earlier, 'writing');
   if (samePipe) return;
   report(firstOverlap(after.writes, before.writes), 'writes', earlier, 'writing');
@@ -68,12 +82,13 @@ export class InFlight {
     return [...this.pipes, this.owners].map((list) => list.map(text).join()).join(';');
   }
 
-  issue(access: RegisterAccess): void {
+  /** Throws if it surely needs a wait, and adds to `doubts` where that depends on the lanes. */
+  issue(access: RegisterAccess, doubts: Doubt[]): void {
     if (access.awaitedPipes) this.waitForPipes(access.awaitedPipes, access.distance);
     if (access.awaitedReads) this.waitForTokens(access);
     if (access.readSummary | access.writeSummary) {
-      for (const pipe of this.pipes) for (const earlier of pipe) checkPair(earlier, access);
-      for (const earlier of this.owners) checkPair(earlier, access);
+      for (const pipe of this.pipes) for (const earlier of pipe) checkPair(earlier, access, doubts);
+      for (const earlier of this.owners) checkPair(earlier, access, doubts);
     }
     const running = { access, issuedAt: this.now, isReading: true };
     if (access.token >= 0) this.owners.push(running);

@@ -3,7 +3,7 @@
  * loops keep taking the same paths. So each step from one state to the next is worked out once for a program.
  */
 
-import { InFlight } from './in-flight.ts';
+import { type Doubt, InFlight } from './in-flight.ts';
 import type { RegisterAccess } from './register-access.ts';
 
 /** An instruction, several in a row, or a jump that is taken. */
@@ -16,6 +16,9 @@ interface Transition {
   readonly cycles: number;
   /** The tokens whose owners have finished on the way. */
   readonly finished: number;
+  /** The tokens that are taken. */
+  readonly taken: number;
+  readonly doubts: readonly Doubt[];
 }
 
 class State {
@@ -35,11 +38,13 @@ const MEETING_DISTANCE = 16;
 /** Beyond this, all are forgotten. */
 const MAX_STATES = 50_000;
 
-function apply(inFlight: InFlight, event: Event): number {
+const accessesOf = (event: Event): RegisterAccess[] => (event === 'jump' ? [] : [event].flat());
+
+function apply(inFlight: InFlight, event: Event): Doubt[] {
+  const doubts: Doubt[] = [];
   if (event === 'jump') inFlight.jump();
-  const accesses = event === 'jump' ? [] : ([event].flat() as RegisterAccess[]);
-  for (const access of accesses) inFlight.issue(access);
-  return accesses.reduce((slots, { timing }) => slots + timing.slots, 0);
+  for (const access of accessesOf(event)) inFlight.issue(access, doubts);
+  return doubts;
 }
 
 /** The states of one program. */
@@ -75,14 +80,17 @@ export class ScoreboardStates {
     const inFlight = this.frontier?.state === from ? this.frontier.inFlight : this.inFlightAt(from);
     this.frontier = undefined;
     const { now, tokens } = inFlight;
-    const slots = apply(inFlight, event);
+    const doubts = apply(inFlight, event);
     const isAccess = event !== 'jump' && 'id' in event;
     const distance = from.origin instanceof InFlight ? 1 : from.origin.distance + 1;
     const mayMeet = !isAccess || event.isBranch || distance >= MEETING_DISTANCE;
     const to = mayMeet ? this.stateOf(inFlight) : new State({ from, event, distance });
     const cycles = inFlight.now - now;
     this.frontier = { state: to, inFlight };
-    return { event, to, slots, cycles, finished: isAccess ? tokens & event.awaitedWrites : 0 };
+    const accesses = accessesOf(event);
+    const slots = accesses.reduce((sum, { timing }) => sum + timing.slots, 0);
+    const taken = accesses.reduce((mask, { token }) => (token < 0 ? mask : mask | (1 << token)), 0);
+    return { event, to, slots, cycles, finished: isAccess ? tokens & event.awaitedWrites : 0, taken, doubts };
   }
 
   private stateOf(inFlight: InFlight): State {
@@ -101,10 +109,14 @@ export class Scoreboard {
   cycles = 0;
   private readonly states: ScoreboardStates;
   private readonly onFinish: ((tokens: number) => void) | undefined;
+  private readonly thread: { readonly activeLanes: number };
+  /** The lanes that were active when each token was taken. */
+  private readonly tokenLanes = new Int32Array(32);
   private state: State;
 
   /** `onFinish` is called with the tokens whose owners must now have finished. */
-  constructor(states: ScoreboardStates, onFinish?: (tokens: number) => void) {
+  constructor(states: ScoreboardStates, thread: Scoreboard['thread'], onFinish?: (tokens: number) => void) {
+    this.thread = thread;
     this.states = states;
     this.onFinish = onFinish;
     this.state = states.first;
@@ -125,6 +137,10 @@ export class Scoreboard {
   advance(event: Event): Transition {
     const { latest } = this.state;
     const transition = latest?.event === event ? latest : this.states.transition(this.state, event);
+    const { activeLanes } = this.thread;
+    for (const { token, error } of transition.doubts) if (this.tokenLanes[token] & activeLanes) throw error;
+    for (let rest = transition.taken; rest !== 0; rest &= rest - 1)
+      this.tokenLanes[31 - Math.clz32(rest & -rest)] = activeLanes;
     this.state = transition.to;
     this.slots += transition.slots;
     this.cycles += transition.cycles;

@@ -87,6 +87,15 @@ test.each([
   [ADL, 32, { kind: 'load', space: 'scratch', form: 'owords', elementBytes: 4, count: 32 }],
   [DG2, 16, { kind: 'load', space: 'shared', form: 'scalar', elementBytes: 2, count: 1 }],
   [DG2, 1, { kind: 'fence', space: 'global', scope: 'gpu', flush: 'evict' }],
+  [ADL, 8, { kind: 'fence', space: 'global', flush: 'invalidate' }],
+  [ADL, 16, { kind: 'load', space: 'surface', surface: 3, form: 'vector', elementBytes: 4, count: 2, channelMask: 5 }],
+  [ADL, 1, { kind: 'store', space: 'global', form: 'scattered', elementBytes: 8, count: 2 }],
+  [ADL, 8, { kind: 'store', space: 'scratch', form: 'hwords', elementBytes: 4, count: 16, offsetBytes: 96 }],
+  [DG2, 16, { ...STORE, space: 'surface', surface: 7, caching: 'cached' }],
+  [DG2, 16, { kind: 'atomic', space: 'surface', surface: 'bindless', op: 'add', elementBytes: 4, returns: true }],
+  [DG2, 8, { kind: 'load', space: 'state', form: 'block', elementBytes: 4, count: 8, viaDataPort: true }],
+  [DG2, 8, { kind: 'writeImage', surface: 2, coordinates: 3, channelMask: 15 }],
+  [DG2, 16, { kind: 'sample', op: 'sample', surface: 1, sampler: 2, parameters: 2, channels: 3 }],
 ])('message %# parses back', (target, execSize, message) => {
   const { send } = describeMessage(message, execSize, target);
   expect(parseMessage(instruction('send', execSize, { send }), target)).toEqual(message);

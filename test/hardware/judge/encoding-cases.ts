@@ -60,6 +60,8 @@ function settled(inst, target) {
 
 function plain(opcode, fields = {}, type = OPCODES[opcode].domain === 'int' ? 'ud' : 'f') {
   const { format, arity } = OPCODES[opcode];
+  if (opcode === 'call') return instruction(opcode, 16, { dst: grf(2), jip: 2, ...fields });
+  if (opcode === 'ret') return instruction(opcode, 16, { srcs: [grf(2, 'ud', 0, SCALAR)], ...fields });
   if (format === 'branch')
     return instruction(opcode, opcode === 'jmpi' ? 1 : 16, {
       noMask: opcode === 'jmpi',
@@ -142,7 +144,7 @@ function seeds({ hasLsc }) {
     { ...sendOf(sfid), dst: arf(ARF.null), srcs: [arf(ARF.null), arf(ARF.null)] },
     sendOf(sfid, { exDescriptorDword: 0 }),
     ...[sfid, SFID.slm].map((id) => sendOf(id, { exDescriptorDword: 0, exBso: true })),
-    plain('goto'),
+    ...['goto', 'call', 'ret'].map((opcode) => plain(opcode)),
     plain('sync', { func: SYNC.allwr, srcs: [immediate('ud', 1)] }),
   ];
 }

@@ -65,6 +65,8 @@ function operandTexts(inst, target) {
   const { opcode, dst, srcs, jip, uip } = inst;
   const { format } = OPCODES[opcode];
   if (format === 'send') return sendOperands(inst, target);
+  if (opcode === 'call') return [place(dst), `L${jip}`];
+  if (opcode === 'ret') return [place(srcs[0])];
   if (format === 'branch') return [jip, uip].filter((index) => index >= 0).map((index) => `L${index}`);
   if (format === 'sync') return [srcs[0]?.file === 'imm' ? hex(srcs[0].bits) : 'null'];
   if (format === 'nop') return [];

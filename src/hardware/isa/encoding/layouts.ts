@@ -85,6 +85,15 @@ const HIGH_IMMEDIATE_BITS = field<Operand>(
   (operand) => isImmediate(operand) && TYPE_BYTES[operand.type] === 8,
 );
 
+/** The two dwords of a general register in which a `call` leaves its way back. */
+function link(low: number, { offsetUnit }: Dialect): Field<Operand>[] {
+  return [
+    part('file', `${low}`, [_, 'grf']),
+    part('offsetBytes', `${low + 5}:${low + 4 - offsetUnit}`, counting(8 * offsetUnit, 4)),
+    part('reg', `${low + 13}:${low + 6}`, BYTE),
+  ];
+}
+
 function basicOperands({ offsetUnit, oddOffsetBits, vstrides }: Dialect): Pick<Layout, 'dst' | 'srcs'> {
   const source = (low: number, immediateBit: string, type: string, abs: number, oddBit?: string) => [
     fileBit('imm', immediateBit),
@@ -208,6 +217,8 @@ export function layoutsOf(dialect: Dialect): Layouts {
       fixed('JIP is an immediate', '46', 1),
       fixed('UIP is an immediate', '47', 1, ({ opcode }) => OPCODES[opcode].arity === 2),
     ]),
+    call: { ...bare([...control, fixed('JIP is an immediate', '46', 1)]), dst: link(50, dialect) },
+    return: { ...bare(control), srcs: [link(66, dialect)] },
     sync: {
       ...bare([...control, functionRow(Object.values(SYNC)), UNUSED_DST_STRIDE]),
       srcs: [[fileBit('imm', '46'), part('type', '43:40', [_, _, 'ud'], isImmediate), immediateBits('127:96', true)]],
