@@ -35,6 +35,15 @@ export interface InputRegisters {
   threadIndex(at: Cursor): Operand;
 }
 
+/** Surfaces for buffer arguments, which are named by their offset. */
+export interface BufferSurfaces {
+  isPointer(offset: number): boolean;
+  /** Its index in the binding table, if there is room. `mayGoBack`: an access may lie before the pointer. */
+  bind(offset: number, mayGoBack: boolean): number | undefined;
+  /** The pointer's offset in its surface. */
+  loadStart(b: Builder, surface: number): Instr;
+}
+
 /** How the threads of one kernel start, on one GPU and at one width. */
 export interface ThreadSetup<Payload = unknown> {
   readonly target: Target;
@@ -45,6 +54,8 @@ export interface ThreadSetup<Payload = unknown> {
   readonly givesThreadIndex: boolean;
   /** The given ids may run through the group in tiles, and not row by row. */
   readonly mayTileLocalIds: boolean;
+  /** Present if the ABI has a binding table. */
+  readonly buffers?: BufferSurfaces;
   /** A 32-bit value, made of `load_uniform`s. */
   loadSystemValue(b: Builder, value: SystemValue, axis: number): Instr;
   /** Present if the ABI allows ragged groups. */

@@ -73,6 +73,8 @@ export interface Attrs {
   /** The source of `memcpy_deref`, whose destination has `mode` and `alignMul`. */
   readonly srcMode?: MemoryMode;
   readonly srcAlignMul?: number;
+  /** Ours alone. The address of a global access is a 32-bit offset into this entry of the binding table. */
+  readonly surface?: number;
   /** Bits of ACCESS. */
   readonly access?: number;
   readonly atomicOp?: AtomicOp;

@@ -55,6 +55,8 @@ const ROWS = {
   // Ours alone. Axis `component` of the local id that the launch gave the lane, and the thread's lane `base`.
   load_given_local_id: [0, 'pure', 'divergent', -1],
   load_first_local_id: [0, 'pure', 'uniform', -1],
+  // Ours alone. Where an argument's pointer lies in its `surface`.
+  load_buffer_start: [0, 'pure', 'uniform', -1],
   // Ours alone. Two sizes that follow from the others unless groups are ragged, and the ABI's own `item` number `base`.
   load_enqueued_workgroup_size: [0, 'pure', 'uniform', -1],
   load_global_size: [0, 'pure', 'uniform', -1],

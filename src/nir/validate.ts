@@ -53,8 +53,8 @@ function shapeFault(instr: Instr, shader: Shader | null): string | null {
     if (srcs.length !== intrinsic.srcCount && intrinsic.srcCount !== ANY_COUNT) return 'wrong number of sources';
     if ((intrinsic.result === 'none') !== (bitSize === 0)) return 'wrong kind of result';
     const address = srcs[intrinsic.addressSrc];
-    if (address && (address.bitSize !== addressBitsOf(intrinsic) || address.components > 1))
-      return 'wrong type of address';
+    const addressBits = attrs.surface === undefined ? addressBitsOf(intrinsic) : 32;
+    if (address && (address.bitSize !== addressBits || address.components > 1)) return 'wrong type of address';
     return intrinsic.space === 'pointer' && !attrs.mode ? 'no mode' : null;
   }
   if (op === 'mov') {

@@ -23,6 +23,8 @@ export interface KernelOptions<Payload> extends PassHooks {
   abi: LaunchAbi<Payload>;
   /** By default, the widest that needs no spills. */
   simd?: SimdWidth;
+  /** Buffers may pass 4 GiB, so every access uses a 64-bit address. */
+  largeBuffers?: boolean;
   stress?: CodeOptions['stress'];
 }
 

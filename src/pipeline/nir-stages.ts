@@ -8,6 +8,7 @@ import { lowerAtomicAccesses, lowerFloatAtomics, lowerWideSharedAtomics } from '
 import { lowerMemoryAccesses } from '../backend/lower/lower-memory-accesses.ts';
 import { lowerSplitAddresses } from '../backend/lower/lower-split-addresses.ts';
 import { lowerSystemValues } from '../backend/lower/lower-system-values.ts';
+import { lowerBufferStarts, optBufferOffsets } from '../backend/lower/opt-buffer-offsets.ts';
 import { optHardwareForms } from '../backend/lower/opt-hardware-forms.ts';
 import type { Target } from '../hardware/targets.ts';
 import { linkBuiltins } from '../middle/builtins/link-builtins.ts';
@@ -96,14 +97,20 @@ export function prepareKernel(shader: Shader, target: Target, abi: LaunchAbi, ho
  * Takes a prepared kernel to what the back end selects from: 32-bit integers, legal messages, loop-closed SSA, and
  * `divergent` set on every value.
  */
-export function lowerForTarget(shader: Shader, setup: ThreadSetup, hooks: PassHooks): void {
+export function lowerForTarget(
+  shader: Shader,
+  setup: ThreadSetup,
+  hooks: PassHooks & { largeBuffers?: boolean },
+): void {
   const fn = shader.entry!;
   const { target } = setup;
+  const buffers = !hooks.largeBuffers && setup.buffers;
   const stages: Record<string, Record<string, Pass>> = {
     addresses: {
       lowerAtomicAccesses: () => lowerAtomicAccesses(fn, target),
       lowerWideSharedAtomics, // Its lock must be in shared memory before an ABI asks for the size of that.
       lowerBlockAccesses,
+      ...(buffers && { optBufferOffsets: () => optBufferOffsets(fn, buffers) }), // While arguments are still whole.
       lowerSystemValues: () => lowerSystemValues(fn, shader, setup),
       optAddresses, // Now ids show their uniform part, and addresses still have 64 bits.
       optCse,
@@ -111,6 +118,7 @@ export function lowerForTarget(shader: Shader, setup: ThreadSetup, hooks: PassHo
     messages: {
       lowerToLcssa, // Divergence picks the message, and is exact only in this form.
       lowerMemoryAccesses: () => lowerMemoryAccesses(fn, shader, target),
+      ...(buffers && { lowerBufferStarts: () => lowerBufferStarts(fn, buffers) }),
       ...(target.errata.lanesShareUpperAddress && { lowerSplitAddresses }),
     },
     narrowIntegers: { lowerNarrowIntegers, optCse, lowerDivision, lowerCompoundAlu, optDeadCode },

@@ -22,6 +22,7 @@ import type { Instr } from '../../nir/instr.ts';
 import type { Shader, ShaderInfo } from '../../nir/shader.ts';
 import { hasInstr } from '../../nir/walk.ts';
 import { alignUp } from '../../support/align-up.ts';
+import { BoundBuffers } from './bound-buffers.ts';
 import { CrossThreadData } from './cross-thread-data.ts';
 import { localAlignment } from './describe-arguments.ts';
 import { describeBindings } from './describe-images.ts';
@@ -58,6 +59,7 @@ class ZebinThreads implements ThreadSetup<ZebinPayload> {
   readonly givesLocalIds: boolean;
   readonly givesThreadIndex: boolean;
   readonly mayTileLocalIds: boolean;
+  readonly buffers: BoundBuffers | undefined;
   private readonly info: ShaderInfo;
   private readonly args: readonly KernelArg[];
   private readonly requiredSimd: number;
@@ -74,6 +76,8 @@ class ZebinThreads implements ThreadSetup<ZebinPayload> {
     this.requiredSimd = info.subgroupSize;
     this.fencesImages = hasInstr(shader.entry!.body, ({ op }) => op === 'image_fence');
     this.data = new CrossThreadData(args);
+    // A GPU that adds offsets to 64-bit addresses for free gains little from surfaces, and Intel uses none there.
+    this.buffers = target.port.hasAddressOffsets ? undefined : new BoundBuffers(args, this.data, info.images.length);
     this.givesThreadIndex = !target.pushesRegisters;
     this.mayTileLocalIds = target.pushesRegisters && info.images.length > 0;
     // Sub-groups are promised in the order of the linear id, and only ids that we derive are sure to keep to that.
@@ -124,6 +128,7 @@ class ZebinThreads implements ThreadSetup<ZebinPayload> {
     const { entries, arrival } = this.settled!;
     const { requiredSimd, ownSharedBytes } = this;
     const size = this.info.workgroupSize[0] > 0 && [...this.info.workgroupSize];
+    const { binding_table_indices, inline_samplers } = describeBindings(this.info);
     const attributes = {
       ...(size && { reqd_work_group_size: size }),
       ...(requiredSimd > 0 && { intel_reqd_sub_group_size: requiredSimd }),
@@ -145,8 +150,9 @@ class ZebinThreads implements ThreadSetup<ZebinPayload> {
           work_group_walk_order_dimensions: X_FASTEST,
         }),
       },
-      payload_arguments: entries,
-      ...describeBindings(this.info),
+      payload_arguments: [...entries, ...(this.buffers?.payloadArguments ?? [])],
+      binding_table_indices: [...binding_table_indices!, ...(this.buffers?.tableEntries ?? [])],
+      inline_samplers,
       per_thread_payload_arguments: arrival.idBytes ? [{ arg_type: 'local_id', offset: 0, size: arrival.idBytes }] : [],
     };
   }

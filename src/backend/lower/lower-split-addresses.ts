@@ -39,7 +39,8 @@ export function lowerSplitAddresses(fn: NirFunction): boolean {
   // Found first, since what replaces an access has no divergence of its own yet.
   const divergent = new Set<Instr>();
   forEachInstr(fn.body, (instr) => {
-    if (PER_LANE_ACCESSES.has(instr.op) && addressOf(instr).divergent) divergent.add(instr);
+    if (PER_LANE_ACCESSES.has(instr.op) && addressOf(instr).bitSize === 64 && addressOf(instr).divergent)
+      divergent.add(instr);
   });
   return rewrite(fn, (b, instr) => (divergent.has(instr) ? inRounds(b, instr, addressOf(instr)) : undefined));
 }

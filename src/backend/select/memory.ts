@@ -42,6 +42,10 @@ function cachingOf({ target }: Selector, instr: Instr): Pick<Access, 'caching'> 
   return target.errata.fenceUncachedBeforeEnd ? { caching: 'cached' } : {};
 }
 
+function placeOf(space: Space, { attrs: { surface } }: Instr): Pick<Access, 'space' | 'surface'> {
+  return surface === undefined ? { space } : { space: 'surface', surface };
+}
+
 /** The message with which `instr` loads or stores `data`. */
 function accessOf(s: Selector, b: Builder, space: Space, data: Instr, instr: Instr): Access {
   const { bitSize, components } = data;
@@ -50,7 +54,14 @@ function accessOf(s: Selector, b: Builder, space: Space, data: Instr, instr: Ins
   const elementBytes = (bitSize / 8) as 1 | 2 | 4;
   const form = !isAligned ? 'scalar' : b.isScalar && s.target.port.hasScalarBlocks ? 'block' : 'vector';
   const caching = space === 'global' && cachingOf(s, instr);
-  return { kind: data === instr ? 'load' : 'store', space, form, elementBytes, count: components, ...caching };
+  return {
+    kind: data === instr ? 'load' : 'store',
+    ...placeOf(space, instr),
+    form,
+    elementBytes,
+    count: components,
+    ...caching,
+  };
 }
 
 function addressPayload(s: Selector, b: Builder, address: Instr): Operand {
@@ -119,8 +130,14 @@ function atomic(space: Space): Rule {
     const [address, ...operands] = instr.srcs;
     const op = atomicOp(instr);
     const paired = instr.bitSize === 64;
-    const message: Atomic = { kind: 'atomic', space, op, elementBytes: paired ? 8 : 4, returns: s.uses[instr.id] > 0 };
-    const lanes = Math.min(messageLanes(b), space === 'global' ? target.port.maxGlobalAtomicLanes : Infinity);
+    const message: Atomic = {
+      kind: 'atomic',
+      ...placeOf(space, instr),
+      op,
+      elementBytes: paired ? 8 : 4,
+      returns: s.uses[instr.id] > 0,
+    };
+    const lanes = Math.min(messageLanes(b), message.space === 'global' ? target.port.maxGlobalAtomicLanes : Infinity);
     const payload = [addressPayload(s, b, address)];
     const values = op === 'inc' || op === 'dec' ? [] : operands.flatMap((operand) => s.dwords(operand));
     if (values.length > 0) payload.push(gather(b, values, laneShape(b, lanes, values.length, paired)));

@@ -75,7 +75,9 @@ export function loadedDwords(at: Cursor, dwords: readonly number[], asIntel: boo
     while (grfs * grfDwords < maxBlockDwords && first + grfs * 2 <= used.length && used.includes(true, first + grfs)) {
       grfs *= 2;
     }
-    const address = program.newReg({ kind: 'block', components: grfDwords, pinned: true });
+    const address = program.newReg(
+      asIntel ? { kind: 'block', components: grfDwords, pinned: true } : { kind: 'block' },
+    );
     const result = program.newReg({ kind: 'block', components: grfs * grfDwords });
     loadPayloadBlock(at, { start, offsetBytes: first * grfBytes, address, result, asIntel });
     place(found, result, first * grfDwords);

@@ -13,6 +13,7 @@ export interface KernelRequest {
   platform: string;
   abi: AbiName;
   simd?: SimdWidth;
+  largeBuffers?: boolean;
   nir: boolean;
   asm: boolean;
   details: boolean;
@@ -49,13 +50,19 @@ export interface KernelResult {
 const textOf = (listing: KernelDetails['listing']): string => listing.map(({ text }) => `${text}\n`).join('');
 
 export function kernelStep(request: KernelRequest): KernelResult {
-  const { spirv, entry, platform, abi, simd, after = [] } = request;
+  const { spirv, entry, platform, abi, simd, largeBuffers, after = [] } = request;
   const passes: PassRun[] = [];
   const afterPass = (name: string, print: () => string): void => {
     const isShown = after.includes(name) || after.includes(String(passes.length + 1));
     passes.push({ name, ...(isShown && { text: print() }) });
   };
-  const options = { target: targetFor(platform), abi: ABIS[abi], simd, ...(request.details && { afterPass }) };
+  const options = {
+    target: targetFor(platform),
+    abi: ABIS[abi],
+    simd,
+    largeBuffers,
+    ...(request.details && { afterPass }),
+  };
   const { binary, prepared, lowered, ...compiled } = compileKernel(readSpirv(spirv), entry, options);
   const listing = request.asm || request.details ? compiled.listing() : [];
   const nirListing = request.details ? listNir(lowered) : [];

@@ -13,7 +13,7 @@ function hashOf({ info, srcs, attrs }: Instr): number {
 
 function sameAttrs(a: Attrs, b: Attrs): boolean {
   const differs = (key: string): boolean => (a[key as keyof Attrs] || 0) !== (b[key as keyof Attrs] || 0);
-  return a === b || !(Object.keys(a).some(differs) || Object.keys(b).some(differs));
+  return a === b || (a.surface === b.surface && !(Object.keys(a).some(differs) || Object.keys(b).some(differs)));
 }
 
 function sameValue(a: Instr, b: Instr): boolean {
