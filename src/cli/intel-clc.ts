@@ -128,9 +128,9 @@ async function kernelHeader(line: Line, source: SourceOptions, build: Build, pro
   const [{ kernel }] = await buildKernels(
     build,
     program,
-    checkCompileOptions({ ...source, ...header, platform, entry }, ''),
+    checkCompileOptions({ ...source, ...header, platform, abi: 'mesa', entry }, ''),
   );
-  if (line.has('verbose')) console.log(kernelInfo(kernel));
+  if (line.has('verbose')) console.log(kernelInfo(kernel as Kernel));
   return kernel.header!;
 }
 

@@ -9,7 +9,7 @@ import { type CommandLine, type OptionTable, UsageError } from './getopt.ts';
 
 type RunOption = 'config' | 'cache' | 'no-cache' | 'clang' | 'timeout';
 type SourceOption = 'define' | 'include-dir' | 'std' | 'fp64';
-type KernelOption = 'platform' | 'entry' | 'link' | 'simd';
+type KernelOption = 'platform' | 'abi' | 'entry' | 'link' | 'simd';
 
 export const RUN_OPTIONS: OptionTable<RunOption> = {
   config: { short: 'c', value: 'file', help: 'The config file, instead of clc.config.* in this folder' },
@@ -28,6 +28,7 @@ export const SOURCE_OPTIONS: OptionTable<SourceOption> = {
 
 export const KERNEL_OPTIONS: OptionTable<KernelOption> = {
   platform: { short: 'p', value: 'name', help: `The GPU: ${PLATFORMS.join(', ')}` },
+  abi: { value: 'name', help: "mesa, or zebin for Intel's runtimes, which may hold several platforms" },
   entry: { short: 'e', value: 'name', help: 'Only this kernel' },
   link: { short: 'l', value: 'file', help: 'Link a .cl or .spv file (repeatable)' },
   simd: { value: 'width', help: "8, 16 or 32, instead of the compiler's choice" },
@@ -43,6 +44,7 @@ const numeric = (text: string | undefined): unknown => (/^\d+(\.\d+)?$/.test(tex
 export function givenSettings(line: CommandLine<string>): ResolvedSettings {
   const settings = {
     platform: line.last('platform'),
+    abi: line.last('abi'),
     entry: line.last('entry'),
     D: line.all('define'),
     includeDirs: line.all('include-dir'),

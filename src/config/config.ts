@@ -3,7 +3,7 @@ import { checkFiles, checkGfxVersion, checkPlatform } from '../driver/options/op
 import { type Check, fields, listOf, matching, namesOf, oneOf, orFalse } from '../driver/options/schema.ts';
 import { pathIn, type ResolvedSettings, type Settings, settingChecks } from './settings.ts';
 
-export type OutputKind = 'module' | 'types' | 'header' | 'code' | 'nir' | 'spirv' | 'asm';
+export type OutputKind = 'module' | 'types' | 'header' | 'zebin' | 'code' | 'nir' | 'spirv' | 'asm';
 
 /** What `clc generate` makes from one source. Settings here add to those at the top of the file. */
 export interface ConfigEntry extends Settings {
@@ -63,7 +63,9 @@ export function defineConfig(config: Config): Config {
   return config;
 }
 
-const checkOutputs: Check<OutputKind[]> = namesOf(oneOf(['module', 'types', 'header', 'code', 'nir', 'spirv', 'asm']));
+const checkOutputs: Check<OutputKind[]> = namesOf(
+  oneOf(['module', 'types', 'header', 'zebin', 'code', 'nir', 'spirv', 'asm']),
+);
 const checkName = matching('a file name without a folder', /^(?!\.)[^/\\\0]+$/);
 const platforms = namesOf(checkPlatform);
 const gfxVersions = listOf(checkGfxVersion);

@@ -1,26 +1,32 @@
 /** The settings that an import's query, the plugin's options, a config file and the `clc` command have in common. */
 
+import type { BuildOptions } from '../driver/build.ts';
+import { chooseAbi } from '../driver/options/choose-abi.ts';
 import { type ClangSettings, checkMacros, checkStd, withFlagsOnly } from '../driver/options/clang-settings.ts';
 import {
-  type CompileOptions,
+  type CheckedCompileOptions,
+  checkAbi,
   checkEmit,
   checkGfxVersion,
   checkPlatform,
   checkSimd,
   checkTimeout,
+  defaultEmit,
   type Emit,
   type LibraryOptions,
   type SourceOptions,
 } from '../driver/options/options.ts';
 import { absolutePath, mapFlagPaths } from '../driver/options/paths.ts';
 import { type Check, type Checks, fields, flag, identifier, listOf, orFalse, text } from '../driver/options/schema.ts';
-import type { SimdWidth } from '../kernel/abi.ts';
+import type { AbiName, SimdWidth } from '../kernel/abi.ts';
 import { badInput } from '../support/errors.ts';
 
 /** Settings as people write them. */
 export interface Settings extends ClangSettings {
-  /** One of Mesa's platform names, such as `adl` or `dg2`. */
+  /** One of Mesa's platform names, such as `adl` or `dg2`. A zebin may be for several: `adl,dg2`. */
   platform?: string;
+  /** Who will launch the kernels: a Mesa driver, or Intel's runtimes. */
+  abi?: AbiName;
   /** Compile this kernel alone. */
   entry?: string;
   /** `.cl` and `.spv` files to link. */
@@ -63,6 +69,7 @@ export function settingChecks(folder: string): Checks<ResolvedSettings> {
   const path = pathIn(folder);
   return {
     platform: checkPlatform,
+    abi: checkAbi,
     entry: text,
     D: checkMacros,
     includeDirs: listOf(path),
@@ -107,10 +114,16 @@ export function toSourceOptions(files: string[], settings: ResolvedSettings): So
   return withFlagsOnly({ files, std, D, includeDirs, flags, link, fp64, cache, clang, timeout });
 }
 
-export function toCompileOptions(files: string[], settings: ResolvedSettings): CompileOptions {
-  const { platform, entry, emit, simd, prefix, selfContained } = settings;
+/** For a build that may stop at SPIR-V, and so needs no platform. */
+export function toBuildOptions(files: string[], settings: ResolvedSettings): BuildOptions {
+  return { ...toSourceOptions(files, settings), abi: settings.nir ? undefined : chooseAbi(settings) };
+}
+
+export function toCompileOptions(files: string[], settings: ResolvedSettings): CheckedCompileOptions {
+  const abi = chooseAbi(settings);
+  const { platform, entry, emit = defaultEmit(abi), simd, prefix, selfContained } = settings;
   if (!platform) throw badInput("no platform is set; give one, such as 'platform=adl'", placeOf(files));
-  return { ...toSourceOptions(files, settings), platform, entry, emit, simd, prefix, selfContained };
+  return { ...toSourceOptions(files, settings), platform, abi, entry, emit, simd, prefix, selfContained };
 }
 
 export function toLibraryOptions(files: string[], settings: ResolvedSettings): LibraryOptions {

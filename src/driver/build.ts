@@ -1,11 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { clangIdentity } from '../frontend/clang/clang-identity.ts';
+import type { AbiName } from '../kernel/abi.ts';
 import { CompileError, type Diagnostic, diagnosticAt, InternalError } from '../support/errors.ts';
 import { settleAll } from '../support/settle-all.ts';
 import { BuildError, type BuildInputs } from './build-error.ts';
 import { digestOfFile } from './cache/digest.ts';
 import { DiskCache, defaultCacheFolder } from './cache/disk-cache.ts';
+import { CONTAINERS } from './containers.ts';
 import { isSpirvFile } from './is-spirv-file.ts';
 import { DEFAULT_TIMEOUT_SECONDS, type SourceOptions } from './options/options.ts';
 import { absolutePath, mapFlagPaths, portablePath } from './options/paths.ts';
@@ -18,6 +20,9 @@ import { runOnce } from './workers/run-once.ts';
 export interface BuildReport extends BuildInputs {
   warnings: Diagnostic[];
 }
+
+/** The ABI decides which features the source is told of. */
+export type BuildOptions = SourceOptions & { abi?: AbiName };
 
 export interface ProgramOptions {
   /** The module is for a NIR library, which implies `createLibrary`. */
@@ -36,14 +41,14 @@ export interface ProgramOptions {
 export class Build {
   /** The first source. Paths in SPIR-V start from its folder. */
   readonly file: string;
-  readonly #options: SourceOptions;
+  readonly #options: BuildOptions;
   readonly #files: string[];
   readonly #cache: DiskCache | undefined;
   readonly #dependencies = new Set<string>();
   readonly #missing = new Set<string>();
   #warnings: Diagnostic[] = [];
 
-  constructor(options: SourceOptions) {
+  constructor(options: BuildOptions) {
     this.#options = options;
     this.#files = options.files.map((file) => absolutePath(file));
     this.file = this.#files[0];
@@ -69,7 +74,8 @@ export class Build {
     keepLlvm = false,
   }: ProgramOptions = {}): Promise<Program & { llvm?: string }> {
     const units = [this.#files, ...(this.#options.link ?? []).map((file) => [absolutePath(file)])];
-    const mode = { library: nir, kernelsOnly: kernelsOnly && units.length === 1, keepLlvm, mesaClc };
+    const runtimeFeatures = this.#options.abi && CONTAINERS[this.#options.abi].runtimeFeatures;
+    const mode = { library: nir, kernelsOnly: kernelsOnly && units.length === 1, keepLlvm, mesaClc, runtimeFeatures };
     const loaded = await settleAll(units.map((files) => this.#load(files, mode))).catch((error) => {
       // Units that finished after the one that failed have added their files since.
       throw error instanceof CompileError ? new BuildError(error.diagnostics, this.report()) : error;

@@ -1,6 +1,6 @@
 import { parse } from 'node:path';
-import { identifierPart } from '../abi/mesa/c-header.ts';
 import type { Library } from '../pipeline/build-library.ts';
+import { identifierPart } from '../support/c-syntax.ts';
 import { Build, type BuildReport } from './build.ts';
 import { checkLibraryOptions, type LibraryOptions } from './options/options.ts';
 import type { Program } from './steps/program.ts';

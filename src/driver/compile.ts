@@ -1,25 +1,32 @@
-import { cHeader, identifierPart } from '../abi/mesa/c-header.ts';
-import { toMesaKernel } from '../abi/mesa/to-kernel.ts';
-import { targetFor } from '../hardware/targets.ts';
+import { parse } from 'node:path';
+import type { AbiName } from '../kernel/abi.ts';
 import type { Kernel } from '../kernel/kernel.ts';
+import type { ZebinKernel } from '../kernel/zebin-kernel.ts';
 import { FP64_HINT } from '../support/errors.ts';
 import { settleAll } from '../support/settle-all.ts';
 import { Build, type BuildReport } from './build.ts';
-import { type CompileOptions, checkCompileOptions, checkEmit, DEFAULT_EMIT } from './options/options.ts';
-import type { KernelDetails } from './steps/kernel-step.ts';
+import { type AnyKernel, CONTAINERS } from './containers.ts';
+import {
+  type CheckedCompileOptions,
+  type CompileOptions,
+  checkCompileOptions,
+  type OptionsFor,
+} from './options/options.ts';
+import type { KernelDetails, KernelResult } from './steps/kernel-step.ts';
 import type { Program } from './steps/program.ts';
 import { withSource } from './with-source.ts';
 
-export interface CompileResult extends BuildReport {
-  kernels: Record<string, Kernel>;
+export interface CompileResult<K = Kernel> extends BuildReport {
+  kernels: Record<string, K>;
   /** Each kernel's name in its C header. */
   prefixes: Record<string, string>;
   spirv: Uint8Array;
 }
 
 export interface BuiltKernel {
-  kernel: Kernel;
+  kernel: AnyKernel;
   prefix: string;
+  /** Of the first platform. */
   details?: KernelDetails;
 }
 
@@ -41,56 +48,53 @@ function chooseKernels(build: Build, program: Program, entry: string | undefined
   throw build.error(`kernel entry point '${entry}' not found; ${describeEntryPoints(program)}`);
 }
 
-function prefixesOf(names: string[], { platform, prefix }: CompileOptions): string[] {
-  if (prefix && names.length === 1) return [prefix];
-  const { verx10 } = targetFor(platform);
-  const start = prefix ?? `gfx${String(verx10).replace(/0$/, '')}_clc`;
-  return names.map((name) => `${start}_${identifierPart(name)}`);
+function assemblyOf(results: KernelResult[]): string {
+  return results.map(({ binary, asm }) => (results.length > 1 ? `// ${binary.platform}\n${asm}` : asm)).join('\n');
 }
 
 /** The second half of a compile: from SPIR-V to the chosen kernels, side by side. */
-export function buildKernels(
+export async function buildKernels(
   build: Build,
   program: Program,
-  options: CompileOptions,
+  options: CheckedCompileOptions,
   details?: { after: string[] },
 ): Promise<BuiltKernel[]> {
-  const { platform, simd, selfContained } = options;
+  const { abi, simd } = options;
   const { spirv } = program;
-  const emit = new Set(checkEmit(options.emit ?? DEFAULT_EMIT, 'emit'));
+  const emit = new Set(options.emit);
   const names = chooseKernels(build, program, options.entry);
-  const prefixes = prefixesOf(names, options);
   const wanted = { nir: emit.has('nir'), asm: emit.has('asm') || emit.has('header'), details: !!details, ...details };
-  return settleAll(
-    names.map(async (entry, i) => {
-      const built = await build.run(
-        'kernel',
-        { spirv, entry, platform, abi: 'mesa', simd, ...wanted },
-        `${entry} for ${platform}`,
-      );
-      const { binary, nir, asm = '' } = built;
-      const bare = { ...toMesaKernel(binary), ...(nir && { nir }) } as Kernel;
-      const prefix = prefixes[i];
-      const kernel: Kernel = {
-        ...bare,
-        ...(emit.has('spirv') && { spirv }),
-        ...(emit.has('asm') && { asm }),
-        ...(emit.has('header') && { header: cHeader(bare, { prefix, assembly: asm, selfContained }) }),
-      };
-      return { kernel, prefix, details: built.details };
-    }),
+  const run = (entry: string, platform: string): Promise<KernelResult> =>
+    build.run('kernel', { spirv, entry, platform, abi, simd, ...wanted }, `${entry} for ${platform}`);
+  const byPlatform = await settleAll(
+    options.platform.split(',').map((platform) => settleAll(names.map((entry) => run(entry, platform)))),
   );
+
+  const name = options.entry ?? parse(build.file).name;
+  return CONTAINERS[abi].pack(byPlatform, { ...options, name }).map(({ kernel, prefix, header }, i) => ({
+    kernel: {
+      ...kernel,
+      ...(emit.has('spirv') && { spirv }),
+      ...(emit.has('asm') && { asm: assemblyOf(byPlatform.map((results) => results[i])) }),
+      ...(emit.has('header') && { header: header() }),
+    },
+    prefix,
+    details: byPlatform[0][i].details,
+  }));
 }
 
-/** Compiles OpenCL C or SPIR-V to machine code for one platform. Bad input throws a `CompileError`. */
-export async function compile(options: CompileOptions): Promise<CompileResult> {
+/** Compiles OpenCL C or SPIR-V to machine code. Bad input throws a `CompileError`. */
+export function compile(options: OptionsFor<'zebin'>): Promise<CompileResult<ZebinKernel>>;
+export function compile(options: OptionsFor<'mesa'>): Promise<CompileResult>;
+export function compile(options: OptionsFor<AbiName>): Promise<CompileResult<AnyKernel>>;
+export function compile(options: CompileOptions): Promise<CompileResult>;
+export async function compile(options: CompileOptions): Promise<CompileResult<AnyKernel>> {
   const checked = checkCompileOptions(options, '');
   const build = new Build(checked);
   const program = await build.program({ kernelsOnly: true });
   const built = await buildKernels(build, program, checked);
   const bare = built.map(({ kernel }) => kernel);
-  const wantsSource = checkEmit(checked.emit ?? DEFAULT_EMIT, 'emit').includes('source');
-  const kernels = wantsSource ? await withSource(bare, build, program.spirv, checked) : bare;
+  const kernels = checked.emit.includes('source') ? await withSource(bare, build, program.spirv, checked) : bare;
   return {
     kernels: Object.fromEntries(kernels.map((kernel) => [kernel.name, kernel])),
     prefixes: Object.fromEntries(built.map(({ kernel, prefix }) => [kernel.name, prefix])),

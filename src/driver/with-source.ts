@@ -7,8 +7,9 @@ import { sizeChecks } from '../frontend/portable/size-checks.ts';
 import type { KernelArg } from '../kernel/kernel.ts';
 import type { Build } from './build.ts';
 import { digest } from './cache/digest.ts';
+import { CONTAINERS } from './containers.ts';
 import { isSpirvFile } from './is-spirv-file.ts';
-import type { SourceOptions } from './options/options.ts';
+import type { CheckedCompileOptions } from './options/options.ts';
 import { absolutePath, mapFlagPaths, portablePath } from './options/paths.ts';
 
 /** Gives each kernel the source of the whole program, whose module is `spirv`. */
@@ -16,7 +17,7 @@ export async function withSource<Kernel extends { args: KernelArg[] }>(
   kernels: Kernel[],
   build: Build,
   spirv: Uint8Array,
-  { files, link = [], flags = [], fp64 = false, clang, readableRoot }: SourceOptions,
+  { files, link = [], flags = [], fp64 = false, clang, readableRoot, abi }: CheckedCompileOptions,
 ): Promise<(Kernel & PortableSource)[]> {
   const compiled = [...files, ...link].find((file) => isSpirvFile(absolutePath(file)));
   if (compiled) throw build.error(`emit=source needs OpenCL C, and ${basename(compiled)} is SPIR-V; give its source`);
@@ -25,6 +26,7 @@ export async function withSource<Kernel extends { args: KernelArg[] }>(
     units: [files.map(portable), ...link.map((file) => [portable(file)])],
     flags: mapFlagPaths(flags, portable),
     fp64,
+    runtimeFeatures: CONTAINERS[abi].runtimeFeatures,
     clang,
     readableRoot: readableRoot && portable(readableRoot),
   };

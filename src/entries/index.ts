@@ -5,6 +5,7 @@ export { compileLibrary, type LibraryResult } from '../driver/compile-library.ts
 export { type InspectedKernel, type Inspection, inspect } from '../driver/inspect.ts';
 export type { CompileOptions, Emit, LibraryOptions } from '../driver/options/options.ts';
 export { onProgress, type Progress } from '../driver/workers/progress.ts';
+export type { AbiName } from '../kernel/abi.ts';
 export type { Image, ImageDataLike, Sampler } from '../kernel/image.ts';
 export type { Kernel, KernelArg, ProgData, Reloc, ValueLayout } from '../kernel/kernel.ts';
 export type { ArgsOf, ElementsOf, PackedArgsOf, TypedKernel, Unpacked } from '../kernel/typed-kernel.ts';

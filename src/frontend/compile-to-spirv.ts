@@ -141,6 +141,8 @@ async function compileInputs(inputs: string[], files: SourceFiles, options: Fron
   const declarations = options.mesaClc ? `${needed}\n#pragma OPENCL EXTENSION ${BIT_FIELDS} : enable` : needed;
   const { unit, text: llvm, warnings } = await generateIr({ ...bare, declarations }, preprocessed, options);
 
+  warnings.unshift(...bare.flags.warnings.map((message) => ({ file: inputs[0], line: 0, column: 0, message })));
+
   const ir = readLlvm(llvm);
   const module = llvmToSpirv(ir, {
     fileName(path) {

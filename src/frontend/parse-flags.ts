@@ -10,6 +10,8 @@ export interface Flags {
   pathOptions: [option: string, path: string][];
   allowsContraction: boolean;
   correctlyRoundedDivideSqrt: boolean;
+  /** One for each `-cl-` option that asks for something and does not get it. */
+  warnings: string[];
 }
 
 const VERSIONS: Record<string, number> = {
@@ -26,6 +28,9 @@ const PASSED_ON = /^-(w$|W|f|pedantic|cl-)/;
 /** These permit what we do not do, or choose what is not the user's to choose: every kernel is optimised. */
 const IGNORED =
   /^-(O[0-3sgz]?|g(line-tables-only|\d)?|cl-(opt-disable|denorms-are-zero|no-subgroup-ifp|strict-aliasing|kernel-arg-info|intel-.*)|(cl-|f)finite-math-only)$/;
+
+/** Of those, OpenCL's own, unless what they ask for is there anyway. */
+const MISLEADING = /^-cl-(?!kernel-arg-info$|intel-greater-than-4GB-buffer-required$)/;
 
 /**
  * Kernels use INFINITY under these options, and it works with the compilers that they were written for. Today's LLVM
@@ -51,6 +56,7 @@ export function parseFlags(args: readonly string[], defaultStd: string): Flags {
     pathOptions: [],
     allowsContraction: false,
     correctlyRoundedDivideSqrt: false,
+    warnings: [],
   };
   for (let i = 0; i < args.length; i++) {
     const arg = args[i];
@@ -64,7 +70,9 @@ export function parseFlags(args: readonly string[], defaultStd: string): Flags {
       else flags.pathOptions.push([option, resolve(value.replaceAll('\\', '/'))]);
     } else if (/^-(cl-)?std=/.test(arg)) {
       flags.version = parseVersion(arg.slice(arg.indexOf('=') + 1));
-    } else if (!IGNORED.test(arg)) {
+    } else if (IGNORED.test(arg)) {
+      if (MISLEADING.test(arg) && !args.includes('-w')) flags.warnings.push(`the option ${arg} has no effect here`);
+    } else {
       if (!PASSED_ON.test(arg)) throw badInput(`unknown clang flag '${arg}'`);
       flags.options.push(...(FAST_MATH.test(arg) ? FAST_MATH_OPTIONS : [arg]));
       flags.allowsContraction ||= CONTRACTING.test(arg);

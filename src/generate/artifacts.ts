@@ -5,8 +5,8 @@ import { type ResolvedSettings, toCompileOptions, toLibraryOptions } from '../co
 import type { BuildReport } from '../driver/build.ts';
 import { compile } from '../driver/compile.ts';
 import { compileLibrary } from '../driver/compile-library.ts';
-import { DEFAULT_EMIT, type Emit } from '../driver/options/options.ts';
-import type { Kernel } from '../kernel/kernel.ts';
+import type { AnyKernel } from '../driver/containers.ts';
+import { defaultEmit, type Emit } from '../driver/options/options.ts';
 import { kernelDeclarations, libraryDeclarations } from '../output/declarations.ts';
 import { defaultKernelName } from '../output/default-kernel.ts';
 import { kernelModule, libraryModule } from '../output/es-module.ts';
@@ -16,6 +16,7 @@ export const EXTENSIONS: Record<OutputKind, string> = {
   types: '.d.ts',
   module: '.js',
   header: '.h',
+  zebin: '.zebin',
   code: '.bin',
   nir: '.nir',
   spirv: '.spv',
@@ -36,18 +37,21 @@ export interface Artifacts extends BuildReport {
   artifacts: Artifact[];
 }
 
-const OPTIONAL_FIELDS = ['nir', 'spirv', 'asm', 'header', 'source'] as const;
+/** Outputs that are also optional fields of a kernel. */
+const OPTIONAL_FIELDS = ['nir', 'spirv', 'asm', 'header'] as const;
 
-function withFields(kernel: Kernel, emit: readonly Emit[]): Kernel {
-  const copy: Partial<Kernel> = { ...kernel };
-  for (const field of OPTIONAL_FIELDS) if (!emit.includes(field)) delete copy[field];
-  return copy as Kernel;
+function withFields(kernel: AnyKernel, emit: readonly Emit[]): AnyKernel {
+  const copy = { ...kernel };
+  for (const field of OPTIONAL_FIELDS) if (!emit.includes(field)) Reflect.deleteProperty(copy, field);
+  return copy;
 }
 
 async function kernelArtifacts(files: string[], settings: ResolvedSettings, kinds: OutputKind[]): Promise<Artifacts> {
-  const moduleFields = kinds.includes('module') || kinds.includes('types') ? (settings.emit ?? DEFAULT_EMIT) : [];
-  const emit = OPTIONAL_FIELDS.filter((field) => moduleFields.includes(field) || kinds.some((kind) => kind === field));
-  const { kernels: byName, spirv, ...report } = await compile({ ...toCompileOptions(files, settings), emit });
+  const options = toCompileOptions(files, settings);
+  const moduleFields = kinds.includes('module') || kinds.includes('types') ? options.emit : [];
+  const hasNir = defaultEmit(options.abi).includes('nir');
+  const ownFiles = OPTIONAL_FIELDS.filter((field) => kinds.includes(field) && (field !== 'nir' || hasNir));
+  const { kernels: byName, spirv, ...report } = await compile({ ...options, emit: [...moduleFields, ...ownFiles] });
   const kernels = Object.values(byName);
   const exported = kernels.map((kernel) => withFields(kernel, moduleFields));
   const defaultName = defaultKernelName(Object.keys(byName), files[0], settings.entry);
@@ -57,12 +61,16 @@ async function kernelArtifacts(files: string[], settings: ResolvedSettings, kind
         return [{ kind, content: kernelModule(exported, defaultName) }];
       case 'types':
         return [{ kind, content: kernelDeclarations(exported, defaultName) }];
-      case 'header':
-        return [{ kind, content: kernels.map(({ header }) => header).join('\n') }];
+      case 'header': // The kernels of a zebin share one.
+        return [{ kind, content: [...new Set(kernels.map(({ header }) => header))].join('\n') }];
       case 'spirv':
         return [{ kind, content: spirv }];
+      case 'zebin':
+        return 'zebin' in kernels[0] ? [{ kind, content: kernels[0].zebin }] : [];
       default:
-        return kernels.map((kernel) => ({ kind, kernel: kernel.name, content: kernel[kind]! }));
+        return kernels.flatMap((kernel) =>
+          kind in kernel ? { kind, kernel: kernel.name, content: Reflect.get(kernel, kind) } : [],
+        );
     }
   });
   return { ...report, artifacts };
@@ -82,7 +90,7 @@ async function libraryArtifacts(files: string[], settings: ResolvedSettings, kin
   return { artifacts, warnings, dependencies, missing };
 }
 
-/** A library has no machine code, and so gives nothing for `code` and `asm`. */
+/** What a source lacks gives nothing: a library's machine code, or the `code` and `nir` of a zebin. */
 export function makeArtifacts(files: string[], settings: ResolvedSettings, kinds: OutputKind[]): Promise<Artifacts> {
   return (settings.nir ? libraryArtifacts : kernelArtifacts)(files, settings, kinds);
 }

@@ -2,7 +2,7 @@
 
 import { readFileSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { toSourceOptions } from '../config/settings.ts';
+import { toBuildOptions } from '../config/settings.ts';
 import { Build } from '../driver/build.ts';
 import { digestOfData, digestOfFile } from '../driver/cache/digest.ts';
 import { compilerIdentity } from '../driver/cache/installation.ts';
@@ -46,7 +46,7 @@ async function askClang(options: SourceOptions): Promise<string[]> {
 
 /** Absolute and sorted. Some of the files may not exist: creating one would change the outputs. */
 export async function jobInputs(jobs: Job[]): Promise<string[]> {
-  const sources = jobs.map(({ files, settings }) => toSourceOptions(files, settings));
+  const sources = jobs.map(({ files, settings }) => toBuildOptions(files, settings));
   const paths = await Promise.all(sources.map((source) => scanIncludes(source) ?? askClang(source)));
   return [...new Set(paths.flat())].sort();
 }

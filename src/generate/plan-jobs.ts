@@ -6,7 +6,7 @@ import { badInput, type CompileError } from '../support/errors.ts';
 /** One entry of a config file, on one platform or graphics version. */
 export interface Job {
   name: string;
-  /** What the name of each output starts with, such as `blit.adl` or `helpers.gfx12`. */
+  /** What the name of each output starts with, such as `blit.adl`, `blit.adl_dg2` or `helpers.gfx12`. */
   stem: string;
   files: string[];
   settings: ResolvedSettings;
@@ -26,7 +26,7 @@ function targetsOf(config: ResolvedConfig, entry: ResolvedEntry, nir: boolean): 
   }
   const platforms =
     entry.platforms ?? alone(entry.platform) ?? config.platforms ?? alone(config.defaults.platform) ?? [];
-  return new Map(platforms.map((platform) => [platform, { nir, platform }]));
+  return new Map(platforms.map((platform) => [platform.replaceAll(',', '_'), { nir, platform }]));
 }
 
 function jobsOf(config: ResolvedConfig, entry: ResolvedEntry, nir: boolean): Job[] {
@@ -37,6 +37,7 @@ function jobsOf(config: ResolvedConfig, entry: ResolvedEntry, nir: boolean): Job
     const settings = mergeSettings(config.defaults, own, targetSettings);
     // So that one C program can include the headers of all targets.
     if (settings.prefix && targets.size > 1) settings.prefix = `${target}_${settings.prefix}`;
+    if (!nir && outputs.includes('zebin')) settings.abi ??= 'zebin';
     return { name, stem: `${name}.${target}`, files, settings, outputs };
   });
 }

@@ -10,6 +10,10 @@ export interface ZebinKernel {
   zebin: Uint8Array;
   /** Their `offset`s mean nothing here: the zebin says where each argument goes. */
   args: KernelArg[];
+  /** Each is present when `emit` names it. The zebin itself never holds SPIR-V. */
+  spirv?: Uint8Array;
+  asm?: string;
+  header?: string;
   /** Present when `emit` names `source`: OpenCL C for any driver, and the options to build it with. */
   source?: string;
   sourceOptions?: string;

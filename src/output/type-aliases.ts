@@ -7,6 +7,8 @@ const union = (words: string): string => `"${words.replaceAll(' ', '" | "')}"`;
 const members = (names: string, type: string): string => `${names.replaceAll(' ', `: ${type}; `)}: ${type}`;
 const object = (...parts: string[]): string => `{ ${parts.join('; ')} }`;
 
+const EMITTED = `spirv?: Uint8Array; ${members('asm? header? source? sourceOptions?', 'string')}`;
+
 /** Each comes before those that it uses. */
 const ALIASES: Record<string, string> = {
   Library: object(
@@ -16,11 +18,11 @@ const ALIASES: Record<string, string> = {
   Param: object('readonly bitSize: number; readonly components: number'),
   MesaKernel: object(
     members('platform sha1', 'string'),
-    'spirv?: Uint8Array; asm?: string; header?: string',
+    EMITTED,
     'code: Uint8Array; argsSize: number; args: KernelArg[]; progData: ProgData',
     `relocs: ${object(members('id offset delta', 'number'), `type: ${union('u32 movImm')}`)}[]`,
   ),
-  ZebinKernel: object('platform: string; abi: "zebin"; zebin: Uint8Array; args: KernelArg[]'),
+  ZebinKernel: object('platform: string; abi: "zebin"; zebin: Uint8Array; args: KernelArg[]', EMITTED),
   ProgData: object(
     members('nrParams curbReadLength totalScratch totalShared programSize', 'number'),
     members('constDataSize constDataOffset progMask progSpilled', 'number'),

@@ -56,6 +56,26 @@ declare module '*platform=arl' {
   export default kernel;
 }
 
+declare module '*platform=lnl' {
+  const kernel: import('unplugin-clc').ZebinKernel;
+  export default kernel;
+}
+
+declare module '*platform=bmg' {
+  const kernel: import('unplugin-clc').ZebinKernel;
+  export default kernel;
+}
+
+declare module '*abi=mesa' {
+  const kernel: import('unplugin-clc').Kernel;
+  export default kernel;
+}
+
+declare module '*abi=zebin' {
+  const kernel: import('unplugin-clc').ZebinKernel;
+  export default kernel;
+}
+
 declare module '*gfx=8' {
   const library: import('unplugin-clc').Library;
   export default library;

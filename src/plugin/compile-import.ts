@@ -2,7 +2,6 @@ import { mergeSettings, type ResolvedSettings, toCompileOptions, toLibraryOption
 import type { BuildInputs } from '../driver/build-error.ts';
 import { compile } from '../driver/compile.ts';
 import { compileLibrary } from '../driver/compile-library.ts';
-import { DEFAULT_EMIT } from '../driver/options/options.ts';
 import { type ExportTypes, kernelTypes, LIBRARY_TYPES } from '../output/declarations.ts';
 import { defaultKernelName } from '../output/default-kernel.ts';
 import { kernelModule, libraryModule } from '../output/es-module.ts';
@@ -64,8 +63,9 @@ async function library(file: string, settings: ResolvedSettings): Promise<Outcom
 }
 
 async function kernels(file: string, settings: ResolvedSettings, wantsHeaders: boolean): Promise<Outcome> {
-  const { emit = [...DEFAULT_EMIT], entry } = settings;
-  const options = toCompileOptions([file], { ...settings, emit: wantsHeaders ? [...emit, 'header'] : emit });
+  const options = toCompileOptions([file], settings);
+  const { emit, entry } = options;
+  if (wantsHeaders) options.emit = [...emit, 'header'];
   const { kernels: byName, prefixes, warnings, dependencies, missing } = await compile(options);
 
   const compiled = Object.values(byName);

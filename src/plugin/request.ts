@@ -27,6 +27,7 @@ type KeyKind = 'text' | 'list' | 'number' | 'switch';
 
 const QUERY_KEYS = new Map<string, KeyKind>([
   ['platform', 'text'],
+  ['abi', 'text'],
   ['entry', 'text'],
   ['D', 'list'],
   ['link', 'list'],

@@ -55,6 +55,13 @@ test('D, std and includeDirs mean what they do in a query or a config file', asy
   await expect(compileLibrary({ ...library, gfxVersion: 9 })).rejects.toThrow('they differ');
 });
 
+test('an option that has no effect gets a warning, which -w silences', async () => {
+  const flags = ['-cl-intel-256-GRF-per-thread', '-cl-kernel-arg-info', '-cl-mad-enable', '-O3'];
+  const message = 'the option -cl-intel-256-GRF-per-thread has no effect here';
+  expect((await build('two.cl', { flags })).warnings).toMatchObject([{ file: at('two.cl'), message }]);
+  expect((await build('two.cl', { flags: [...flags, '-w'] })).warnings).toEqual([]);
+});
+
 test('a prefix names one kernel, and starts the names of several', async () => {
   expect((await build('two.cl', { prefix: 'p' })).prefixes).toEqual({ one: 'p_one', two: 'p_two' });
   const { kernels } = await build('two.cl', { prefix: 'p', entry: 'one', emit: 'header' });
@@ -121,7 +128,7 @@ test.each([
   [[], {}, 'files must be at least one path'],
   ['two.cl', { platform: 'skl' }, "unknown platform 'skl'"],
   ['two.cl', { platform: undefined }, "the option 'platform' is required"],
-  ['two.cl', { emit: 'isa,elf' }, "emit[1] must be one of isa, nir, spirv, asm, header, not 'elf'"],
+  ['two.cl', { emit: 'isa,elf' }, "emit[1] must be one of isa, nir, spirv, asm, header, source, not 'elf'"],
   ['two.cl', { prefix: '*/' }, 'prefix must be a C identifier'],
   ['two.cl', { timeout: 0 }, 'timeout must be a number of seconds'],
   ['two.cl', { readableRoot: 'nowhere' }, 'readableRoot must be a folder that exists'],

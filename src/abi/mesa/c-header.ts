@@ -20,11 +20,6 @@ const RELOC_TYPES: Record<Reloc['type'], string> = {
 };
 const CODE_BYTES_PER_LINE = 16;
 
-/** Any name as the tail of a C identifier. SPIR-V puts no limit on a kernel's name, nor a file system on a file's. */
-export function identifierPart(name: string): string {
-  return name.replace(/\W/gu, (char) => ('-. '.includes(char) ? '_' : `_x${char.codePointAt(0)!.toString(16)}`));
-}
-
 const braces = (values: readonly (string | number)[]): string => `{ ${values.join(', ')} }`;
 
 function codeLines(code: Uint8Array): string[] {

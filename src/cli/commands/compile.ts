@@ -1,6 +1,7 @@
 import type { OutputKind } from '../../config/config.ts';
-import { type ResolvedSettings, toSourceOptions } from '../../config/settings.ts';
+import { type ResolvedSettings, toBuildOptions } from '../../config/settings.ts';
 import { Build } from '../../driver/build.ts';
+import { chooseAbi } from '../../driver/options/choose-abi.ts';
 import { type Artifacts, EXTENSIONS, makeArtifacts } from '../../generate/artifacts.ts';
 import { depfile } from '../../generate/depfile.ts';
 import { symbolClashes } from '../../output/symbol-clashes.ts';
@@ -23,7 +24,7 @@ function formatOf(given: string | undefined, out: string | undefined): OutputKin
 
 /** SPIR-V is the same for every platform, and needs none. */
 async function spirvArtifact(files: string[], settings: ResolvedSettings): Promise<Artifacts> {
-  const build = new Build(toSourceOptions(files, settings));
+  const build = new Build(toBuildOptions(files, settings));
   const { spirv } = await build.program({ nir: settings.nir });
   return { ...build.report(), artifacts: [{ kind: 'spirv', content: spirv }] };
 }
@@ -43,6 +44,7 @@ ${FORMATS.map((kind) => `${EXTENSIONS[kind]} ${kind}`).join(', ')}.
 
   clc compile blit.cl -p adl -o blit.js
   clc compile ops.cl -p dg2 -e fill -D TILE=16 --self-contained -o fill.h
+  clc compile ops.cl -p adl,dg2 -o ops.zebin
   clc compile helpers.cl --nir --gfx 12 -o helpers.h`,
   options: {
     out: { short: 'o', value: 'file', help: 'Write here, instead of a header to standard output' },
@@ -62,12 +64,15 @@ ${FORMATS.map((kind) => `${EXTENSIONS[kind]} ${kind}`).join(', ')}.
     const format = formatOf(line.last('format'), out);
     if (line.has('depfile') && out === undefined) throw new UsageError('--depfile needs --out');
     const { files, settings } = await readSources(line);
+    if (format === 'zebin' && !line.has('abi')) settings.abi = 'zebin';
     if (format !== 'spirv') requireTarget(settings);
     const { artifacts, warnings, dependencies } = await (format === 'spirv'
       ? spirvArtifact(files, settings)
       : makeArtifacts(files, settings, [format]));
     printDiagnostics(warnings, 'warning');
-    if (artifacts.length === 0) throw new UsageError(`a NIR library has no ${format}`);
+    if (artifacts.length === 0) {
+      throw new UsageError(`${settings.nir ? 'a NIR library' : `abi=${chooseAbi(settings)}`} has no ${format}`);
+    }
     if (artifacts.length > 1) {
       const names = artifacts.map(({ kernel }) => kernel).join(', ');
       throw new UsageError(`the ${format} format holds one kernel; give --entry one of: ${names}`);

@@ -1,6 +1,7 @@
-import { type ResolvedSettings, toCompileOptions, toSourceOptions } from '../../config/settings.ts';
+import { type ResolvedSettings, toBuildOptions, toCompileOptions } from '../../config/settings.ts';
 import { Build } from '../../driver/build.ts';
 import { type InspectedKernel, inspectKernels } from '../../driver/inspect.ts';
+import { checkCompileOptions } from '../../driver/options/options.ts';
 import { printSpirv } from '../../spirv/print-spirv.ts';
 import { readSpirv } from '../../spirv/read-spirv.ts';
 import { reflectModule } from '../../spirv/reflect.ts';
@@ -23,7 +24,7 @@ type Shown = Pick<Section, 'data' | 'text'>;
 const plain = (text: string): Shown => ({ data: text, text });
 
 /** A comment names the source line wherever it changes. */
-function annotatedAssembly({ listing }: InspectedKernel): string {
+function annotatedAssembly({ listing }: InspectedKernel<unknown>): string {
   let previous = '';
   const lines = listing.flatMap(({ text, position }) => {
     const place = position?.line ? `${displayPath(position.file)}:${position.line}` : previous;
@@ -34,13 +35,13 @@ function annotatedAssembly({ listing }: InspectedKernel): string {
   return lines.join('\n');
 }
 
-function shownPasses({ passes }: InspectedKernel): Shown {
+function shownPasses({ passes }: InspectedKernel<unknown>): Shown {
   const shown = passes.flatMap(({ name, text }, i) => (text === undefined ? [] : [{ number: i + 1, name, text }]));
   if (shown.length === 0) throw new UsageError('--after names no pass that ran; --show passes lists them');
   return { data: shown, text: shown.map(({ number, name, text }) => `// after ${number} ${name}\n${text}`).join('\n') };
 }
 
-const KERNEL_VIEWS: Record<string, (kernel: InspectedKernel) => Shown> = {
+const KERNEL_VIEWS: Record<string, (kernel: InspectedKernel<unknown>) => Shown> = {
   nir: ({ nirText }) => plain(nirText),
   passes: ({ passes }) => ({
     data: passes.map(({ name }) => name),
@@ -70,7 +71,7 @@ async function sectionsOf(
   chosen: string[],
   after: string[],
 ): Promise<Section[]> {
-  const build = new Build(toSourceOptions(files, settings));
+  const build = new Build(toBuildOptions(files, settings));
   const program = await build.program({ kernelsOnly: true, keepLlvm: chosen.includes('llvm') });
   printDiagnostics(build.report().warnings, 'warning');
   const module = readSpirv(program.spirv, build.file);
@@ -86,7 +87,9 @@ async function sectionsOf(
   const views = chosen.length > 0 ? chosen : byDefault;
   const needsKernels = views.some((view) => view in KERNEL_VIEWS);
   if (needsKernels) requireTarget({ ...settings, nir: false });
-  const kernels = needsKernels ? await inspectKernels(build, program, toCompileOptions(files, settings), after) : {};
+  const kernels = needsKernels
+    ? await inspectKernels(build, program, checkCompileOptions(toCompileOptions(files, settings), ''), after)
+    : {};
   return views.flatMap((view): Section[] =>
     view in sourceViews
       ? [{ view, ...sourceViews[view]() }]

@@ -13,6 +13,7 @@ Defaults that the plugin gets as options must be given here too, or be in the co
   options: {
     out: { short: 'o', value: 'file', help: "Write here, instead of to the config's dts or clc-env.d.ts" },
     platform: KERNEL_OPTIONS.platform,
+    abi: KERNEL_OPTIONS.abi,
     ...SOURCE_OPTIONS,
     ...RUN_OPTIONS,
   },

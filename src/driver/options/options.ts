@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
-import { type Platform, targetFor } from '../../hardware/targets.ts';
-import type { SimdWidth } from '../../kernel/abi.ts';
+import { targetFor } from '../../hardware/targets.ts';
+import { ABI_NAMES, type AbiName, type SimdWidth } from '../../kernel/abi.ts';
 import { badInput } from '../../support/errors.ts';
 import { LIMITS } from '../../support/limits.ts';
+import { CONTAINERS } from '../containers.ts';
+import { checkAbiFits, chooseAbi } from './choose-abi.ts';
 import {
   type CheckedClangSettings,
   type ClangSettings,
@@ -49,11 +51,13 @@ export interface SourceOptions {
 }
 
 export interface CompileOptions extends SourceOptions, ClangSettings {
-  /** One of Mesa's platform names, such as `adl` or `dg2`. */
+  /** One of Mesa's platform names, such as `adl` or `dg2`. A zebin may be for several: `adl,dg2`. */
   platform: string;
+  /** Who will launch the kernels: a Mesa driver, or Intel's runtimes. `mesa` unless given, where the platform has it. */
+  abi?: AbiName;
   /** Compile this kernel alone. */
   entry?: string;
-  /** The optional fields of each kernel; `isa,nir` unless given. The machine code is always there. */
+  /** The optional fields of each kernel; `isa,nir` unless given, and for a zebin `isa`. The machine code is always there. */
   emit?: Emit[] | string;
   /** Use this SIMD width, instead of the one that the compiler would choose. */
   simd?: SimdWidth;
@@ -62,6 +66,16 @@ export interface CompileOptions extends SourceOptions, ClangSettings {
   /** The C header declares its own types, and needs nothing from Mesa's tree. */
   selfContained?: boolean;
 }
+
+/** With their defaults filled in. */
+export interface CheckedCompileOptions extends CompileOptions {
+  abi: AbiName;
+  emit: Emit[];
+}
+
+/** Options whose type says that they give kernels of `Abi`. */
+export type OptionsFor<Abi extends AbiName> = CompileOptions &
+  ({ abi: Abi } | ([Abi] extends ['zebin'] ? { platform: `${string}${'lnl' | 'bmg'}${string}` } : never));
 
 export interface LibraryOptions extends SourceOptions, ClangSettings {
   /** The graphics version: 8, 9, 11, 12 or 20. Required, by this name or the next. */
@@ -72,12 +86,19 @@ export interface LibraryOptions extends SourceOptions, ClangSettings {
   prefix?: string;
 }
 
-export const DEFAULT_EMIT: readonly Emit[] = ['isa', 'nir'];
+export const defaultEmit = (abi: AbiName): Emit[] => (CONTAINERS[abi].holdsNir ? ['isa', 'nir'] : ['isa']);
 
 export const checkEmit: Check<Emit[]> = namesOf(oneOf(['isa', 'nir', 'spirv', 'asm', 'header', 'source']));
 export const checkSimd: Check<SimdWidth> = oneOf([8, 16, 32]);
 export const checkGfxVersion: Check<number> = oneOf([8, 9, 11, 12, 20]);
-export const checkPlatform: Check<Platform> = (value, name) => targetFor(text(value, name)).platform;
+export const checkAbi: Check<AbiName> = oneOf(ABI_NAMES);
+
+/** One platform or several, in the end always joined by commas. */
+export const checkPlatform: Check<string> = (value, name) => {
+  const platforms = namesOf(text)(value, name).map((each) => targetFor(each.trim()).platform);
+  if (platforms.length === 0) throw expected('at least one platform', value, name);
+  return [...new Set(platforms)].join();
+};
 
 /** Timers cannot count beyond 2^31 ms. */
 const LONGEST_TIMEOUT_SECONDS = 2_000_000;
@@ -125,9 +146,10 @@ function optionsOf<Options extends SourceOptions>(
 
 export const checkSourceOptions: Check<SourceOptions> = optionsOf({});
 
-export const checkCompileOptions: Check<CompileOptions> = optionsOf<CompileOptions>(
+const checkGivenOptions = optionsOf<CompileOptions & { emit?: Emit[] }>(
   {
     platform: checkPlatform,
+    abi: checkAbi,
     entry: text,
     emit: checkEmit,
     simd: checkSimd,
@@ -136,6 +158,14 @@ export const checkCompileOptions: Check<CompileOptions> = optionsOf<CompileOptio
   },
   ['platform'],
 );
+
+export const checkCompileOptions: Check<CheckedCompileOptions> = (value, name) => {
+  const options = checkGivenOptions(value, name);
+  const abi = chooseAbi(options);
+  const emit = options.emit ?? defaultEmit(abi);
+  checkAbiFits(abi, options.platform, emit.includes('nir'));
+  return { ...options, abi, emit };
+};
 
 export const checkLibraryOptions: Check<LibraryOptions> = (value, name) => {
   const own = { gfx: checkGfxVersion, gfxVersion: checkGfxVersion, prefix: identifier };

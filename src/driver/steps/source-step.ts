@@ -10,6 +10,7 @@ export interface SourceRequest {
   units: string[][];
   flags: string[];
   fp64: boolean;
+  runtimeFeatures: boolean;
   clang?: string;
   readableRoot?: string;
 }

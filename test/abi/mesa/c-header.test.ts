@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { cHeader, identifierPart } from '../../../src/abi/mesa/c-header.ts';
+import { cHeader } from '../../../src/abi/mesa/c-header.ts';
 import { kernelSha1 } from '../../../src/abi/mesa/kernel-sha1.ts';
+import { identifierPart } from '../../../src/support/c-syntax.ts';
 import { oracleTest, runTool, tempFolder } from '../../support/oracle.ts';
 
 const image = {

@@ -1,5 +1,6 @@
 import type { Param } from '../../../nir/shader.ts';
 import { C_IDENTIFIER } from '../../../support/c-identifier.ts';
+import { byteLines } from '../../../support/c-syntax.ts';
 import { invariant } from '../../../support/errors.ts';
 import { GLSL_UINT } from '../nir-blob/format.ts';
 
@@ -12,7 +13,6 @@ export interface LibraryFunction {
 
 /** A function that returns a value takes its address first. */
 const RESULT_ADDRESS: Param = { bitSize: 64, components: 1 };
-const BYTES_PER_LINE = 16;
 
 /** The header that Mesa 24.1's `intel_clc --nir` writes: a `nir_builder` wrapper per function, then the blob. */
 export function libraryHeader(functions: LibraryFunction[], nir: Uint8Array, prefix: string): string {
@@ -21,15 +21,7 @@ export function libraryHeader(functions: LibraryFunction[], nir: Uint8Array, pre
     'a name is not a C identifier',
   );
   const lines = ['#include "compiler/nir/nir_builder.h"', '', ...functions.flatMap(wrapper)];
-  lines.push(`static const uint8_t ${prefix}_nir[] = {`);
-  for (let at = 0; at < nir.length; at += BYTES_PER_LINE) {
-    const bytes = Array.from(
-      nir.subarray(at, at + BYTES_PER_LINE),
-      (byte) => `0x${byte.toString(16).padStart(2, '0')},`,
-    );
-    lines.push(`    ${bytes.join(' ')}`);
-  }
-  return `${lines.join('\n')}\n};\n`;
+  return [...lines, `static const uint8_t ${prefix}_nir[] = {`, ...byteLines(nir), '};', ''].join('\n');
 }
 
 function wrapper({ name, params, result }: LibraryFunction): string[] {
