@@ -9,7 +9,7 @@ import { type CommandLine, type OptionTable, UsageError } from './getopt.ts';
 
 type RunOption = 'config' | 'cache' | 'no-cache' | 'clang' | 'timeout';
 type SourceOption = 'define' | 'include-dir' | 'std' | 'fp64';
-type KernelOption = 'platform' | 'abi' | 'entry' | 'link' | 'simd';
+type KernelOption = 'platform' | 'abi' | 'entry' | 'link' | 'simd' | 'large-buffers';
 
 export const RUN_OPTIONS: OptionTable<RunOption> = {
   config: { short: 'c', value: 'file', help: 'The config file, instead of clc.config.* in this folder' },
@@ -32,6 +32,7 @@ export const KERNEL_OPTIONS: OptionTable<KernelOption> = {
   entry: { short: 'e', value: 'name', help: 'Only this kernel' },
   link: { short: 'l', value: 'file', help: 'Link a .cl or .spv file (repeatable)' },
   simd: { value: 'width', help: "8, 16 or 32, instead of the compiler's choice" },
+  'large-buffers': { help: "A zebin's buffers may hold 4 GiB or more" },
 };
 
 /** The settings whose option has another name. */
@@ -52,6 +53,7 @@ export function givenSettings(line: CommandLine<string>): ResolvedSettings {
     std: line.last('std'),
     flags: line.rest,
     simd: numeric(line.last('simd')),
+    largeBuffers: line.has('large-buffers') || undefined,
     fp64: line.has('fp64') || undefined,
     prefix: line.last('prefix'),
     emit: line.last('emit'),

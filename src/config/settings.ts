@@ -32,6 +32,8 @@ export interface Settings extends ClangSettings {
   /** `.cl` and `.spv` files to link. */
   link?: string | string[];
   simd?: SimdWidth;
+  /** A zebin's buffers may hold 4 GiB or more. */
+  largeBuffers?: boolean;
   /** Accept `double`. */
   fp64?: boolean;
   /** The name in the C header. */
@@ -77,6 +79,7 @@ export function settingChecks(folder: string): Checks<ResolvedSettings> {
     std: checkStd,
     flags: (value, name) => mapFlagPaths(listOf(text)(value, name), (named) => absolutePath(named, folder)),
     simd: checkSimd,
+    largeBuffers: flag,
     fp64: flag,
     prefix: identifier,
     emit: checkEmit,
@@ -121,9 +124,9 @@ export function toBuildOptions(files: string[], settings: ResolvedSettings): Bui
 
 export function toCompileOptions(files: string[], settings: ResolvedSettings): CheckedCompileOptions {
   const abi = chooseAbi(settings);
-  const { platform, entry, emit = defaultEmit(abi), simd, prefix, selfContained } = settings;
+  const { platform, entry, emit = defaultEmit(abi), simd, largeBuffers, prefix, selfContained } = settings;
   if (!platform) throw badInput("no platform is set; give one, such as 'platform=adl'", placeOf(files));
-  return { ...toSourceOptions(files, settings), platform, abi, entry, emit, simd, prefix, selfContained };
+  return { ...toSourceOptions(files, settings), platform, abi, entry, emit, simd, largeBuffers, prefix, selfContained };
 }
 
 export function toLibraryOptions(files: string[], settings: ResolvedSettings): LibraryOptions {

@@ -59,13 +59,13 @@ export async function buildKernels(
   options: CheckedCompileOptions,
   details?: { after: string[] },
 ): Promise<BuiltKernel[]> {
-  const { abi, simd } = options;
+  const { abi, simd, largeBuffers } = options;
   const { spirv } = program;
   const emit = new Set(options.emit);
   const names = chooseKernels(build, program, options.entry);
   const wanted = { nir: emit.has('nir'), asm: emit.has('asm') || emit.has('header'), details: !!details, ...details };
   const run = (entry: string, platform: string): Promise<KernelResult> =>
-    build.run('kernel', { spirv, entry, platform, abi, simd, ...wanted }, `${entry} for ${platform}`);
+    build.run('kernel', { spirv, entry, platform, abi, simd, largeBuffers, ...wanted }, `${entry} for ${platform}`);
   const byPlatform = await settleAll(
     options.platform.split(',').map((platform) => settleAll(names.map((entry) => run(entry, platform)))),
   );

@@ -33,6 +33,7 @@ const QUERY_KEYS = new Map<string, KeyKind>([
   ['link', 'list'],
   ['std', 'text'],
   ['simd', 'number'],
+  ['largeBuffers', 'switch'],
   ['fp64', 'switch'],
   ['prefix', 'text'],
   ['emit', 'text'],

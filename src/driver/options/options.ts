@@ -61,6 +61,8 @@ export interface CompileOptions extends SourceOptions, ClangSettings {
   emit?: Emit[] | string;
   /** Use this SIMD width, instead of the one that the compiler would choose. */
   simd?: SimdWidth;
+  /** A zebin's buffers may hold 4 GiB or more, at some cost in speed. Mesa's ABI always allows that. */
+  largeBuffers?: boolean;
   /** The name of the kernel in its C header. With several kernels, each is `<prefix>_<kernel>`. */
   prefix?: string;
   /** The C header declares its own types, and needs nothing from Mesa's tree. */
@@ -153,6 +155,7 @@ const checkGivenOptions = optionsOf<CompileOptions & { emit?: Emit[] }>(
     entry: text,
     emit: checkEmit,
     simd: checkSimd,
+    largeBuffers: flag,
     prefix: identifier,
     selfContained: flag,
   },
@@ -164,7 +167,8 @@ export const checkCompileOptions: Check<CheckedCompileOptions> = (value, name) =
   const abi = chooseAbi(options);
   const emit = options.emit ?? defaultEmit(abi);
   checkAbiFits(abi, options.platform, emit.includes('nir'));
-  return { ...options, abi, emit };
+  const largeBuffers = options.largeBuffers || options.flags?.includes('-cl-intel-greater-than-4GB-buffer-required');
+  return { ...options, abi, emit, largeBuffers };
 };
 
 export const checkLibraryOptions: Check<LibraryOptions> = (value, name) => {
