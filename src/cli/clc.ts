@@ -1,3 +1,4 @@
+import { DeviceError } from '../device/errors.ts';
 import { packageVersion } from '../driver/cache/installation.ts';
 import { showProgress } from '../driver/workers/progress.ts';
 import type { Command } from './command.ts';
@@ -12,6 +13,11 @@ const COMMANDS: Record<string, { summary: string; load(): Promise<{ command: Com
   },
   generate: { summary: 'Write everything that the config file lists', load: () => import('./commands/generate.ts') },
   types: { summary: "Write the types of a project's kernel imports", load: () => import('./commands/types.ts') },
+  devices: {
+    summary: 'List the OpenCL devices, and the platform of each',
+    load: () => import('./commands/devices.ts'),
+  },
+  selftest: { summary: 'Compare a device with the simulator', load: () => import('./commands/selftest.ts') },
 };
 
 const USAGE = `Usage: clc <command> [options]
@@ -38,6 +44,10 @@ export async function clc([name, ...argv]: string[]): Promise<number> {
   try {
     return await (await COMMANDS[name].load()).command(name, argv);
   } catch (error) {
+    if (error instanceof DeviceError) {
+      console.error(`clc ${name}: ${error.message}`);
+      return 1;
+    }
     if (!(error instanceof UsageError)) throw error;
     console.error(`clc ${name}: ${error.message}\nTry 'clc ${name} --help'.`);
     return 2;

@@ -3,6 +3,8 @@ import { DeviceError } from './errors.ts';
 import { type DeviceInfo, type FoundDevice, findDevices } from './find-devices.ts';
 import { Session } from './session.ts';
 
+const NOT_FOUND = 'CL_DEVICE_NOT_FOUND';
+
 export interface OpenOptions {
   /** The device's name or a part of it, in any case. */
   name?: string | undefined;
@@ -10,12 +12,14 @@ export interface OpenOptions {
   index?: number | undefined;
 }
 
-export const NO_DEVICE: string =
-  "there is no OpenCL device; install your GPU's OpenCL driver (on Debian and Ubuntu, intel-opencl-icd for an Intel " +
-  "GPU, or pocl-opencl-icd for the CPU), and on Linux see that you may open /dev/dri, usually by the group 'render'";
+export function noDevice(): DeviceError {
+  const drivers = 'on Debian and Ubuntu, intel-opencl-icd for an Intel GPU or pocl-opencl-icd for the CPU';
+  const remedy = `install an OpenCL driver (${drivers}); on Linux a GPU also needs the group 'render'`;
+  return new DeviceError(`there is no OpenCL device (${NOT_FOUND}); ${remedy}`, { code: NOT_FOUND });
+}
 
 function choose(devices: FoundDevice[], options: OpenOptions): FoundDevice {
-  if (devices.length === 0) throw new DeviceError(NO_DEVICE, { code: 'CL_DEVICE_NOT_FOUND' });
+  if (devices.length === 0) throw noDevice();
   // An entry of `listDevices()` serves as options.
   const isKnown = (key: string): boolean => key in devices[0].info;
   const { name = '', index } = options ?? {};
@@ -30,7 +34,7 @@ function choose(devices: FoundDevice[], options: OpenOptions): FoundDevice {
     .filter(Boolean)
     .join(' and ');
   const listed = devices.map(({ info }) => `${info.index} '${info.name}'`).join(', ');
-  throw new DeviceError(`no OpenCL device has ${wanted}; choose one of ${listed}`, { code: 'CL_DEVICE_NOT_FOUND' });
+  throw new DeviceError(`no OpenCL device has ${wanted}; choose one of ${listed}`, { code: NOT_FOUND });
 }
 
 /** Opens the first device of `listDevices()` that fits the options. */
