@@ -10,7 +10,8 @@ import { check } from './opencl/status.ts';
 import type { Release, Session } from './session.ts';
 
 /** A buffer is the caller's bytes, or memory that is on the device already. */
-export type DeviceArgument = Argument<Uint8Array | Handle | null>;
+export type BufferArgument = Uint8Array | { memory: Handle | null; byteLength: number };
+export type DeviceArgument = Argument<BufferArgument>;
 
 // biome-ignore format: a table
 const IMAGE_TYPES: Record<ImageKind, number> = {
@@ -60,7 +61,7 @@ export class BoundArguments {
     } else if (arg.kind === 'local') set(Math.max(arg.sizeBytes, 1), null);
     else if (arg.kind === 'sampler') setHandle(this.#sampler(arg.sampler, arg.name));
     else if (arg.kind === 'image') setHandle(await this.#image(arg.image, arg.name));
-    else if (!ArrayBuffer.isView(arg.buffer)) setHandle(arg.buffer);
+    else if (!ArrayBuffer.isView(arg.buffer)) setHandle(arg.buffer?.memory ?? null);
     else setHandle(await this.#buffer(arg.buffer, arg.name, declared.addressSpace !== 'constant'));
   }
 

@@ -1,14 +1,14 @@
 import type { ArgsOf } from '../kernel/typed-kernel.ts';
 import { type BufferCheck, checkArguments, checkTypedArray, type PositionalArg } from '../launch/arguments.ts';
+import { checkReach } from '../launch/check-reach.ts';
 import type { Executable } from '../launch/executable.ts';
 import { geometryOf } from '../launch/geometry.ts';
 import { checkOptions, type Launch } from '../launch/launch.ts';
-import { BoundArguments, type DeviceArgument } from './bound-arguments.ts';
+import { BoundArguments, type BufferArgument, type DeviceArgument } from './bound-arguments.ts';
 import { type Code, chooseCode, type DeviceKernel } from './choose-code.ts';
 import { type DeviceBuffer, ResidentBuffer } from './device-buffer.ts';
 import { enqueue, type Range } from './enqueue.ts';
 import type { DeviceInfo } from './find-devices.ts';
-import type { Handle } from './opencl/functions.ts';
 import { Program, Programs } from './programs.ts';
 import type { Session } from './session.ts';
 
@@ -69,6 +69,7 @@ export class Device {
     checkOptions(launch);
     const range = { ...geometryOf(launch, executable), isLocalOurs: !launch.local && !executable.requiredLocal };
     const args = checkArguments(executable.args, launch.args, this.#checkBuffer);
+    if (code.ran === 'zebin') checkReach(executable, args);
     const checked = { name: kernel.name, code, executable, args, range };
     const { state } = launch;
     return { ran: code.ran, nanoseconds: await session.inTurn(() => this.#buildAndRun(checked, state)) };
@@ -79,10 +80,10 @@ export class Device {
     return this.#session.close();
   }
 
-  readonly #checkBuffer: BufferCheck<Uint8Array | Handle | null> = (value, name, arrays) => {
+  readonly #checkBuffer: BufferCheck<BufferArgument> = (value, name, arrays) => {
     if (!(value instanceof ResidentBuffer)) return checkTypedArray(value, name, arrays);
     checkTypedArray(value.example, name, arrays);
-    return value.memoryIn(this.#session, `argument ${name}`);
+    return { memory: value.memoryIn(this.#session, `argument ${name}`), byteLength: value.byteLength };
   };
 
   /** Program-scope variables live in the built program. As on the simulator, they last only with a `state`. */

@@ -3,6 +3,7 @@
 import { alignUp } from '../support/align-up.ts';
 import { AddressSpace } from './address-space.ts';
 import { checkArguments, checkTypedArray } from './arguments.ts';
+import { checkReach } from './check-reach.ts';
 import { LaunchError } from './errors.ts';
 import type { DataSegmentName, Executable, Program } from './executable.ts';
 import { type GroupRange, geometryOf, groupRanges, itemCount, type Sizes } from './geometry.ts';
@@ -41,6 +42,7 @@ export function prepareLaunch(
   const geometry = geometryOf(launch, executable);
   const { simd, entry } = chooseProgram(executable, geometry.local);
   const args = checkArguments(executable.args, launch.args, checkTypedArray);
+  checkReach(executable, args);
   const threads = Math.ceil(itemCount(geometry.local) / simd);
 
   const memory = new AddressSpace();
