@@ -43,6 +43,8 @@ export interface Errata {
   readonly lanesShareUpperAddress: boolean;
   /** Wa_18035690555. A product reads a stale second source if the one before it read that register another way. */
   readonly productsKeepSecondSource: boolean;
+  /** Wa_13010473643. An instruction that reads a region at one indirect address cannot write two registers. */
+  readonly indirectSourceNeedsOnePass: boolean;
   /** HSD 22020521218. A `while` directly after another branch may be mispredicted. */
   readonly whileCannotFollowBranch: boolean;
   /** Wa_14012437816. A fence that flushes nothing is narrowed to the local scope. */
@@ -65,6 +67,8 @@ export interface Target extends RegisterFile {
   readonly latencies: Latencies;
   /** The scoreboard's tokens. */
   readonly tokenCount: number;
+  /** Even the message that ends the thread takes one. */
+  readonly endTakesToken: boolean;
   /** Push data arrives in registers from r1 on; otherwise the code loads it itself. */
   readonly pushesRegisters: boolean;
   /** A barrier message counts the group's threads; otherwise it names a barrier that the hardware assigned. */
@@ -85,6 +89,8 @@ export interface Target extends RegisterFile {
   readonly hasDoubles: boolean;
   /** Otherwise an integer narrower than a dword can be packed only from certain strides and offsets. */
   readonly hasByteCrossbar: boolean;
+  /** `vf`: an immediate of four small floats. */
+  readonly hasVectorFloats: boolean;
   readonly hasAdd3: boolean;
   /** `bfn`: any Boolean function of three operands. */
   readonly hasBfn: boolean;
@@ -108,6 +114,7 @@ const GFX12: Omit<Target, 'platform'> = {
   port: DATA_PORTS,
   latencies: DATA_PORT_LATENCIES,
   tokenCount: 16,
+  endTakesToken: false,
   pushesRegisters: true,
   countsBarrierThreads: false,
   barrierBits: 0,
@@ -118,6 +125,7 @@ const GFX12: Omit<Target, 'platform'> = {
   hasInt64: false,
   hasDoubles: false,
   hasByteCrossbar: true,
+  hasVectorFloats: true,
   hasAdd3: false,
   hasBfn: false,
   hasGlobalFloatAtomicAdd: false,
@@ -140,6 +148,7 @@ const GFX12: Omit<Target, 'platform'> = {
     noScalarByteToFloat: false,
     lanesShareUpperAddress: false,
     productsKeepSecondSource: false,
+    indirectSourceNeedsOnePass: false,
     whileCannotFollowBranch: false,
     emptyFlushNarrowsFence: false,
     drainBeforeSharedFence: false,
@@ -155,6 +164,7 @@ const DG2: Omit<Target, 'platform'> = {
   port: LOAD_STORE_CACHE,
   latencies: LSC_LATENCIES,
   tokenCount: 16,
+  endTakesToken: false,
   pushesRegisters: false,
   countsBarrierThreads: true,
   barrierBits: 0,
@@ -165,6 +175,7 @@ const DG2: Omit<Target, 'platform'> = {
   hasInt64: false,
   hasDoubles: false,
   hasByteCrossbar: true,
+  hasVectorFloats: true,
   hasAdd3: true,
   hasBfn: true,
   hasGlobalFloatAtomicAdd: true,
@@ -187,6 +198,7 @@ const DG2: Omit<Target, 'platform'> = {
     noScalarByteToFloat: true,
     lanesShareUpperAddress: false,
     productsKeepSecondSource: false,
+    indirectSourceNeedsOnePass: false,
     whileCannotFollowBranch: false,
     emptyFlushNarrowsFence: true,
     drainBeforeSharedFence: true,
@@ -203,11 +215,13 @@ const XE2: Omit<Target, 'platform'> = {
   encoding: XE2_ENCODING,
   simdWidths: [16, 32],
   port: XE2_LOAD_STORE_CACHE,
+  endTakesToken: true,
   barrierBits: 0x100,
   pipes: ['float', 'int', 'long', 'math'],
   hasInt64: true,
   hasDoubles: true,
   hasByteCrossbar: false,
+  hasVectorFloats: false,
   threadIdMask: 0x77,
   maxThreadsPerGroup: 64,
   maxSharedBytes: 128 * 1024,
@@ -218,6 +232,7 @@ const XE2: Omit<Target, 'platform'> = {
     fetchesPastEnd: false,
     waitAfterIndirectRead: false,
     productsKeepSecondSource: true,
+    indirectSourceNeedsOnePass: true,
     whileCannotFollowBranch: true,
     emptyFlushNarrowsFence: false,
     drainBeforeSharedFence: false,

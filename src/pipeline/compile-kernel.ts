@@ -14,7 +14,7 @@ import type { PassHooks } from '../nir/pass.ts';
 import type { Shader } from '../nir/shader.ts';
 import { hasInstr } from '../nir/walk.ts';
 import type { SpirvModule } from '../spirv/module.ts';
-import { badInput, InternalError, withPlace } from '../support/errors.ts';
+import { InternalError, withPlace } from '../support/errors.ts';
 import { flattenShader, lowerForTarget, prepareKernel } from './nir-stages.ts';
 import { fitsInRegisters, simdWidths } from './simd-widths.ts';
 
@@ -88,7 +88,6 @@ export function compileKernel<Payload>(
   entry: string,
   options: KernelOptions<Payload>,
 ): CompiledKernel<Payload> {
-  if (options.target.verx10 >= 200) throw badInput(`${options.target.platform} can only be simulated so far`);
   const { shader, args, position } = spirvToNir(module, entry, options.abi);
   return withPlace(position, () => {
     flattenShader(shader, options);

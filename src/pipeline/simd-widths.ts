@@ -12,6 +12,10 @@ export function simdWidths(info: ShaderInfo, target: Target, requested: SimdWidt
     throw badInput(`simd=${requested} contradicts the kernel's required sub-group size of ${info.subgroupSize}`);
   }
   const fixed = requested ?? info.subgroupSize;
+  if (fixed && !target.simdWidths.some((simd) => simd === fixed)) {
+    const what = info.subgroupSize ? `the kernel requires a sub-group size of ${fixed}` : `simd=${fixed} was asked for`;
+    throw badInput(`${what}, but a thread on ${target.platform} has ${target.simdWidths.join(' or ')} lanes`);
+  }
   const items = info.workgroupSize.reduce((product, size) => product * size) || MAX_VARIABLE_GROUP_SIZE;
   const threads = (simd: number): number => Math.ceil(items / simd);
 

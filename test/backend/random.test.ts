@@ -1,13 +1,16 @@
 import { expect, test } from 'vitest';
-import { reread } from '../support/iga.ts';
+import { targetFor } from '../../src/hardware/targets.ts';
+import { igaKnows, reread } from '../support/iga.ts';
 import { oracleTest } from '../support/oracle.ts';
-import { generate, PLATFORMS, run, STRESSES, WIDTHS } from './harness.ts';
+import { generate, PLATFORMS, run, STRESSES } from './harness.ts';
 import { expectedOutput, OUTPUTS, randomInput, randomLanesKernel } from './random-lanes.ts';
 
 const KERNELS_EACH = 3;
-const cases = PLATFORMS.flatMap((platform) =>
-  WIDTHS.flatMap((simd) => STRESSES.map((stress) => [platform, simd, stress])),
-).map((each, index) => [...each, index * KERNELS_EACH]);
+const cases = [...PLATFORMS, 'bmg']
+  .flatMap((platform) =>
+    targetFor(platform).simdWidths.flatMap((simd) => STRESSES.map((stress) => [platform, simd, stress])),
+  )
+  .map((each, index) => [...each, index * KERNELS_EACH]);
 
 function expectAgreement(platform, simd, stress, seed, transform = (kernel) => kernel) {
   // The second thread has only three lanes.
@@ -26,8 +29,9 @@ for (const [platform, simd, stress, first] of cases) {
     expectAgreement(platform, simd, stress, first);
   });
 
-  oracleTest('iga64', `so do others, as iga64 reads them: ${name}`, () => {
+  oracleTest('iga64', `so do others, as iga64 reads them if it can: ${name}`, () => {
+    const transform = igaKnows(platform) ? reread : undefined;
     for (let seed = first + 1; seed < first + KERNELS_EACH; seed++)
-      expectAgreement(platform, simd, stress, seed, reread);
+      expectAgreement(platform, simd, stress, seed, transform);
   });
 }

@@ -1,5 +1,6 @@
 // Intel's assembler, `iga64`, as a judge of our bytes. Xe2 needs a newer one than Debian 12's, first on PATH.
 
+import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -20,6 +21,14 @@ function iga(platform, flags, input) {
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+let listedPlatforms = '';
+
+/** Whether the iga64 on PATH is new enough. */
+export function igaKnows(platform) {
+  listedPlatforms ||= spawnSync('iga64', ['-h=p'], { encoding: 'utf8' }).output.join('');
+  return targetFor(platform).verx10 < 200 || /\bxe2\b/i.test(listedPlatforms);
 }
 
 export const igaAssemble = (text, platform, flags = []) => new Uint8Array(iga(platform, ['-a', ...flags], text));

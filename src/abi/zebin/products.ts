@@ -26,4 +26,5 @@ export const PRODUCTS: Readonly<Record<Platform, Product>> = {
 // biome-ignore format: a table
 export const FAMILY_NAMES: Readonly<Record<number, string>> = {
   29: 'tgllp', 30: 'rkl', 31: 'adls', 32: 'adlp', 33: 'adln', 1210: 'dg1', 1270: 'dg2', 1272: 'mtl', 1273: 'arl',
+  1274: 'bmg', 1275: 'lnl',
 };

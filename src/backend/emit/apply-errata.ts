@@ -1,9 +1,15 @@
 /** The workarounds that depend on an instruction's neighbours. `Errata` describes each fault. */
 
-import { needsReadBufferFlush, readsIndirectly, writesAddress } from '../../hardware/isa/errata-rules.ts';
+import {
+  isWhileAfterBranch,
+  needsReadBufferFlush,
+  readsIndirectly,
+  writesAddress,
+} from '../../hardware/isa/errata-rules.ts';
 import { type Instruction, instruction } from '../../hardware/isa/instruction.ts';
-import { grf } from '../../hardware/isa/operand.ts';
+import { grf, immediate, nullRegister, SCALAR } from '../../hardware/isa/operand.ts';
 import { waitForPrevious } from '../../hardware/isa/pipes.ts';
+import { reusesSecondSource } from '../../hardware/isa/reused-sources.ts';
 import type { Target } from '../../hardware/targets.ts';
 import type { Emitted } from './emitter.ts';
 import { insertBefore } from './insert-before.ts';
@@ -14,11 +20,28 @@ function flushReadBuffers(): Instruction {
   return instruction('csel', 4, { noMask: true, condition: 'z', dst: grf(0, 'w'), srcs: [words(), words(), words()] });
 }
 
+/** An addition whose second source is an immediate makes the integer pipe forget its last one. */
+function forgetSecondSource(): Instruction {
+  return instruction('add', 1, {
+    noMask: true,
+    dst: nullRegister('uw'),
+    srcs: [grf(0, 'uw', 0, SCALAR), immediate('uw', 0)],
+  });
+}
+
+/** What must come between instruction `index` and the one before it. */
+function fillerBefore(code: Emitted[], index: number, target: Target): Instruction[] | undefined {
+  const { errata } = target;
+  const at = (i: number): Instruction | undefined => code[i]?.instruction;
+  const inst = code[index].instruction;
+  if (errata.readBuffersGoStale && needsReadBufferFlush(inst)) return [flushReadBuffers()];
+  if (errata.whileCannotFollowBranch && isWhileAfterBranch(inst, at(index - 1))) return [instruction('nop', 1)];
+  if (errata.productsKeepSecondSource && reusesSecondSource(at, index, target)) return [forgetSecondSource()];
+}
+
 export function applyErrata(laidOut: Emitted[], target: Target): Emitted[] {
   const { errata } = target;
-  const code = errata.readBuffersGoStale
-    ? insertBefore(laidOut, (i) => (needsReadBufferFlush(laidOut[i].instruction) ? [flushReadBuffers()] : undefined))
-    : laidOut;
+  const code = insertBefore(laidOut, (index) => fillerBefore(laidOut, index, target));
   code.forEach(({ instruction: inst }, i) => {
     const followsIndirect = errata.waitAfterIndirectRead && i > 0 && readsIndirectly(code[i - 1].instruction);
     if (followsIndirect || (errata.waitBeforeAddressWrite && writesAddress(inst))) inst.swsb = waitForPrevious(target);

@@ -1,6 +1,7 @@
 import { type Instruction, instruction } from '../../hardware/isa/instruction.ts';
 import type { Opcode } from '../../hardware/isa/opcodes.ts';
 import type * as isa from '../../hardware/isa/operand.ts';
+import { TYPE_BYTES } from '../../hardware/isa/operand.ts';
 import type { SourcePosition } from '../../support/errors.ts';
 import type { Operand, Program } from '../ir/ir.ts';
 import { destinationOf, sourceOf } from './regions.ts';
@@ -43,7 +44,11 @@ export class Emitter {
   }
 
   destination(operand: Operand, lane = 0): isa.Operand {
-    return destinationOf(operand, lane, this.program.target.grfBytes);
+    const { grfBytes, hasByteCrossbar } = this.program.target;
+    const dst = destinationOf(operand, lane, grfBytes);
+    // Even words that are discarded would have to be packed.
+    if (!hasByteCrossbar && !operand.reg && TYPE_BYTES[dst.type] === 2) dst.hstride = 2;
+    return dst;
   }
 
   emit(opcode: Opcode, execSize: number, fields: Partial<Instruction>): Emitted {

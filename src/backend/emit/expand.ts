@@ -1,6 +1,6 @@
 /** One instruction of the machine IR to the hardware instructions that do its work. */
 
-import type { Instruction } from '../../hardware/isa/instruction.ts';
+import type { Instruction, SendFields } from '../../hardware/isa/instruction.ts';
 import { type Opcode, SYNC } from '../../hardware/isa/opcodes.ts';
 import * as isa from '../../hardware/isa/operand.ts';
 import { ARF, CR0 } from '../../hardware/isa/operand.ts';
@@ -48,8 +48,8 @@ function partsOf(e: Emitter, inst: Inst, block: Block): Parts {
 }
 
 function expandAlu(e: Emitter, opcode: Opcode, { dst, srcs }: Inst, parts: Parts): void {
-  const { grfBytes, grfDwords } = e.program.target;
-  let lanes = Math.min(2 * grfDwords, maxLanes(dst, grfBytes));
+  const { grfBytes } = e.program.target;
+  let lanes = Math.min((2 * grfBytes) / Math.max(isa.TYPE_BYTES[dst.type], 4), maxLanes(dst, grfBytes));
   for (const src of srcs) lanes = Math.min(lanes, maxLanes(src, grfBytes));
   parts(lanes, (lane, execSize, fields) => {
     fields.dst = e.destination(dst, lane);
@@ -61,12 +61,13 @@ function expandAlu(e: Emitter, opcode: Opcode, { dst, srcs }: Inst, parts: Parts
 /** `mul` leaves the product with the low word in the accumulator, and `mach` adds that with the high word. */
 function expandMultiply(e: Emitter, { op, dst, srcs: [x, y] }: Inst, parts: Parts): void {
   const lowWord = y.reg ? retype(y, 'uw') : imm(y.bits & 0xffff, 'uw');
+  // Without the accumulator write, `mach` returns the low half. Where it always writes, that is another opcode.
+  const lowHalf = e.program.target.encoding.absentOpcodes.includes('macl') ? 'mach' : 'macl';
   e.usedAccumulator = true;
   parts(e.program.target.grfDwords, (lane, execSize, fields) => {
     const sources = (second: Operand): isa.Operand[] => [x, second].map((src) => e.source(src, lane, execSize));
     e.emit('mul', execSize, { ...fields, dst: isa.arf(ARF.acc, dst.type), srcs: sources(lowWord) });
-    // Without the accumulator write, `mach` returns the low half.
-    e.emit('mach', execSize, {
+    e.emit(op === 'mulHigh' ? 'mach' : lowHalf, execSize, {
       ...fields,
       dst: e.destination(dst, lane),
       srcs: sources(y),
@@ -113,18 +114,28 @@ function anyLaneEnabled(e: Emitter, flag: Reg): Partial<Instruction> {
   return { predicate: `any${simd}h`, flag: flag.address };
 }
 
+/** Puts the offset of the scratch surface in `a0`: alone, or else with the rest of the extended descriptor. */
+function locateScratch(
+  e: Emitter,
+  { exBso, exDescriptorDword, sfid }: SendFields,
+  src1Grfs: number,
+  base: Operand,
+): void {
+  const length = exBso ? 0 : src1Grfs;
+  if (e.scratchDescriptorGrfs === length) return;
+  e.scratchDescriptorGrfs = length;
+  e.emit(exBso ? 'shr' : 'or', 1, {
+    noMask: true,
+    dst: isa.arf(ARF.address, 'ud', 4 * exDescriptorDword),
+    srcs: [e.source(base), isa.immediate('ud', exBso ? 4 : (length << 6) | sfid)],
+  });
+}
+
 function expandSend(e: Emitter, { message, messageLanes, dst, srcs, flagOut }: Inst, parts: Parts): void {
   const { target } = e.program;
   const guard = flagOut && anyLaneEnabled(e, flagOut);
   const { send, src1Grfs } = describeMessage(message!, messageLanes, target);
-  if (send.exDescriptorDword >= 0 && e.scratchDescriptorGrfs !== src1Grfs) {
-    e.scratchDescriptorGrfs = src1Grfs;
-    e.emit('or', 1, {
-      noMask: true,
-      dst: isa.arf(ARF.address, 'ud', 4 * send.exDescriptorDword),
-      srcs: [e.source(srcs[2]), isa.immediate('ud', (src1Grfs << 6) | send.sfid)],
-    });
-  }
+  if (send.exDescriptorDword >= 0) locateScratch(e, send, src1Grfs, srcs[2]);
   if (send.endOfThread && e.usedAccumulator && target.errata.clearAccumulatorBeforeEnd) {
     e.emit('mov', 2 * target.grfDwords, { noMask: true, dst: isa.arf(ARF.acc, 'f'), srcs: [isa.immediate('f', 0)] });
   }
@@ -139,7 +150,7 @@ function expandSend(e: Emitter, { message, messageLanes, dst, srcs, flagOut }: I
       dst: payload(dst),
       srcs: [payload(srcs[0]), second],
     });
-    if (send.exDescriptorDword >= 0) emitted.hiddenReads = [second.reg, src1Grfs];
+    if (send.exDescriptorDword >= 0 && !send.exBso) emitted.hiddenReads = [second.reg, src1Grfs];
   });
   // `sync` takes no predicate, so only the signal is guarded, as in Intel's code.
   if (message!.kind === 'barrier') e.emit('sync', 1, { noMask: true, func: SYNC.bar });

@@ -3,6 +3,7 @@
 import { flagWordsRead, flagWordsWritten } from '../../hardware/isa/hidden-hazards.ts';
 import { ARF, type Operand, sourceChannelBytes, TYPE_BYTES } from '../../hardware/isa/operand.ts';
 import { isOutOfOrder, PIPE_DEPTH } from '../../hardware/isa/pipes.ts';
+import type { ExecutionPipe } from '../../hardware/isa/swsb.ts';
 import { responseLength, src0Length, src1Length } from '../../hardware/messages/descriptors.ts';
 import type { Target } from '../../hardware/targets.ts';
 import type { Emitted } from './emitter.ts';
@@ -96,6 +97,10 @@ export function mergeSnapshot({ numbers, tokens }: Snapshot, other: Snapshot): b
   return changed;
 }
 
+/** A 64-bit integer takes as long as a double does, in the pipe of the other integers. */
+const depthOf = (pipe: ExecutionPipe, { hasInt64 }: Target): number =>
+  PIPE_DEPTH[pipe === 'int' && hasInt64 ? 'long' : pipe];
+
 /** The latest instructions of one in-order pipe, by their numbers. */
 class PipeHistory {
   readonly depth: number;
@@ -141,7 +146,8 @@ export class Hazards {
     const tokens = new Int32Array(2 * tracked + 1);
     this.state = { numbers, tokens };
     this.pipes = target.pipes.map(
-      (name, i) => new PipeHistory(PIPE_DEPTH[name], numbers.subarray(2 * tracked * i, 2 * tracked * (i + 1)), target),
+      (name, i) =>
+        new PipeHistory(depthOf(name, target), numbers.subarray(2 * tracked * i, 2 * tracked * (i + 1)), target),
     );
     this.tokens = tokens.subarray(0, tracked);
     this.unmaskedTokens = tokens.subarray(tracked, -1);

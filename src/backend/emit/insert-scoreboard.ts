@@ -9,7 +9,7 @@
 import { type Instruction, instruction } from '../../hardware/isa/instruction.ts';
 import { OPCODES, SYNC } from '../../hardware/isa/opcodes.ts';
 import { immediate } from '../../hardware/isa/operand.ts';
-import { executionPipe, inferredPipe, isOutOfOrder, waitForPrevious } from '../../hardware/isa/pipes.ts';
+import { executionPipe, inferredPipe, isOutOfOrder, needsToken, waitForPrevious } from '../../hardware/isa/pipes.ts';
 import { encodeSwsb, MAX_DISTANCE, NO_SWSB, type Swsb } from '../../hardware/isa/swsb.ts';
 import type { Target } from '../../hardware/targets.ts';
 import type { Emitted } from './emitter.ts';
@@ -26,6 +26,10 @@ import {
 import { insertBefore } from './insert-before.ts';
 
 const isBranch = ({ opcode }: Instruction): boolean => OPCODES[opcode].format === 'branch';
+
+/** Intel's compiler and Mesa disagree on the pipe that these infer. */
+const infersSurely = (inst: Instruction, target: Target): boolean =>
+  executionPipe(inst, target) !== 'math' && inst.srcs.every(({ type }) => type !== 'q' && type !== 'uq');
 
 function tokenWait(bit: number): Pick<Swsb, 'token' | 'mode'> {
   const index = 31 - Math.clz32(bit);
@@ -113,7 +117,7 @@ class Scoreboard {
     if (swsb.mode !== 'none' || inst.opcode === 'sync') return null;
     if (swsb.distance === 0) return { ...NO_SWSB, ...token };
     const { target } = this;
-    const implied = inferredPipe(inst, target);
+    const implied = infersSurely(inst, target) ? inferredPipe(inst, target) : undefined;
     for (const pipe of [swsb.pipe, swsb.pipe === implied || implied === 'all' ? 'inferred' : 'all', 'all'] as const) {
       const combined = { distance: swsb.distance, pipe, ...token };
       if (encodeSwsb(combined, isOutOfOrder(inst, target), target.encoding.swsb) >= 0) return combined;
@@ -167,7 +171,7 @@ class Scoreboard {
     this.annotations[index] = distance;
     this.noteDistance(index, distance);
 
-    if (!isOutOfOrder(inst, this.target) || inst.send?.endOfThread) {
+    if (!needsToken(inst, this.target)) {
       this.awaitTokens(index, tokens);
       if (pipe >= 0) hazards.issueInOrder(pipe, touched);
       else if (inst.opcode === 'sync' && inst.func === SYNC.allwr) hazards.waitForTokens(WRITING, true);
@@ -188,7 +192,7 @@ class Scoreboard {
   serialize(): void {
     const swsb = waitForPrevious(this.target);
     this.code.forEach(({ instruction: inst }, index) => {
-      const takesToken = isOutOfOrder(inst, this.target) && !inst.send?.endOfThread;
+      const takesToken = needsToken(inst, this.target);
       this.annotations[index] = takesToken ? { ...NO_SWSB, mode: 'set' } : inst.send ? swsb : inst.swsb;
       if (isBranch(inst) || inst.opcode === 'nop') return;
       this.addSync(index, { func: SYNC.allwr });

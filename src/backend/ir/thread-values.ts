@@ -64,7 +64,9 @@ export class ThreadValues {
   barrierPayload(): Operand {
     return this.once('barrierPayload', (at) => {
       const payload = zeroedGrf(at);
-      if (this.program.target.countsBarrierThreads) {
+      const { countsBarrierThreads, barrierBits } = this.program.target;
+      if (countsBarrierThreads) {
+        if (barrierBits) at.scalar.mov(part(payload, 2), imm(barrierBits));
         // Every thread of the group both signals and waits, so its count goes in the top two bytes.
         const counts = view(part(payload, 2), { type: 'ub', offsetBytes: 2, strideBytes: 1 });
         at.channels(2).mov(counts, view(this.header(2), { type: 'ub', offsetBytes: 3 }));

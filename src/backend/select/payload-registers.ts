@@ -49,9 +49,9 @@ export interface PayloadBlock {
 
 export function loadPayloadBlock(at: Cursor, { start, offsetBytes, address, result, asIntel }: PayloadBlock): void {
   const block: Access = { kind: 'load', space: 'state', form: 'block', elementBytes: 4, count: result.components };
-  const { grfDwords } = at.program.target;
+  const { grfDwords, port } = at.program.target;
   let inst: Inst;
-  if (asIntel) {
+  if (asIntel && port.hasDataPorts) {
     at.channels(grfDwords).mov(dwordsOf(address), imm(0));
     at.scalar.emit('add', part(address, HEADER_OFFSET_DWORD), [start, imm(offsetBytes)]);
     inst = send(at.channels(grfDwords), { ...block, viaDataPort: true }, [part(address)], result, grfDwords);
@@ -66,7 +66,7 @@ export function loadPayloadBlock(at: Cursor, { start, offsetBytes, address, resu
 export function loadedDwords(at: Cursor, dwords: readonly number[], asIntel: boolean): Operand[] {
   const { program } = at;
   const { grfBytes, grfDwords, port } = program.target;
-  const { maxBlockDwords } = asIntel ? DATA_PORTS : port;
+  const { maxBlockDwords } = asIntel && port.hasDataPorts ? DATA_PORTS : port;
   const found: Operand[] = [];
   const used = grfsHolding(dwords, grfDwords);
   const start = payloadStart(at, part(program.newReg({ kind: 'block' })));

@@ -8,10 +8,15 @@ import type { Access, Atomic } from '../messages/message.ts';
 import type { Target } from '../targets.ts';
 import { findHiddenHazard } from './hidden-hazards.ts';
 import type { Instruction } from './instruction.ts';
+import { OPCODES } from './opcodes.ts';
 import { ARF, isNull } from './operand.ts';
+import { reusesSecondSource } from './reused-sources.ts';
 
 export const readsIndirectly = ({ srcs }: Instruction): boolean => srcs.some(({ file }) => file === 'indirect');
 export const writesAddress = ({ dst }: Instruction): boolean => dst.file === 'arf' && dst.reg === ARF.address;
+
+export const isWhileAfterBranch = (inst: Instruction, previous: Instruction | undefined): boolean =>
+  inst.opcode === 'while' && previous !== undefined && OPCODES[previous.opcode].format === 'branch';
 
 /** Instructions that may run for only one of two fused threads, or end that. */
 export function needsReadBufferFlush({ opcode, send, predicate, dst }: Instruction): boolean {
@@ -53,6 +58,11 @@ function checkNeighbours(code: readonly Instruction[], index: number, target: Ta
   }
   if (errata.waitAfterIndirectRead && previous && readsIndirectly(previous) && !waitsForPrevious(code, index, target)) {
     return 'it must wait for the indirect read before it';
+  }
+  if (errata.whileCannotFollowBranch && isWhileAfterBranch(inst, code[index - 1]))
+    return 'a while cannot follow a branch';
+  if (errata.productsKeepSecondSource && reusesSecondSource((i) => code[i], index, target)) {
+    return 'a product cannot share its second source with the instruction before it';
   }
   if (errata.fetchesPastEnd && inst.send?.endOfThread && index === code.length - 1) {
     return 'an instruction must follow the end of the thread';

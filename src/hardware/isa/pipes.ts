@@ -15,6 +15,10 @@ export function isOutOfOrder({ opcode, dst, srcs }: Instruction, { pipes, hasDou
   return hasDoubles && !pipes.includes('long') && (dst.type === 'df' || srcs.some(({ type }) => type === 'df'));
 }
 
+export function needsToken(inst: Instruction, target: Target): boolean {
+  return isOutOfOrder(inst, target) && (target.endTakesToken || !inst.send?.endOfThread);
+}
+
 /** Undefined for instructions that a distance does not count: `sync`, `nop`, and those that use tokens. */
 export function executionPipe(inst: Instruction, target: Target): ExecutionPipe | undefined {
   if (isOutOfOrder(inst, target) || inst.opcode === 'sync' || inst.opcode === 'nop') return undefined;

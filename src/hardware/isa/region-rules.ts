@@ -3,6 +3,7 @@
 import type { Target } from '../targets.ts';
 import { addChannels, type Footprint, firstOverlap } from './footprint.ts';
 import type { Instruction } from './instruction.ts';
+import { brokenNarrowRule } from './narrow-rules.ts';
 import { OPCODES } from './opcodes.ts';
 import {
   ARF,
@@ -101,11 +102,11 @@ const halvesAreIndependent: Rule = ({ dst, srcs, execSize }, { grfBytes }) => {
   }
 };
 
-/** A separate float pipe has no crossbar: a channel's bits stay where they are, unless they are broadcast. */
+/** A separate float pipe has no crossbar, nor has 64-bit arithmetic: a channel's bits stay where they are, unless they are broadcast. */
 const floatChannelsStayInPlace: Rule = ({ opcode, dst, srcs, execSize }, target) => {
   if (!target.hasSplitPipes) return undefined;
   if (srcs.some((src) => src.vstride === VXH && isFloatType(src.type))) return 'a VxH source cannot be a float';
-  if (!isFloatType(dst.type)) return undefined;
+  if (!isFloatType(dst.type) && [dst, ...srcs].every(({ type }) => TYPE_BYTES[type] < 8)) return undefined;
   if ([dst, ...srcs].some((operand) => operand.file === 'arf' && !isNull(operand) && !isAccumulator(operand))) {
     return 'the float pipe cannot reach architecture registers other than the accumulators';
   }
@@ -114,13 +115,23 @@ const floatChannelsStayInPlace: Rule = ({ opcode, dst, srcs, execSize }, target)
     (strideOf(src) ?? 0) * TYPE_BYTES[src.type] !== dst.hstride * TYPE_BYTES[dst.type] ||
     src.offsetBytes !== dst.offsetBytes;
   if (srcs.some((src) => isDirect(src) && !isScalar(src) && moves(src))) {
-    return 'with a float destination, each source must be a scalar or have its byte stride and offset';
+    return 'with a float destination or 64 bits, each source must be a scalar or have its byte stride and offset';
   }
 };
 
-const vectorImmediates: Rule = ({ dst, srcs }) => {
+const indirectSourceInOnePass: Rule = ({ dst, srcs: [src], execSize }, { errata, grfBytes }) => {
+  if (!errata.indirectSourceNeedsOnePass || src.file !== 'indirect' || src.vstride === VXH || isScalar(src))
+    return undefined;
+  const end = dst.offsetBytes + ((execSize - 1) * dst.hstride + 1) * TYPE_BYTES[dst.type];
+  return dst.file === 'indirect' || end > grfBytes
+    ? 'a region at one address must be written to one register'
+    : undefined;
+};
+
+const vectorImmediates: Rule = ({ dst, srcs }, { hasVectorFloats, platform }) => {
   const type = srcs[srcs.length - 1].type;
   if (type !== 'v' && type !== 'uv' && type !== 'vf') return undefined;
+  if (type === 'vf' && !hasVectorFloats) return `${platform} has no vf immediates`;
   if (dst.offsetBytes % 16 !== 0) return 'a vector immediate needs a destination aligned to 16 bytes';
   if (dst.hstride * TYPE_BYTES[dst.type] !== TYPE_BYTES[type]) {
     return `a ${type} immediate needs a destination stride of ${TYPE_BYTES[type]} bytes`;
@@ -133,4 +144,6 @@ export const REGION_RULES: Rule[] = [
   halvesAreIndependent,
   floatChannelsStayInPlace,
   vectorImmediates,
+  indirectSourceInOnePass,
+  brokenNarrowRule,
 ];

@@ -9,7 +9,7 @@ import { type Broken, findMissingWorkaround } from './errata-rules.ts';
 import { type Instruction, sourceCount } from './instruction.ts';
 import { type Format, OPCODES } from './opcodes.ts';
 import { isNull, type Operand } from './operand.ts';
-import { isOutOfOrder } from './pipes.ts';
+import { isOutOfOrder, needsToken } from './pipes.ts';
 import { REGION_RULES, type Rule } from './region-rules.ts';
 import { TYPE_RULES } from './type-rules.ts';
 
@@ -28,7 +28,7 @@ const control: Rule = (inst, target) => {
   }
   if (swsb.token >= target.tokenCount) return `${target.platform} has ${target.tokenCount} tokens`;
   if (!isOutOfOrder(inst, target)) return swsb.mode === 'set' ? 'only sends and math take a token' : undefined;
-  return swsb.mode === 'set' || inst.send?.endOfThread ? undefined : `${opcode} needs a token`;
+  return swsb.mode === 'set' || !needsToken(inst, target) ? undefined : `${opcode} needs a token`;
 };
 
 function holds(operand: Operand, grfs: number, grfCount: number): boolean {
