@@ -79,6 +79,10 @@ const ROWS = {
   load_deref_block_intel: [1, 'load', 'divergent', 0, 'pointer', 'blockLoad'],
   store_deref_block_intel: [2, 'effect', 'none', 0, 'pointer', 'blockStore'],
 
+  // Ours alone. (address, offset, shift): a 64-bit sum that stays whole. An offset of 32 bits is extended first.
+  offset_address: [3, 'pure', 'sources', -1],
+  offset_address_signed: [3, 'pure', 'sources', -1],
+
   // Explicit I/O. Global addresses have 64 bits, shared and scratch offsets 32. Stores are (value, address).
   load_global: [1, 'load', 'sources', 0, 'global', 'load'],
   load_global_constant: [1, 'constant', 'sources', 0, 'constant', 'load'],

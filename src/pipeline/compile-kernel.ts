@@ -90,7 +90,7 @@ export function compileKernel<Payload>(
 ): CompiledKernel<Payload> {
   const { shader, args, position } = spirvToNir(module, entry, options.abi);
   return withPlace(position, () => {
-    flattenShader(shader, options);
+    flattenShader(shader, options, options.target);
     prepareKernel(shader, options.target, options.abi, options);
     return generateAtBestWidth(shader, args, options);
   });

@@ -8,8 +8,10 @@ import { lowerAtomicAccesses, lowerFloatAtomics, lowerWideSharedAtomics } from '
 import { lowerMemoryAccesses } from '../backend/lower/lower-memory-accesses.ts';
 import { lowerSplitAddresses } from '../backend/lower/lower-split-addresses.ts';
 import { lowerSystemValues } from '../backend/lower/lower-system-values.ts';
+import { computesOnDoubles, nativeDoublesOf } from '../backend/lower/native-doubles.ts';
 import { lowerBufferStarts, optBufferOffsets } from '../backend/lower/opt-buffer-offsets.ts';
 import { optHardwareForms } from '../backend/lower/opt-hardware-forms.ts';
+import { optWideAddresses } from '../backend/lower/opt-wide-addresses.ts';
 import type { Target } from '../hardware/targets.ts';
 import { linkBuiltins } from '../middle/builtins/link-builtins.ts';
 import { lowerDoubles } from '../middle/builtins/lower-doubles.ts';
@@ -49,8 +51,8 @@ export const MEMORY_PASSES: Record<string, Pass> = {
   promoteVariables,
 };
 
-/** Leaves optimised functions without calls or doubles, whose variables are SSA values wherever they can be. */
-export function flattenShader(shader: Shader, hooks: PassHooks = {}): void {
+/** Leaves optimised functions without calls, whose variables are SSA values wherever they can be. Only a target keeps any doubles. */
+export function flattenShader(shader: Shader, hooks: PassHooks = {}, target?: Target): void {
   const clean = (fn: NirFunction): boolean => optimize(fn, shader, hooks, MEMORY_PASSES);
   const inlineAndClean = (): void => {
     inlineFunctions(shader, clean);
@@ -60,7 +62,7 @@ export function flattenShader(shader: Shader, hooks: PassHooks = {}): void {
   inlineAndClean();
   for (const fn of shader.functions.values()) runPasses(fn, shader, { lowerSubgroups }, hooks);
   // After optimising, so that constant doubles are folded and dead ones cost nothing.
-  if (lowerDoubles(shader)) inlineAndClean();
+  if (lowerDoubles(shader, target && nativeDoublesOf(target))) inlineAndClean();
 }
 
 const BEFORE_LAYOUT: Record<string, Pass> = {
@@ -123,7 +125,12 @@ export function lowerForTarget(
     },
     narrowIntegers: { lowerNarrowIntegers, optCse, lowerDivision, lowerCompoundAlu, optDeadCode },
     // Divisions and compound operations are made of 64-bit operations, so those are split last.
-    wideIntegers: { optUniformTerms, lowerInt64, optimize: () => optimize(fn, shader, hooks) },
+    wideIntegers: {
+      optUniformTerms,
+      ...(target.hasInt64 && { optWideAddresses }),
+      lowerInt64: () => lowerInt64(fn, shader, computesOnDoubles),
+      optimize: () => optimize(fn, shader, hooks),
+    },
     // The hardware's forms hide things from general algebra, so none of that follows.
     hardwareForms: { optUniformTerms, optDeadCode, optHoist, optHardwareForms, optCse },
     selectable: { optDeadCode, lowerToLcssa },

@@ -2,8 +2,8 @@ import type { Liveness } from '../analyze/analyze-liveness.ts';
 import { Cursor } from '../ir/builder.ts';
 import { type Inst, type Operand, type Program, part, type Reg, view } from '../ir/ir.ts';
 
-const needsOwnLayout = ({ op }: Inst, { kind }: Reg): boolean =>
-  op === 'send' || (kind === 'block' && (op === 'mulLow' || op === 'mulHigh'));
+const needsOwnLayout = ({ op, isWide }: Inst, { kind }: Reg): boolean =>
+  op === 'send' || isWide || (kind === 'block' && (op === 'mulLow' || op === 'mulHigh'));
 
 /**
  * Replaces each payload or result that lives for more than `minInsts` instructions with a simple register per
@@ -35,7 +35,6 @@ export function splitAggregates(program: Program, { ranges }: Liveness, minInsts
     const at = new Cursor(program, []);
     const builderFor = (reg: Reg) => (reg.kind === 'vector' ? at.lanes : at.scalar);
     const rebuild = (src: Operand, reg: Reg): Operand => {
-      if (reg.kind === 'vector' && src.count === 1) return toPiece(src);
       const temp = program.newReg(reg);
       for (let i = src.component; i < src.component + src.count; i++) {
         builderFor(reg).mov(part(temp, i), part(pieceOf(reg, i)));
@@ -46,7 +45,9 @@ export function splitAggregates(program: Program, { ranges }: Liveness, minInsts
       at.position = inst.position;
       inst.srcs = inst.srcs.map((src) => {
         if (!src.reg || !pieces.has(src.reg)) return src;
-        return inst.op === 'send' ? rebuild(src, src.reg) : toPiece(src);
+        const isVector = src.reg.kind === 'vector';
+        const keepsLayout = src.count > 1 || (inst.op === 'send' ? !isVector : inst.isWide && isVector);
+        return keepsLayout ? rebuild(src, src.reg) : toPiece(src);
       });
       at.insts.push(inst);
       const { reg } = inst.dst;

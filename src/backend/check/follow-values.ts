@@ -15,6 +15,12 @@ export type Contents = (Name | null)[];
 /** Hears of each write: by a lane that must be enabled for it, or by `NO_LANE`. */
 export type OnWrite = (cell: number, lane: number) => void;
 
+/** An operand as it was and as it is, for each dword of a channel. */
+function componentsOf(before: Operand, now: Operand): Operand[][] {
+  if (before.count === 1) return [[before, now]];
+  return [0, 1].map((half) => [before, now].map((operand) => view(operand, { component: operand.component + half })));
+}
+
 export class Follower {
   readonly cellCount: number;
   private readonly firstFlag: number;
@@ -109,8 +115,10 @@ export class Follower {
     } else {
       // An instruction runs in parts, so each channel may be written before the next is read.
       for (let channel = 0; channel < (width || this.program.simd); channel++) {
-        for (let i = 0; i < srcs.length; i++) if (before.srcs[i].reg) this.expect(before.srcs[i], srcs[i], channel);
-        if (dst.reg) this.define(before.dst, dst, channel);
+        for (let i = 0; i < srcs.length; i++)
+          if (before.srcs[i].reg)
+            for (const [a, b] of componentsOf(before.srcs[i], srcs[i])) this.expect(a, b, channel);
+        if (dst.reg) for (const [a, b] of componentsOf(before.dst, dst)) this.define(a, b, channel);
       }
     }
     // An instruction has one field for both flags.

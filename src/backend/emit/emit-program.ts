@@ -5,7 +5,7 @@
 
 import type { Instruction } from '../../hardware/isa/instruction.ts';
 import type { Opcode } from '../../hardware/isa/opcodes.ts';
-import { CR0, isFloatType } from '../../hardware/isa/operand.ts';
+import { CR0, type DataType } from '../../hardware/isa/operand.ts';
 import { type Flag, not, predicated } from '../ir/builder.ts';
 import type { Block, If, Inst, Loop, Node, Program } from '../ir/ir.ts';
 import { type Emitted, Emitter } from './emitter.ts';
@@ -13,6 +13,13 @@ import { changeFloatMode, expand, isNoOp } from './expand.ts';
 
 /** A predicated instruction takes its time even when no lane wants it, so it must cost no more than the jumps saved. */
 const MAX_PREDICATED = { branch: 2, break: 1 };
+
+const FLOAT_MODES = CR0.keepFloatDenormals | CR0.keepHalfDenormals;
+const DENORMAL_MODES: Partial<Record<DataType, number>> = {
+  hf: FLOAT_MODES,
+  f: FLOAT_MODES,
+  df: CR0.keepDoubleDenormals,
+};
 
 function canPredicate(inst: Inst, block: Block): boolean {
   const usesFlag = inst.flagIn || inst.flagOut || [inst.dst, ...inst.srcs].some(({ reg }) => reg?.kind === 'flag');
@@ -125,11 +132,12 @@ class Layout extends Emitter {
   }
 
   run(): Emitted[] {
-    let usesFloats = false;
+    let modes = 0;
     this.program.forEachInst(({ dst, srcs }) => {
-      usesFloats ||= isFloatType(dst.type) || srcs.some(({ type }) => isFloatType(type));
+      modes |= DENORMAL_MODES[dst.type] ?? 0;
+      for (const { type } of srcs) modes |= DENORMAL_MODES[type] ?? 0;
     });
-    if (usesFloats) changeFloatMode(this, 'or', CR0.keepFloatDenormals | CR0.keepHalfDenormals);
+    if (modes) changeFloatMode(this, 'or', modes);
     this.list(this.program.body);
     return this.code;
   }

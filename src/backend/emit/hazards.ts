@@ -21,8 +21,8 @@ export interface Touched {
   readonly dwordWritten: number;
 }
 
-function onlyDword({ file, reg, offsetBytes }: Operand, lastBytes: number, { grfDwords }: Target): number {
-  return file === 'grf' && lastBytes === 0 ? reg * grfDwords + (offsetBytes >> 2) : -1;
+function onlyDword({ file, reg, offsetBytes, type }: Operand, lastBytes: number, { grfDwords }: Target): number {
+  return file === 'grf' && lastBytes === 0 && TYPE_BYTES[type] <= 4 ? reg * grfDwords + (offsetBytes >> 2) : -1;
 }
 
 function addRegisters(list: number[], { file, reg }: Operand, count: number, target: Target): void {

@@ -1,7 +1,20 @@
 import type { Condition } from '../../hardware/isa/instruction.ts';
-import { type DataType, TYPE_BYTES } from '../../hardware/isa/operand.ts';
+import { type DataType, isFloatType, TYPE_BYTES } from '../../hardware/isa/operand.ts';
 import type { SourcePosition } from '../../support/errors.ts';
-import { discard, Inst, imm, type MachineOp, type Operand, type Program, part, type Reg, retype, view } from './ir.ts';
+import {
+  discard,
+  Inst,
+  imm,
+  type MachineOp,
+  type Operand,
+  type Program,
+  part,
+  type Reg,
+  type RegShape,
+  retype,
+  view,
+  whole,
+} from './ir.ts';
 
 /** Where new instructions go. */
 export class Cursor {
@@ -67,7 +80,14 @@ export class Builder {
     return this.width === 1;
   }
 
+  /** What holds a 64-bit number. */
+  get pairShape(): RegShape {
+    if (this.isScalar) return { kind: 'block', components: 2, laneGroup: 1 };
+    return { kind: 'vector', components: 2, laneGroup: this.width || this.cursor.program.simd, paired: true };
+  }
+
   temp(type: DataType = 'ud'): Operand {
+    if (TYPE_BYTES[type] === 8) return retype(whole(this.cursor.program.newReg(this.pairShape)), type);
     return retype(part(this.cursor.program.newReg({ kind: this.isScalar ? 'scalar' : 'vector' })), type);
   }
 
@@ -130,7 +150,7 @@ export class Builder {
   /** Sets a new flag, and `dst` to all ones or zeros. */
   compare(condition: Condition, a: Operand, b: Operand, dst?: Operand): Inst {
     if (!a.reg && b.reg) return this.compare(MIRRORED[condition] ?? condition, b, a, dst);
-    const type = a.type === 'f' || a.type === 'hf' ? a.type : 'd';
+    const type = isFloatType(a.type) ? a.type : 'd';
     const inst = this.emit('cmp', dst ? retype(dst, type) : discard(type), [this.inRegister(a), b]);
     return this.setsFlag(inst, condition);
   }

@@ -68,7 +68,7 @@ export interface Operand {
   readonly reg: Reg | null;
   readonly type: DataType;
   readonly component: number;
-  /** How many components a message reads or writes. */
+  /** How many components a message reads or writes. A 64-bit type takes two. */
   readonly count: number;
   readonly offsetBytes: number;
   /** Bytes from lane to lane, or -1 to follow the register's layout. */
@@ -192,6 +192,11 @@ export class Inst {
     if (this.message)
       return (this.message.kind !== 'load' && this.message.kind !== 'sample') || this.ordering === 'volatile';
     return !this.dst.reg && !this.flagOut;
+  }
+
+  /** It has a 64-bit operand, and so each of its operands must keep its place in a pair. */
+  get isWide(): boolean {
+    return TYPE_BYTES[this.dst.type] === 8 || this.srcs.some(({ type }) => TYPE_BYTES[type] === 8);
   }
 
   /** It moves a register's dword, unchanged. */

@@ -37,16 +37,10 @@ export function gather(b: Builder, values: Operand[], shape: RegShape): Operand 
 
 /** The payload of a 32-bit address, or of the two halves of a 64-bit one. */
 export function gatherAddress(b: Builder, halves: Operand[]): Operand {
-  const { simd, target } = b.cursor.program;
   if (halves.length === 1) return gather(b, halves, laneShape(b, messageLanes(b), 1));
-  return gather(
-    b,
-    halves,
-    b.isScalar && target.port.minPayloadLanes === 1 ? PAIR_IN_ONE_GRF : laneShape(b, b.width || simd, 2, true),
-  );
+  const isPadded = b.isScalar && b.cursor.program.target.port.minPayloadLanes > 1;
+  return gather(b, halves, isPadded ? laneShape(b, 1, 2, true) : b.pairShape);
 }
-
-const PAIR_IN_ONE_GRF: RegShape = { kind: 'block', components: 2, laneGroup: 1 };
 
 function duplicate(b: Builder, { reg, component, count }: Operand): Operand {
   const copy = b.cursor.program.newReg(count === 1 && reg!.kind === 'vector' ? { kind: 'vector' } : reg!);

@@ -42,7 +42,9 @@ function compareToFlag(s: Selector, b: Builder, instr: Instr, condition = CONDIT
 function compareToMask(s: Selector, b: Builder, instr: Instr): Operand {
   // A comparison of halves would write only 16 bits.
   const [x, y] = comparands(s, instr).map((operand) => (operand.type === 'hf' ? b.copy(operand, 'f') : operand));
-  return b.compareToMask(CONDITIONS[instr.op], x, y);
+  if (x.type !== 'df') return b.compareToMask(CONDITIONS[instr.op], x, y);
+  // And one of doubles would write 64.
+  return b.select('d', flagOf(b.compare(CONDITIONS[instr.op], x, y)), imm(-1, 'd'), imm(0, 'd'));
 }
 
 /** A flag that is right in every enabled lane. */
@@ -66,7 +68,7 @@ export function laneFlag(s: Selector, instr: Instr): Flag {
 }
 
 /** A flag that is right in every channel that `b` runs. */
-function flagFor(s: Selector, b: Builder, instr: Instr): Flag {
+export function flagFor(s: Selector, b: Builder, instr: Instr): Flag {
   if (instr.op === 'inot') return not(flagFor(s, b, instr.srcs[0]));
   if (!b.isScalar || !isComparison(instr)) return laneFlag(s, instr);
   return s.reuse(`bit ${instr.id}`, () => flagOf(compareToFlag(s, b, instr)));

@@ -20,6 +20,7 @@ import {
 import { zeroedGrf } from '../ir/thread-values.ts';
 import type { Rule, Rules, Selector } from './selector.ts';
 import { fromFirstLane } from './subgroups.ts';
+import { withConstantOffset } from './wide.ts';
 
 type Space = 'global' | 'shared';
 
@@ -70,9 +71,9 @@ function addressPayload(s: Selector, b: Builder, address: Instr): Operand {
 
 function load(space: Space): Rule {
   return (s, b, instr) => {
-    const message = accessOf(s, b, space, instr, instr);
+    const [message, address] = withConstantOffset(b, accessOf(s, b, space, instr, instr), instr.srcs[0]);
     const result = newResult(b, message);
-    const inst = guard(s, send(b, message, [addressPayload(s, b, instr.srcs[0])], result));
+    const inst = guard(s, send(b, message, [addressPayload(s, b, address)], result));
     inst.ordering = isVolatile(instr) ? 'volatile' : instr.op === 'load_global_constant' ? 'constant' : 'normal';
     return partsOf(result);
   };
@@ -82,11 +83,11 @@ function store(space: Space): Rule {
   return (s, _, instr) => {
     const [data, address] = instr.srcs;
     const b = s.isPerLane(data) || s.isPerLane(address) ? s.lanes : s.scalar;
-    const message = accessOf(s, b, space, data, instr);
+    const [message, base] = withConstantOffset(b, accessOf(s, b, space, data, instr), address);
     const { components } = data;
     const shape: RegShape =
       message.form === 'block' ? { kind: 'block', components } : laneShape(b, messageLanes(b), components);
-    guard(s, send(b, message, [addressPayload(s, b, address), gather(b, s.dwords(data), shape)], null));
+    guard(s, send(b, message, [addressPayload(s, b, base), gather(b, s.dwords(data), shape)], null));
     return null;
   };
 }

@@ -1,7 +1,7 @@
 /**
  * NIR to machine IR. The rule tables list every operation that the back end accepts. It expects LCSSA, `divergent` on
  * every value, and integers of 32 bits: narrower ones only next to a conversion, load or store, and 64-bit ones only
- * as addresses and in atomics.
+ * as addresses, in atomics, and beside the doubles of a GPU that has them.
  *
  * Uniform branches use the same structured instructions as divergent ones. Two fused EUs share an instruction
  * pointer, so a plain jump is safe only if both threads agree on it, which uniformity within a thread does not promise.
@@ -17,6 +17,7 @@ import { InternalError } from '../../support/errors.ts';
 import { Cursor, not, predicated } from '../ir/builder.ts';
 import { Block, discard, type Node, Program, part, type Span } from '../ir/ir.ts';
 import type { ThreadSetup } from '../launch-abi.ts';
+import { computesOnDoubles } from '../lower/native-doubles.ts';
 import { isDivergent } from './analyze-per-lane.ts';
 import { BOOLEAN_RULES, COMPARISON_RULES, laneFlag } from './booleans.ts';
 import { CONVERSION_RULES } from './conversions.ts';
@@ -28,23 +29,27 @@ import { MEMORY_RULES } from './memory.ts';
 import { copyPhiSources } from './phi-copies.ts';
 import { type Rule, type Rules, Selector } from './selector.ts';
 import { SUBGROUP_RULES } from './subgroups.ts';
+import { ADDRESS_RULES, wideRuleFor } from './wide.ts';
 
 const RULES: Rules = {
   ...COMPARISON_RULES,
   ...FLOAT_RULES,
   ...CONVERSION_RULES,
   ...MEMORY_RULES,
+  ...ADDRESS_RULES,
   ...IMAGE_RULES,
   ...SUBGROUP_RULES,
   ...LAUNCH_RULES,
 };
 
-function ruleFor({ op, srcs, info, bitSize }: Instr): Rule {
+function ruleFor(instr: Instr): Rule {
+  const { op, srcs, info, bitSize } = instr;
   const srcBits = srcs.at(-1)?.bitSize ?? 0;
   let rule = (srcBits === 1 && BOOLEAN_RULES[op]) || RULES[op];
   if (info.alu && !movesHalves(info.alu)) {
     const isIntegerComparison = bitSize === 1 && srcBits > 1 && info.alu.srcs[0].base !== 'float';
-    if (Math.max(bitSize, srcBits) > 32 || (isIntegerComparison && srcBits < 32)) rule = undefined;
+    if (computesOnDoubles(instr) || (op === 'bcsel' && bitSize === 64)) rule = wideRuleFor(instr) ?? rule;
+    else if (Math.max(bitSize, srcBits) > 32 || (isIntegerComparison && srcBits < 32)) rule = undefined;
     else if (bitSize === 32 && srcs[0].bitSize === 32) rule ??= INTEGER_RULES[op];
   }
   if (!rule) throw new InternalError(`the back end has no ${op} from ${srcBits} to ${bitSize} bits`);

@@ -1,11 +1,12 @@
-import type { DataType } from '../../hardware/isa/operand.ts';
+import { type DataType, TYPE_BYTES } from '../../hardware/isa/operand.ts';
 import type { Target } from '../../hardware/targets.ts';
 import type { Instr } from '../../nir/instr.ts';
 import type { Shader } from '../../nir/shader.ts';
 import { countUses } from '../../nir/walk.ts';
 import { InternalError } from '../../support/errors.ts';
 import { type Builder, Cursor, type Flag } from '../ir/builder.ts';
-import { type Block, imm, type Operand, type Program, retype } from '../ir/ir.ts';
+import { type Block, imm, type Operand, type Program, part, retype, view } from '../ir/ir.ts';
+import { gather } from '../ir/messages.ts';
 import { ThreadValues } from '../ir/thread-values.ts';
 import type { InputRegisters } from '../launch-abi.ts';
 import { analyzePerLane } from './analyze-per-lane.ts';
@@ -13,6 +14,15 @@ import { analyzePerLane } from './analyze-per-lane.ts';
 /** Emits one NIR instruction, with `b` as wide as its result, and returns the result's components. */
 export type Rule = (s: Selector, b: Builder, instr: Instr) => Operand | Operand[] | null;
 export type Rules = Partial<Record<Instr['op'], Rule>>;
+
+const dwordsIn = (operand: Operand): Operand[] =>
+  TYPE_BYTES[operand.type] === 8 ? [part(operand.reg!, 0), part(operand.reg!, 1)] : [operand];
+
+function areSideBySide([low, high]: Operand[]): boolean {
+  const { reg, component } = low;
+  const holdsPairs = reg?.kind === 'block' ? reg.laneGroup === 1 : reg?.paired === true;
+  return holdsPairs && high.reg === reg && component % 2 === 0 && high.component === component + 1;
+}
 
 /**
  * What the rules share. Every instruction is selected on its own, in order. A rule may also look through its sources
@@ -83,7 +93,8 @@ export class Selector extends Cursor {
 
   define(instr: Instr, result: Operand | Operand[] | null): void {
     this.homes[instr.id] = this.block.index;
-    if (result) this.values[instr.id] = (Array.isArray(result) ? result : [result]).map((dword) => retype(dword, 'ud'));
+    if (result)
+      this.values[instr.id] = (Array.isArray(result) ? result : dwordsIn(result)).map((dword) => retype(dword, 'ud'));
   }
 
   isInThisBlock(instr: Instr): boolean {
@@ -107,6 +118,16 @@ export class Selector extends Cursor {
   }
 
   value(instr: Instr, type: DataType = 'ud'): Operand {
-    return retype(this.dwords(instr)[0], type);
+    return retype(TYPE_BYTES[type] === 8 ? this.pair(instr) : this.dwords(instr)[0], type);
+  }
+
+  /** Both halves of a 64-bit value as one operand. Those of an argument already lie side by side. */
+  private pair(instr: Instr): Operand {
+    const b = this.builderFor(instr);
+    const halves = b.isScalar && instr.info.alu?.kind === 'joinHalves' && instr.srcs.map((src) => this.value(src));
+    const found = [halves, this.dwords(instr)].find((each) => each && areSideBySide(each));
+    return found
+      ? view(found[0], { count: 2 })
+      : this.reuse(`pair ${instr.id}`, () => gather(b, this.dwords(instr), b.pairShape));
   }
 }

@@ -5,7 +5,7 @@ import type { Instr } from '../../nir/instr.ts';
 import { absolute, inverted, isUniform, negated, type Operand, view } from '../ir/ir.ts';
 import type { Selector } from './selector.ts';
 
-export const floatType = ({ bitSize }: Instr): DataType => (bitSize === 16 ? 'hf' : 'f');
+export const floatType = ({ bitSize }: Instr): DataType => (bitSize === 16 ? 'hf' : bitSize === 32 ? 'f' : 'df');
 
 export function floatSource(s: Selector, instr: Instr): Operand {
   if (instr.op !== 'fneg' && instr.op !== 'fabs') return s.value(instr, floatType(instr));

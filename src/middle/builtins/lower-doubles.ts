@@ -1,4 +1,4 @@
-/** Replaces every operation on doubles by integer code from the library. Afterwards a double is only 64 bits. */
+/** Replaces operations on doubles by integer code from the library: all of them, but for those that the GPU has. */
 
 import type { Builder } from '../../nir/builder.ts';
 import type { Instr } from '../../nir/instr.ts';
@@ -94,11 +94,11 @@ function lowerDouble(b: Builder, instr: Instr): Instr | undefined {
 }
 
 /** Leaves calls to linked functions, which the caller inlines. */
-export function lowerDoubles(shader: Shader): boolean {
+export function lowerDoubles(shader: Shader, isNative: (instr: Instr) => boolean = () => false): boolean {
   let changed = false;
   for (const fn of shader.functions.values()) {
     if (rewrite(fn, optRoundedFloats)) changed = true;
-    if (rewrite(fn, lowerDouble)) changed = true;
+    if (rewrite(fn, (b, instr) => (isNative(instr) ? undefined : lowerDouble(b, instr)))) changed = true;
   }
   if (changed) linkBuiltins(shader);
   return changed;

@@ -1,5 +1,5 @@
 /**
- * Splits 64-bit integers into halves, as these GPUs have no 64-bit integer ALU. It runs after doubles, division and
+ * Splits 64-bit integers into halves, as no GPU here has a whole 64-bit integer ALU. It runs after division and
  * compound operations are gone. Algebra cancels the packs and unpacks, except those beside an address or an atomic.
  */
 
@@ -110,11 +110,12 @@ function lowerInstr(b: Simplifier, instr: Instr): Instr | undefined {
   return Array.isArray(result) ? b.repack(result, 64)[0] : result;
 }
 
-export function lowerInt64(fn: NirFunction, shader: Shader): boolean {
+export function lowerInt64(fn: NirFunction, shader: Shader, staysWhole?: (instr: Instr) => boolean): boolean {
   const splitAny = splitPhis(fn, {
     applies: (phi) => phi.bitSize === 64,
     split: halvesOf,
     join: (b, parts) => b.repack(parts, 64)[0],
   });
-  return rewriteSimplified(fn, shader, lowerInstr) || splitAny;
+  const lower = (b: Simplifier, instr: Instr) => (staysWhole?.(instr) ? undefined : lowerInstr(b, instr));
+  return rewriteSimplified(fn, shader, lower) || splitAny;
 }
