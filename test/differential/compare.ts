@@ -7,8 +7,8 @@ import { JUDGES } from './judges.ts';
 import { OUTPUT } from './launch.ts';
 import { OracleError } from './oclgrind.ts';
 
-async function runOnSimulator(module, { platform, simd, spillAll, validate }, launch, judges) {
-  const { listing: _, ...ours } = compileFor(module, 'test', platform, { simd, stress: { spillAll }, validate });
+async function runOnSimulator(module, { platform, spillAll, ...options }, launch, judges) {
+  const { listing: _, ...ours } = compileFor(module, 'test', platform, { ...options, stress: { spillAll } });
   const kernel = await judges.reread(ours);
   const out = { buffer: new Uint32Array(launch.outputDwords) };
   const { global, local, seed } = launch;
