@@ -13,6 +13,7 @@ import { type FileTrace, SourceFiles } from './clang/source-files.ts';
 import { wasmClang } from './clang/wasm-clang.ts';
 import { DESCRIBING_OPTIONS, MESA_CLC_OPTIONS, optimizingOptions } from './code-options.ts';
 import { dropUnusedFunctions } from './drop-unused-functions.ts';
+import { adaptForMesa } from './for-mesa/adapt-for-mesa.ts';
 import { keepInlineBodies, mayLoseInlineBodies } from './keep-inline-bodies.ts';
 import type { LlvmModule } from './llvm/ir.ts';
 import { readLlvm } from './llvm/read-llvm.ts';
@@ -144,6 +145,7 @@ async function compileInputs(inputs: string[], files: SourceFiles, options: Fron
   warnings.unshift(...bare.flags.warnings.map((message) => ({ file: inputs[0], line: 0, column: 0, message })));
 
   const ir = readLlvm(llvm);
+  if (options.mesaClc) adaptForMesa(ir);
   const module = llvmToSpirv(ir, {
     fileName(path) {
       const file = unit.clang.hostPath(path);

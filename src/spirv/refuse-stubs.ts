@@ -7,28 +7,31 @@ import { decodeString } from './strings.ts';
 
 function findStubs({ instructions, file = '' }: SpirvModule): Diagnostic[] {
   const strings = new Map<number, number[]>();
-  const features = new Map<number, string | undefined>();
-  const nowhere = { file, line: 0, column: 0 };
-  let position: SourcePosition = nowhere;
-  const errors: Diagnostic[] = [];
+  const markers = new Map<number, { feature: string; calls: SourcePosition[] }>();
+  const wholeFile = { file, line: 0, column: 0 };
+  let position = wholeFile;
   for (const { opcode, id, operands } of instructions) {
     const [target] = operands;
     if (opcode === Op.String) {
       strings.set(id, operands);
     } else if (opcode === Op.Decorate && operands[1] === Decoration.LinkageAttributes) {
-      features.set(target, unsupportedFeatureOf(decodeString(operands, 2)));
+      const feature = unsupportedFeatureOf(decodeString(operands, 2));
+      if (feature) markers.set(target, { feature, calls: [] });
     } else if (opcode === Op.Line && strings.has(target)) {
       position = { file: decodeString(strings.get(target)!, 0), line: operands[1], column: operands[2] };
     } else if (opcode === Op.FunctionEnd) {
-      position = nowhere;
-    } else if (opcode === Op.FunctionCall && features.get(target)) {
-      errors.push(...unsupported(features.get(target)!, position).diagnostics);
+      position = wholeFile;
+    } else if (opcode === Op.FunctionCall) {
+      markers.get(target)?.calls.push(position);
     }
   }
-  return errors;
+  // A marker that nothing calls stands for a variable.
+  return [...markers.values()].flatMap(({ feature, calls }) =>
+    (calls.length > 0 ? calls : [wholeFile]).flatMap((place) => unsupported(feature, place).diagnostics),
+  );
 }
 
-/** Reports each function that the front end could not translate, and left as a stub, at its place in the source. */
+/** Reports all that the front end could not translate and only marked, each at its place in the source. */
 export function refuseStubs(modules: SpirvModule[]): void {
   // A function of a header is in every module that includes it.
   const errors = new Map(modules.flatMap(findStubs).map((error) => [JSON.stringify(error), error]));

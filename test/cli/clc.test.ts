@@ -11,6 +11,7 @@ const cwd = writeTree(tempFolder(), {
   'two.cl': storing(1, 'one') + storing(2, 'two'),
   'main.cl': `int twice(int);\n${storing('twice(VALUE)')}`,
   'math.cl': 'int twice(int x) { return 2 * x; }\n',
+  'asm.cl': 'kernel void k(void) { __asm__("nop"); }\n',
   'other.json': { platform: 'dg2', D: ['VALUE=4'], link: 'math.cl' },
   'app/use.ts': "import { one } from '../two.cl?platform=adl';\n",
   'a.frag': `#version 450
@@ -31,7 +32,10 @@ test('the manual covers every command and option', () => {
   const manual = readFileSync(packageFile('docs/cli.md'), 'utf8');
   const commands = [...succeed('--help').matchAll(/^ {2}(\w+)/gm)].map(([, name]) => name);
   expect(commands).toEqual(['compile', 'link', 'inspect', 'generate', 'types']);
-  const help = [...commands.map((name) => succeed(`${name} -h`)), runBin('intel_clc', '-h').stdout].join('');
+  const help = [
+    ...commands.map((name) => succeed(`${name} -h`)),
+    ...['intel_clc', 'mesa_clc'].map((bin) => runBin(bin, '-h').stdout),
+  ].join('');
   for (const [option] of help.matchAll(/--[a-z][\w-]+/g)) expect(manual).toContain(option);
   expect(succeed('--version')).toMatch(/^\d+\.\d+\.\d+\n$/);
 });
@@ -57,9 +61,18 @@ test('link joins sources and modules, by way of a library too', async () => {
   succeed('compile main.cl -o main.spv -- -DVALUE=8');
   expect(clc('link main.spv -o x.spv')).toMatchObject({ status: 1, stderr: expect.stringContaining('twice') });
   succeed('link --create-library math.cl -o math.spv');
-  succeed('link main.spv math.spv -o linked.spirv');
+  succeed('link main.spv math.spv -o linked.spirv --depfile linked.d');
+  expect(read('linked.d')).toMatch(/^linked\.spirv:.*main\.spv.*math\.spv\n$/s);
   succeed('compile linked.spirv -p adl -o linked.mjs');
   expect(storedBy((await import(join(cwd, 'linked.mjs'))).k)).toBe(16);
+});
+
+test('link refuses a module that holds a stub for an unsupported function', () => {
+  succeed('compile asm.cl -o asm.spv');
+  expect(clc('link asm.spv -o x.spv')).toMatchObject({
+    status: 1,
+    stderr: 'asm.cl:1:23: error: not supported: inline assembly\n',
+  });
 });
 
 test('inspect shows the interface, and each stage on request', () => {

@@ -24,6 +24,7 @@ function tryInstall(name, source) {
   run(folder, 'npm', 'init', '--yes', '--init-type=module');
   run(folder, 'npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', source, ...bundlers);
   run(folder, 'npx', '--no', '--', 'intel_clc', '-p', 'adl', '-e', 'blit', '-i', 'blit.cl', '-o', 'blit.h');
+  run(folder, 'npx', '--no', '--', 'mesa_clc', '-o', 'blit.spv', 'blit.cl');
   console.log(`${name}: ${run(folder, process.execPath, 'bundle-and-run.mjs')}`);
 }
 

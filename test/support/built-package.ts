@@ -20,7 +20,7 @@ function runNode(args, { env, ...options } = {}) {
   return spawnSync(process.execPath, args, { encoding: 'utf8', timeout: 100_000, env: commandEnv(env), ...options });
 }
 
-/** Runs `clc` or `intel_clc` to its end, and returns `{ status, stdout, stderr }`. A string is split at spaces. */
+/** Runs one of the commands to its end, and returns `{ status, stdout, stderr }`. A string is split at spaces. */
 export function runBin(name, args, options) {
   return runNode([binPath(name), ...(typeof args === 'string' ? args.split(' ').filter(Boolean) : args)], options);
 }

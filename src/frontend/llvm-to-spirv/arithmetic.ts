@@ -151,6 +151,9 @@ export function resize(e: Emitter, value: Val, to: Type, signed = false): Val {
   if (!isLegal(from) || !isLegal(to)) return resizeLimbs(e, value, to as IntType, signed);
   if (isBoolean(from)) return select(e, value, e.constant(to, signed ? -1 : 1), e.constant(to, 0));
   if (isBoolean(to)) return compareWith(e, 'ne', binaryWith(e, 'and', value, 1), 0);
+  // Mesa simplifies addresses before it folds constants, and fails an assertion on an index of 0 that it cannot yet see.
+  const bits = e.module.constantBits.get(value.ids[0]);
+  if (bits !== undefined) return e.constant(to, signed ? BigInt.asIntN(scalarBitsOf(from), bits) : bits);
   return e.value(signed ? Op.SConvert : Op.UConvert, to, value.ids[0]);
 }
 

@@ -62,6 +62,19 @@ function featureOf(error: unknown): string {
   return feature;
 }
 
+function markerFor(feature: string): LlvmFunction {
+  return {
+    name: unsupportedImportName(feature),
+    isKernel: false,
+    isExternal: true,
+    section: '',
+    returnType: VOID,
+    parameters: [],
+    attachments: new Map(),
+    readBody: null,
+  };
+}
+
 class ModuleTranslator implements ModuleScope {
   readonly llvm: LlvmModule;
   readonly globals: Globals;
@@ -128,8 +141,11 @@ class ModuleTranslator implements ModuleScope {
       try {
         if (isExternal && initializer) this.globals.address(name);
       } catch (error) {
-        // The functions that use it have already been refused.
-        featureOf(error);
+        // The functions that use it have already been refused. If there are none, only the import tells of the loss.
+        const marker = markerFor(featureOf(error));
+        if (this.functions.has(marker.name)) continue;
+        this.calleeId(marker);
+        this.translateFunction(this.functions.get(marker.name)!);
       }
     }
   }
@@ -191,20 +207,10 @@ class ModuleTranslator implements ModuleScope {
 
   private refusal(feature: string, position: SourcePosition | null): SpirvInstruction[] {
     const e = new Emitter(this.module);
-    const marker: LlvmFunction = {
-      name: unsupportedImportName(feature),
-      isKernel: false,
-      isExternal: true,
-      section: '',
-      returnType: VOID,
-      parameters: [],
-      attachments: new Map(),
-      readBody: null,
-    };
     this.current!.callees.clear();
     e.code.push(instruction(Op.Label, 0, this.module.newId()));
     if (position) e.statement(Op.Line, this.lineOperands(position));
-    e.op(Op.FunctionCall, VOID, this.calleeId(marker));
+    e.op(Op.FunctionCall, VOID, this.calleeId(markerFor(feature)));
     e.statement(Op.Unreachable, []);
     return e.code;
   }
