@@ -54,13 +54,16 @@ export function hiddenBuiltins(preprocessed: string): Set<string> {
 const MISSING_FEATURE_FUNCTION =
   /\b((read|write|get)_image\w*|ndrange_\dD|enqueue_marker|get_default_queue|is_valid_reserve_id|(retain|release|create_user|is_valid)_event|set_user_event_status|capture_event_profiling_info)\b/g;
 
+/** Clang needs that macro for the built-ins that it still declares itself. */
+const UNWANTED_DIRECTIVE = /^#(include|undef __opencl_c_named_address_space_builtins)/;
+
 /** The header's directives, whose `name` is empty, and its declarations. */
 let statements: { name: string; text: string }[] | undefined;
 
 function readStatements(): { name: string; text: string }[] {
   const header = readClangHeader('opencl-c.h').replace(COMMENT, '').replaceAll('\\\n', '');
   return (header.match(/#.*|[^\s#][^;#]*;/g) ?? [])
-    .filter((text) => !text.startsWith('#include'))
+    .filter((text) => !UNWANTED_DIRECTIVE.test(text))
     .map((text) => ({ text, name: text[0] === '#' ? '' : (/(\w+)\s*\(/.exec(text)?.[1] ?? text) }));
 }
 

@@ -4,8 +4,8 @@ import { FIRST_CHANNEL_ORDER, FIRST_CHANNEL_TYPE } from '../../../spirv/channel-
 import { Capability, Dim, ImageOperands, SamplerFilterMode } from '../../../spirv/enums.ts';
 import { Op } from '../../../spirv/op.ts';
 import { unsupported } from '../../../support/errors.ts';
-import { floatType, I32, laneCount, SAMPLER, vectorType } from '../../llvm/types.ts';
-import { binaryWith, resize } from '../arithmetic.ts';
+import { floatType, I32, laneCount, SAMPLER, type Type, vectorType } from '../../llvm/types.ts';
+import { binaryWith } from '../arithmetic.ts';
 import { compose, membersOf } from '../composites.ts';
 import type { Emitter } from '../emitter.ts';
 import { imageOperands } from '../image-types.ts';
@@ -30,16 +30,16 @@ const write: Builtin = ({ e, args }) => {
 };
 
 /** The size along each axis, and then the layers of an array. */
-function sizesOf(e: Emitter, image: Val): Val[] {
+function sizesOf(e: Emitter, image: Val, scalar: Type): Val[] {
   const [dim, , isArray] = imageOperands(image.type)!;
-  if (dim === Dim.Buffer) return [e.value(Op.ImageQuerySize, I32, image.ids[0])];
+  if (dim === Dim.Buffer) return [e.value(Op.ImageQuerySize, scalar, image.ids[0])];
   const count = dim - Dim['1D'] + 1 + isArray;
-  const sizes = e.value(Op.ImageQuerySizeLod, count > 1 ? vectorType(I32, count) : I32, image.ids[0], e.u32(0));
+  const sizes = e.value(Op.ImageQuerySizeLod, count > 1 ? vectorType(scalar, count) : scalar, image.ids[0], e.u32(0));
   return count > 1 ? membersOf(e, sizes) : [sizes];
 }
 
 function size(axis: number): Builtin {
-  return ({ e, args: [image], type }) => resize(e, sizesOf(e, image).at(axis)!, type);
+  return ({ e, args: [image], type }) => sizesOf(e, image, type).at(axis);
 }
 
 function format(opcode: number, first: number): Builtin {
@@ -70,7 +70,7 @@ export const IMAGE_FUNCTIONS: BuiltinTable = {
   get_image_depth: size(2),
   get_image_array_size: size(-1),
   get_image_dim: ({ e, args: [image], type }) =>
-    compose(e, type, [...sizesOf(e, image), e.constant(I32, 0)].slice(0, laneCount(type))),
+    compose(e, type, [...sizesOf(e, image, I32), e.constant(I32, 0)].slice(0, laneCount(type))),
   get_image_channel_order: format(Op.ImageQueryOrder, FIRST_CHANNEL_ORDER),
   get_image_channel_data_type: format(Op.ImageQueryFormat, FIRST_CHANNEL_TYPE),
   __translate_sampler_initializer: constantSampler,
