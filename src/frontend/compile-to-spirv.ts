@@ -154,6 +154,7 @@ async function compileInputs(inputs: string[], files: SourceFiles, options: Fron
     argumentLayouts: options.mesaClc ? undefined : await argumentLayouts(ir, unit),
     namesAllParameters: options.mesaClc !== undefined,
     overloadedBuiltins,
+    keepsAssumptions: !options.mesaClc && /\b__builtin_assume\b/.test(preprocessed?.text ?? written),
     version: unit.flags.version,
     hasUniformGroups: unit.flags.version < 200 || unit.flags.options.includes('-cl-uniform-work-group-size'),
     allowsContraction: unit.flags.allowsContraction,

@@ -7,7 +7,7 @@ export interface ImageType {
   kind: ImageKind;
   access: ImageAccess;
   /** What the kernel reads or writes, if it is known and always the same: `read_imagef` and `read_imageh` are `float`. */
-  values?: 'float' | 'int' | 'uint';
+  values?: 'float' | 'integer';
 }
 
 export type ChannelOrder = 'r' | 'a' | 'rg' | 'rgba' | 'bgra' | 'srgba' | 'sbgra' | 'intensity' | 'luminance';

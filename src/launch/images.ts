@@ -65,7 +65,7 @@ function checkFormat({ access, values }: ImageType, { order, type }: Image, name
   if (access !== 'readOnly' && !isWritableFormat(format)) {
     throw new LaunchError(`argument ${name} is an image that the kernel may write, and ${order} ${type} is read-only`);
   }
-  if (values && values !== valueTypeOf(format)) {
+  if (values && (values === 'float') !== (valueTypeOf(format) === 'float')) {
     throw new LaunchError(`argument ${name} has ${type} channels, but the kernel takes them as ${values} values`);
   }
   return format;

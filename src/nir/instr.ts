@@ -89,7 +89,7 @@ export interface Attrs {
   readonly imageKind?: ImageKind;
   readonly imageAccess?: ImageAccess;
   readonly imageQuery?: ImageQuery;
-  /** Of `image_sample`. Its coordinates and its texel are floats without these. */
+  /** Without these, a texel and the coordinates of `image_sample` are floats. */
   readonly integerCoordinates?: boolean;
   readonly integerTexel?: boolean;
   /** For each argument of `printf`: what it holds, and how many of them. */

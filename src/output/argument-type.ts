@@ -1,4 +1,4 @@
-import type { ImageKind } from '../kernel/image.ts';
+import type { ImageKind, ImageType } from '../kernel/image.ts';
 import type { FieldLayout, KernelArg, ScalarName, ValueLayout } from '../kernel/kernel.ts';
 import { nameLiteral } from './js-syntax.ts';
 
@@ -34,15 +34,16 @@ export function isBuffer({ addressSpace, image }: KernelArg): boolean {
 
 /** The TypeScript type of what `dispatch` takes for an argument. */
 export function argumentType(arg: KernelArg): string {
-  if (arg.image) return imageType(arg.image.kind);
+  if (arg.image) return imageType(arg.image);
   if (arg.sampler) return 'Sampler';
   if (arg.addressSpace === 'local') return '{ local: number }';
   return isBuffer(arg) ? bufferType(arg.layout) : valueType(arg.layout);
 }
 
-function imageType(kind: ImageKind): string {
-  const image = `ImagePixels & { size: ${listType('number', IMAGE_DIMENSIONS[kind], undefined)} }`;
-  return kind === '2d' ? `(${image}) | ImageDataLike` : image;
+function imageType({ kind, values }: ImageType): string {
+  const type = values ? `; type: ${values === 'float' ? 'FloatChannels' : 'IntegerChannels'}` : '';
+  const image = `ImagePixels & { size: ${listType('number', IMAGE_DIMENSIONS[kind], undefined)}${type} }`;
+  return kind === '2d' && values !== 'integer' ? `(${image}) | ImageDataLike` : image;
 }
 
 function bufferType(layout: ValueLayout): string {

@@ -34,7 +34,7 @@ const ALIASES: Record<string, string> = {
     members('name type', 'string'),
     members('offset size', 'number'),
     `addressSpace: ${union('private global constant local')}; layout: ValueLayout; sampler?: true`,
-    `image?: { kind: ${union('1d 1dBuffer 1dArray 2d 2dArray 3d')}; access: ${union('readOnly writeOnly readWrite')} }`,
+    `image?: { kind: ${union('1d 1dBuffer 1dArray 2d 2dArray 3d')}; access: ${union('readOnly writeOnly readWrite')}; values?: ${union('float integer')} }`,
   ),
   ValueLayout: [
     'kind: "scalar"; scalar: ScalarName',
@@ -49,9 +49,10 @@ const ALIASES: Record<string, string> = {
   ImagePixels: object(
     'pixels: ArrayBufferView',
     `order: ${union('r a rg rgba bgra srgba sbgra intensity luminance')}`,
-    `type: ${union('snormInt8 snormInt16 unormInt8 unormInt16 halfFloat float')}` +
-      ` | ${union('signedInt8 signedInt16 signedInt32 unsignedInt8 unsignedInt16 unsignedInt32')}`,
+    'type: FloatChannels | IntegerChannels',
   ),
+  FloatChannels: union('snormInt8 snormInt16 unormInt8 unormInt16 halfFloat float'),
+  IntegerChannels: union('signedInt8 signedInt16 signedInt32 unsignedInt8 unsignedInt16 unsignedInt32'),
   ImageDataLike: object('readonly data: Uint8ClampedArray; readonly width: number; readonly height: number'),
   Sampler: object(
     'normalized: boolean',

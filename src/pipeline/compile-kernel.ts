@@ -11,7 +11,7 @@ import { spirvToNir } from '../middle/spirv-to-nir/spirv-to-nir.ts';
 import { cloneShader } from '../nir/clone.ts';
 import { isVolatile } from '../nir/instr.ts';
 import type { PassHooks } from '../nir/pass.ts';
-import type { Shader } from '../nir/shader.ts';
+import type { Shader, ShaderInfo } from '../nir/shader.ts';
 import { hasInstr } from '../nir/walk.ts';
 import type { SpirvModule } from '../spirv/module.ts';
 import { InternalError, withPlace } from '../support/errors.ts';
@@ -36,6 +36,11 @@ export interface CompiledKernel<Payload = unknown> {
   listing: MachineCode['listing'];
 }
 
+/** Lowering learns more of an image than its type says. */
+function withImageUses(args: KernelArg[], { images }: ShaderInfo): KernelArg[] {
+  return images.reduce((all, { argIndex, ...image }) => all.with(argIndex, { ...all[argIndex], image }), args);
+}
+
 export function binaryOf<Payload>(
   { name, info, entry, constantData, globalData, stringData }: Shader,
   args: KernelArg[],
@@ -49,7 +54,7 @@ export function binaryOf<Payload>(
     simd: setup.simd,
     segments: { constants: constantData, globals: globalData.bytes, strings: stringData },
     globalPointers: globalData.pointers,
-    args,
+    args: withImageUses(args, info),
     argsSize: info.argsSize,
     groupSize: info.workgroupSize,
     allowsRaggedGroups: info.allowsRaggedGroups,

@@ -13,7 +13,9 @@ import { oracleTest } from '../support/oracle.ts';
 import { ocloc, oclocDevice, PRODUCERS } from './producers.ts';
 
 const SAMPLE = ['bvh_traverse', 'packed_records', 'subgroup_shuffle', 'colour_lut', 'pool_accounts'];
-const cases = ALL_CASES.filter(({ name }) => IS_CAMPAIGN || SAMPLE.includes(name));
+/** Debian 12's tools do not know the integer dot product. */
+const known = ALL_CASES.filter(({ features }) => !features.includes('integer-dot'));
+const cases = known.filter(({ name }) => IS_CAMPAIGN || SAMPLE.includes(name));
 
 /** A producer may lack what a case needs, though none lacks what the sample does. */
 function produce(producer, each, { skip }) {
@@ -38,7 +40,10 @@ for (const each of cases) {
   }
 }
 
-for (const each of ALL_CASES.filter((each, i) => cases.includes(each) || i % 13 === 0)) {
+/** Its `ocloc` also aborts on this valid module, which current versions compile. */
+const consumable = known.filter(({ name }) => name !== 'staging_layout');
+
+for (const each of consumable.filter((each, i) => cases.includes(each) || i % 13 === 0)) {
   oracleTest('ocloc', `ocloc compiles our SPIR-V of ${each.name}`, async () => {
     const { module } = await compileToSpirv({ files: [each.file], flags: each.options, fp64: each.fp64 });
     const binary = ocloc(['-spirv_input', '-file', save(writeSpirv(module)), '-device', oclocDevice(each.fp64)], '');

@@ -47,7 +47,8 @@ test.each([
 });
 
 test('in OpenCL C 1.2, a source that names an image function still has the built-ins that take pointers', async () => {
-  const source = 'kernel void run(global float *p) { /* read_imagef */ vstore2(fract(vload2(0, p), (global float2 *)p + 1), 0, p); }';
+  const source =
+    'kernel void run(global float *p) { /* read_imagef */ vstore2(fract(vload2(0, p), (global float2 *)p + 1), 0, p); }';
   expect(await floatsFrom(source, [1.5, 2.25, 0, 0], { defaultStd: 'CL1.2' })).toEqual([0.5, 0.25, 1, 2]);
 });
 

@@ -21,7 +21,7 @@ import { compose } from './composites.ts';
 import type { Emitter } from './emitter.ts';
 import type { Globals } from './globals.ts';
 import { atomicNandLoop } from './helper-loops.ts';
-import { isIgnoredIntrinsic, isTrap, translateIntrinsic } from './intrinsics.ts';
+import { isIgnoredIntrinsic, isTrap, translateAssume, translateIntrinsic } from './intrinsics.ts';
 import { isLegal, partsOf, single, storageType, type Val } from './legal-types.ts';
 import { translateMemoryIntrinsic } from './memory-intrinsics.ts';
 import { translatePrintf } from './printf.ts';
@@ -33,6 +33,7 @@ export interface ModuleScope {
   readonly llvm: LlvmModule;
   readonly globals: Globals;
   readonly correctlyRoundedDivideSqrt: boolean;
+  readonly keepsAssumptions: boolean;
   readonly overloadedBuiltins: Set<string>;
   /** The id of a function, which is translated in its turn. */
   calleeId(callee: LlvmFunction): number;
@@ -245,6 +246,7 @@ export class BodyTranslator {
     const callee = target.kind === 'global' ? this.scope.llvm.functions.get(target.name) : undefined;
     if (!callee) throw unsupported('function pointers, blocks and device-side enqueue');
     const { name } = callee;
+    if (name === 'llvm.assume' && this.scope.keepsAssumptions) return translateAssume(e, this.value(call.operands[0]));
     if (isIgnoredIntrinsic(name)) return undefined;
     const builtin = callee.readBody ? undefined : findBuiltin(callee, this.scope.overloadedBuiltins);
     const args = call.operands.slice(0, -1).map((operand) => this.value(operand));

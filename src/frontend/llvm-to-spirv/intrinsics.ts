@@ -3,7 +3,7 @@
  * it is expanded into arithmetic, which works at every width.
  */
 
-import { Decoration } from '../../spirv/enums.ts';
+import { Capability, Decoration } from '../../spirv/enums.ts';
 import { Op } from '../../spirv/op.ts';
 import { OpenCLStd } from '../../spirv/opencl-std.ts';
 import { unsupported } from '../../support/errors.ts';
@@ -365,6 +365,12 @@ function reduce(e: Emitter, operation: string, args: Val[], type: Type): Val {
 }
 
 export const isIgnoredIntrinsic = (name: string): boolean => IGNORED.test(name);
+
+export function translateAssume(e: Emitter, condition: Val): undefined {
+  e.module.requireExtension('SPV_KHR_expect_assume');
+  e.module.require(Capability.ExpectAssumeKHR);
+  e.statement(Op.AssumeTrueKHR, condition.ids);
+}
 
 export function isTrap({ opcode, operands }: Instruction): boolean {
   const callee = operands.at(-1);

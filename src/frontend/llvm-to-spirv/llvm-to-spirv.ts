@@ -37,6 +37,8 @@ export interface TranslationOptions {
   /** Whether later stages may fuse multiplications and additions beyond those that clang fused. */
   allowsContraction?: boolean;
   correctlyRoundedDivideSqrt?: boolean;
+  /** LLVM makes assumptions of its own, which are not worth an extension that the module's reader may lack. */
+  keepsAssumptions?: boolean;
   /** As `__OPENCL_C_VERSION__` gives it. */
   version?: number;
   /** Whether the global size must be a multiple of the local size. */
@@ -79,6 +81,7 @@ class ModuleTranslator implements ModuleScope {
   readonly llvm: LlvmModule;
   readonly globals: Globals;
   readonly correctlyRoundedDivideSqrt: boolean;
+  readonly keepsAssumptions: boolean;
   readonly overloadedBuiltins: Set<string>;
 
   private readonly options: TranslationOptions;
@@ -94,6 +97,7 @@ class ModuleTranslator implements ModuleScope {
     this.module = new ModuleBuilder(llvm.addressBits);
     this.globals = new Globals(this.module, llvm);
     this.correctlyRoundedDivideSqrt = options.correctlyRoundedDivideSqrt ?? false;
+    this.keepsAssumptions = options.keepsAssumptions ?? false;
     this.overloadedBuiltins = options.overloadedBuiltins ?? new Set();
   }
 

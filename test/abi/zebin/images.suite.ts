@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
 import { dispatch } from '../../../src/entries/sim.ts';
+import { readSpirv } from '../../../src/spirv/read-spirv.ts';
 import { moduleOf, range } from '../../middle/spirv-to-nir/kernels.ts';
+import { assemble, kernelModule } from '../../spirv/tools.ts';
 import { compileFor } from '../../support/compile.ts';
+import { oracleTest } from '../../support/oracle.ts';
 import { zebinsOf } from './kernels.ts';
 
 const KINDS = {
@@ -145,4 +148,57 @@ test("the macros of images are defined only where the ABI has them, so a portabl
 test('more samplers than a message can name are refused', async () => {
   const zebinOf = await zebinsOf(`kernel void run(${range(17, (i) => `sampler_t s${i}`)}) {}`);
   expect(zebinOf).toThrow(/:1.*sampler limit exceeded: 17 samplers/);
+});
+
+test('a launch is refused if the format is not of the kind that the kernel reads', async () => {
+  const zebinOf = await zebinsOf(`kernel void run(image1d_t a, image1d_t b, image1d_t c, global float *out) {
+    *out = read_imagef(a, 0).x + read_imagei(b, 0).x + get_image_width(c);
+  }`);
+  const kernel = zebinOf();
+  expect(kernel.args.map(({ image }) => image?.values)).toEqual(['float', 'integer', undefined, undefined]);
+  const args = { a: line(1), b: line(1), c: line(1), out: new Float32Array(1) };
+  expect(() => dispatch(kernel, { global: [1], args })).toThrow('argument a has unsignedInt32 channels');
+});
+
+oracleTest('spirv-as', "other producers' SPIR-V may choose an image and a sampler at run time", () => {
+  const text = kernelModule({
+    head: `OpEntryPoint Kernel %run "run" %lane
+      OpDecorate %lane BuiltIn SubgroupLocalInvocationId`,
+    globals: `%bool = OpTypeBool
+      %float = OpTypeFloat 32
+      %uint4 = OpTypeVector %uint 4
+      %image = OpTypeImage %void 1D 0 0 0 0 Unknown ReadOnly
+      %sampler = OpTypeSampler
+      %sampled = OpTypeSampledImage %image
+      %globalUint = OpTypePointer CrossWorkgroup %uint
+      %inputUint = OpTypePointer Input %uint
+      %signature = OpTypeFunction %void %image %image %globalUint
+      %one = OpConstant %uint 1
+      %two = OpConstant %uint 2
+      %level = OpConstant %float 0
+      %edge = OpConstantSampler %sampler ClampToEdge 0 Nearest
+      %border = OpConstantSampler %sampler Clamp 0 Nearest
+      %lane = OpVariable %inputUint Input`,
+    code: `%run = OpFunction %void None %signature
+      %a = OpFunctionParameter %image
+      %b = OpFunctionParameter %image
+      %out = OpFunctionParameter %globalUint
+      %start = OpLabel
+      %i = OpLoad %uint %lane
+      %isFirst = OpULessThan %bool %i %one
+      %isEarly = OpULessThan %bool %i %two
+      %source = OpSelect %image %isFirst %a %b
+      %mode = OpSelect %sampler %isEarly %edge %border
+      %both = OpSampledImage %sampled %source %mode
+      %texel = OpImageSampleExplicitLod %uint4 %both %i Lod %level
+      %red = OpCompositeExtract %uint %texel 0
+      %at = OpPtrAccessChain %globalUint %out %i
+      OpStore %at %red
+      OpReturn
+      OpFunctionEnd`,
+  });
+  const kernel = compileFor(readSpirv(assemble(text)), 'run', 'adl', { abi: 'zebin', validate: true });
+  const out = new Uint32Array(3).fill(9);
+  dispatch(kernel, { global: [3], local: [3], args: [line(5), line(7), { buffer: out }] });
+  expect([...out]).toEqual([5, 7, 0]);
 });

@@ -51,7 +51,9 @@ function argument(type, i) {
 }
 
 function kernelSource({ result, name, parameters }, i) {
-  const call = `${name}(${parameters.map(argument).join(', ')})`;
+  const args = parameters.map(argument);
+  // The size of a cluster is a constant.
+  const call = `${name}(${(name.includes('clustered') ? args.with(-1, '4u') : args).join(', ')})`;
   return `kernel void k${i}(global long16 *out, global long16 *in, constant long16 *table, local long16 *tile) {
     size_t id = get_global_id(0);
     long16 own[1] = {0};

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { Op } from '../../../src/spirv/op.ts';
 import { compileFor } from '../../support/compile.ts';
 import { launch, moduleOf, range } from './kernels.ts';
 import { expectLanes, value } from './lanes.ts';
@@ -210,4 +211,13 @@ test.each([
   });
   const out = new BigInt64Array(expected.length);
   expect(launch(module, { out, args, local: [fields.length] })).toEqual([...BigInt64Array.from(expected)]);
+});
+
+test("the source's assumptions reach SPIR-V, and hints change no value", async () => {
+  const module = await moduleOf(`kernel void run(global int *p) {
+    __builtin_assume(p[0] > p[1]);
+    p[2] = __builtin_expect(p[0] == 5, 0) ? 7 : 9;
+  }`);
+  expect(module.instructions.filter(({ opcode }) => opcode === Op.AssumeTrueKHR)).toHaveLength(1);
+  expect(launch(module, { out: Int32Array.of(5, 1, 0) })).toEqual([5, 1, 7]);
 });

@@ -6,7 +6,7 @@
  * way. It rounds a coordinate just below zero to the first texel, and its border colour is wrong for integer formats.
  */
 
-import type { Addressing, Sampler } from '../../../kernel/image.ts';
+import type { Addressing, ImageType, Sampler } from '../../../kernel/image.ts';
 import type { Builder } from '../../../nir/builder.ts';
 import { IMAGE_EXTENTS } from '../../../nir/image-shapes.ts';
 import type { ImageQuery, Instr } from '../../../nir/instr.ts';
@@ -167,18 +167,23 @@ function usedChannels(fn: NirFunction): Map<Instr, number> {
   return counts;
 }
 
+/** Also notes the `values` of each image, with which a launch checks its format. */
 export function lowerImages(fn: NirFunction, { info }: Shader): boolean {
   if (info.images.length === 0) return false;
   const used = usedChannels(fn);
-  return rewrite(fn, (b, instr) => {
-    const { imageKind, imageAccess } = instr.attrs;
+  const texelKinds = info.images.map(() => new Set<ImageType['values']>());
+  const changed = rewrite(fn, (b, instr) => {
+    const { imageKind, imageAccess, imageQuery, integerTexel } = instr.attrs;
     if (!imageKind) return undefined;
     const candidates = info.images.flatMap(({ kind, access }, i) =>
       kind === imageKind && access === imageAccess ? [i] : [],
     );
-    const results = withConstant(b, instr.srcs[0], candidates, (index) =>
-      new ImageOperation(b, instr, info, index, used.get(instr) ?? 1).lower(),
-    );
+    const results = withConstant(b, instr.srcs[0], candidates, (index) => {
+      if (!imageQuery) texelKinds[index].add(integerTexel ? 'integer' : 'float');
+      return new ImageOperation(b, instr, info, index, used.get(instr) ?? 1).lower();
+    });
     return instr.bitSize ? b.vec(Array.from({ length: instr.components }, (_, i) => results[i] ?? b.undef(32))) : null;
   });
+  for (const [i, kinds] of texelKinds.entries()) if (kinds.size === 1) [info.images[i].values] = kinds;
+  return changed;
 }

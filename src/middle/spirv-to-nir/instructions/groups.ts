@@ -94,6 +94,18 @@ function combineLanes(b: Builder, op: AluOp, value: Instr, counts: (lane: Instr)
   })[0];
 }
 
+/** Up to this size, visiting a cluster's lanes costs less than visiting the sub-group's. Every sub-group is as wide. */
+const SMALL_CLUSTER = 8;
+
+function reduceSmallCluster(b: Builder, op: AluOp, value: Instr, size: number): Instr {
+  const first = b.alu('iand', thisLane(b), -size);
+  const active = b.alu('ushr', ballotOf(b, b.bool(true)), first);
+  const identity = identityOf(b, op, value.bitSize);
+  return Array.from({ length: size }, (_, i) =>
+    b.alu('bcsel', b.alu('ine', b.alu('iand', active, 1 << i), 0), shuffle(b, value, b.alu('ior', first, i)), identity),
+  ).reduce((total, each) => b.alu(op, total, each));
+}
+
 function scanSubGroup(context: FunctionContext, operation: number, op: AluOp, value: Instr): Instr {
   if (!SCANS[operation]) throw context.invalid('has a group operation that kernels cannot use');
   return context.b.intrinsic(SCANS[operation], [value], { reductionOp: op }, value.bitSize);
@@ -107,10 +119,12 @@ function scanWorkGroup(context: FunctionContext, operation: number, op: AluOp, v
 function scanActiveLanes(context: FunctionContext, [operation, , sizeId]: number[], op: AluOp, value: Instr): Instr {
   const { b } = context;
   const isClustered = operation === GroupOperation.ClusteredReduce;
+  const size = isClustered ? clusterSize(context, sizeId) : 0;
+  if (isClustered && size <= SMALL_CLUSTER) return reduceSmallCluster(b, op, value, size);
   if (!isClustered && (!SCANS[operation] || (value.bitSize === 32 && op !== 'imul')))
     return scanSubGroup(context, operation, op, value);
   return combineLanes(b, op, value, (lane) => {
-    if (isClustered) return b.alu('ult', b.alu('ixor', lane, thisLane(b)), clusterSize(context, sizeId));
+    if (isClustered) return b.alu('ult', b.alu('ixor', lane, thisLane(b)), size);
     if (operation === GroupOperation.Reduce) return b.bool(true);
     return operation === GroupOperation.InclusiveScan
       ? b.alu('uge', thisLane(b), lane)

@@ -65,6 +65,11 @@ function isHalf(context: FunctionContext, type: SpirvType): boolean {
   return bitSize === 16;
 }
 
+const texelAttrs = ({ attrs }: Image, type: SpirvType): Attrs => ({
+  ...attrs,
+  integerTexel: componentOf(type).kind === 'int',
+});
+
 function channelsOf(context: FunctionContext, texel: Instr, type: SpirvType): Instr[] {
   const { b } = context;
   return b.channels(texel).map((channel) => (isHalf(context, type) ? b.alu('f2f16_rtne', channel) : channel));
@@ -107,9 +112,8 @@ export const IMAGES: Handlers = {
     const [, sampler] = context.operand(id).values;
     context.expect(sampler && image.access === 'readOnly' && image.kind !== '1dBuffer');
     const attrs = {
-      ...image.attrs,
+      ...texelAttrs(image, type),
       integerCoordinates: componentOf(context.operand(at).type).kind === 'int',
-      integerTexel: componentOf(type).kind === 'int',
     };
     const srcs = [image.index, sampler, coordinatesOf(context, image, at)];
     return channelsOf(context, context.b.intrinsic('image_sample', srcs, attrs, 32, 4), type);
@@ -119,7 +123,7 @@ export const IMAGES: Handlers = {
     const image = imageOf(context, id);
     context.expect(image.access !== 'writeOnly');
     const srcs = [image.index, coordinatesOf(context, image, at, 'int')];
-    return channelsOf(context, context.b.intrinsic('image_load', srcs, image.attrs, 32, 4), type);
+    return channelsOf(context, context.b.intrinsic('image_load', srcs, texelAttrs(image, type), 32, 4), type);
   },
   [Op.ImageWrite]: (context, { operands: [id, at, texelId, ...rest] }) => {
     const { b } = context;
@@ -128,7 +132,7 @@ export const IMAGES: Handlers = {
     context.expect(image.access !== 'readOnly');
     const { type, values } = context.operand(texelId);
     const texel = b.vec(isHalf(context, type) ? values.map((channel) => b.alu('f2f32', channel)) : values);
-    b.intrinsic('image_store', [image.index, coordinatesOf(context, image, at, 'int'), texel], image.attrs);
+    b.intrinsic('image_store', [image.index, coordinatesOf(context, image, at, 'int'), texel], texelAttrs(image, type));
     return [];
   },
 
