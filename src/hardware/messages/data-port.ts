@@ -122,7 +122,8 @@ export function describePort(message: PortMessage, lanes: number): SharedFunctio
     const operation = access('typed', message.kind === 'writeImage', (~message.channelMask & 15) | (1 << 4));
     return lanes === 8 ? joined(operation, indexOf(message.surface), false) : undefined;
   }
-  const { space, surface } = message;
+  const { space, surface, offsetBytes } = message;
+  if (offsetBytes && (message.kind === 'atomic' || message.form !== 'hwords')) return undefined;
   const index = surface !== undefined ? indexOf(surface) : space === 'shared' ? BTI.shared : BTI.stateless;
   if (message.kind === 'atomic') return lanes > 16 ? undefined : joined(atomicOperation(message, lanes), index, false);
   if (message.form === 'hwords') return describeHwords(message);

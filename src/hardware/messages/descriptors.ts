@@ -24,7 +24,7 @@ const endOf = ({ hasLsc }: Target): SharedFunction => [hasLsc ? SFID.gateway : S
 function functionOf(message: Message, execSize: number, target: Target): SharedFunction | undefined {
   if (message.kind === 'barrier') return BARRIER;
   if (message.kind === 'end') return endOf(target);
-  if (message.kind === 'flushSampler') return FLUSH_SAMPLER;
+  if (message.kind === 'flushSampler') return target.port.hasDataPorts ? FLUSH_SAMPLER : undefined;
   if ('surface' in message && typeof message.surface === 'number' && message.surface > MAX_BINDING) return undefined;
   if (message.kind === 'sample') return describeSample(message, componentGrfs(message, 4, execSize, target));
   if ('coordinates' in message && !([1, 2, 3, 4].includes(message.coordinates) && message.channelMask > 0))

@@ -20,12 +20,12 @@ import {
 } from './message.ts';
 
 // biome-ignore format: a table
-const ATOMICS: AtomicOp[] = [
+export const ATOMICS: AtomicOp[] = [
   'inc', 'dec', 'load', 'xchg', 'add', 'sub', 'imin', 'imax', 'umin', 'umax', 'cmpxchg',
   'fadd', 'fsub', 'fmin', 'fmax', 'fcmpxchg', 'and', 'or', 'xor',
 ];
 const OP = { load: 0, store: 4, withChannelMask: 2, firstAtomic: 8, fence: 31 };
-const COUNTS = [1, 2, 3, 4, 8, 16, 32, 64];
+export const COUNTS: readonly number[] = [1, 2, 3, 4, 8, 16, 32, 64];
 /** By the code of a data size. Bytes and words are those that take a dword in a register. */
 const ELEMENT_BYTES = [undefined, undefined, 4, 8, 1, 2] as const;
 const ADDRESS_SIZE = { a32: 2, a64: 3 };
@@ -35,8 +35,8 @@ const OFFSET_BITS = ['31:12', '31:19 15:12', '31:19 15:12', '23:12'].map(bits);
 const IS_TRANSPOSED = 1 << 15;
 /** The codes up to `uncached` bypass L1. */
 const CACHING = { uncached: 2, cachedLoad: 4, writeBack: 7 };
-const FENCE_SCOPES = ['group', 'local', 'tile', 'gpu', 'allGpus', 'systemRelease', 'systemAcquire'] as const;
-const FENCE_FLUSHES = ['none', 'evict', 'invalidate', 'discard', 'clean', 'l3', 'none6'] as const;
+export const FENCE_SCOPES = ['group', 'local', 'tile', 'gpu', 'allGpus', 'systemRelease', 'systemAcquire'] as const;
+export const FENCE_FLUSHES = ['none', 'evict', 'invalidate', 'discard', 'clean', 'l3', 'none6'] as const;
 const FENCE_SFIDS = { global: SFID.ugm, shared: SFID.slm, image: SFID.tgm };
 
 export type LscMessage = Access | Atomic | Fence | TypedAccess;

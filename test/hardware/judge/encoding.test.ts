@@ -4,6 +4,7 @@ import { decode } from '../../../src/hardware/isa/decode.ts';
 import { encode } from '../../../src/hardware/isa/encode.ts';
 import { MATH, OPCODES, SYNC } from '../../../src/hardware/isa/opcodes.ts';
 import { targetFor } from '../../../src/hardware/targets.ts';
+import { igaKnows } from '../../support/iga.ts';
 import { oracleTest } from '../../support/oracle.ts';
 import { compactionCases, shortFormOf, shortImmediates } from './compaction-cases.ts';
 import { encodingCases, fieldsOf, samplesOf } from './encoding-cases.ts';
@@ -54,11 +55,13 @@ describe.each(JUDGED_PLATFORMS)('%s', (platform) => {
   });
 });
 
-// Debian's iga64 is too old for Xe2.
-for (const platform of ['adl', 'dg2']) {
-  oracleTest('iga64', `the fixture for ${platform} is what iga64 gives`, () => {
-    expect(makeFixture(textsFor(platform), platform)).toBe(readFileSync(fixtureFile(platform), 'utf8'));
-  });
+for (const platform of JUDGED_PLATFORMS) {
+  const name = `the fixture for ${platform} is what iga64 gives`;
+  if (!igaKnows(platform)) test.skip(`${name} (needs the iga64 that test/vgpu/current unpacks)`);
+  else
+    oracleTest('iga64', name, () => {
+      expect(makeFixture(textsFor(platform), platform)).toBe(readFileSync(fixtureFile(platform), 'utf8'));
+    });
 }
 
 test('every opcode and function has a case on some GPU', () => {
