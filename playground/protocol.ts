@@ -1,6 +1,6 @@
 /** What the page and its server say to each other. */
 
-import type { Diagnostic, Kernel } from 'unplugin-clc';
+import type { Diagnostic, Kernel, ZebinKernel } from 'unplugin-clc';
 
 export const COMPILE_PATH = '/compile';
 
@@ -19,8 +19,9 @@ export interface Line {
 export type Stage = 'spirv' | 'nir' | 'assembly' | 'header';
 
 export interface CompiledView {
-  /** As JSON carries it. */
-  kernel: Omit<Kernel, 'code' | 'nir'> & { code: number[] };
+  /** As JSON carries it: its code or its zebin travels apart, as numbers. */
+  kernel: Omit<Kernel, 'code' | 'nir'> | Omit<ZebinKernel, 'zebin'>;
+  bytes: number[];
   stages: Record<Stage, Line[]>;
   stats: { simd: number; instructions: number; registers: number; spills: number };
 }

@@ -1,11 +1,11 @@
 /** How the page launches a kernel that it has never seen: one work-item for each pixel. */
 
-import type { Kernel, KernelArg } from 'unplugin-clc';
+import type { Kernel, KernelArg, ZebinKernel } from 'unplugin-clc';
 
 export const WIDTH = 256;
 export const HEIGHT = 192;
 
-export type RunnableKernel = Omit<Kernel, 'nir'>;
+export type RunnableKernel = Omit<Kernel, 'nir'> | ZebinKernel;
 
 export interface Launch {
   kernel: RunnableKernel;

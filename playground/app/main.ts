@@ -18,7 +18,8 @@ const entrySelect = byId<HTMLSelectElement>('entry');
 const drafts = structuredClone(SAMPLES);
 let draft: Sample;
 let compiled: CompileResponse['kernels'] = [];
-let running: RunnableKernel | undefined;
+/** The kernel that made the picture, as text. */
+let running: string | undefined;
 let pendingCompile: AbortController | undefined;
 let typingTimer: number | undefined;
 
@@ -82,7 +83,7 @@ function diagnosticRow({ file, line, column, message }: Diagnostic, severity: st
 }
 
 function showChosenKernel(): void {
-  const { kernel, stages, stats } = compiled[entrySelect.selectedIndex];
+  const { kernel, bytes, stages, stats } = compiled[entrySelect.selectedIndex];
   for (const stage of STAGES) renderLines(byId(stage), stages[stage], stage);
   renderSource(
     new Set(
@@ -92,14 +93,17 @@ function showChosenKernel(): void {
     ),
   );
   const { simd, registers, spills, instructions } = stats;
-  const figures = { simd, registers, spills, instructions, bytes: kernel.code.length };
+  const figures = { simd, registers, spills, instructions, bytes: bytes.length };
   for (const [id, figure] of Object.entries(figures)) byId(id).textContent = String(figure);
-  if (kernel.sha1 !== running?.sha1 || kernel.platform !== running.platform)
-    run({ ...kernel, code: Uint8Array.from(kernel.code) });
+  const identity = JSON.stringify([kernel, bytes]);
+  if (identity === running) return;
+  running = identity;
+  run(
+    'progData' in kernel ? { ...kernel, code: Uint8Array.from(bytes) } : { ...kernel, zebin: Uint8Array.from(bytes) },
+  );
 }
 
 function run(kernel: RunnableKernel): void {
-  running = kernel;
   const { values } = draft;
   const controls = kernel.args.filter(isAdjustable).map(({ name, type }) => {
     if (!Object.hasOwn(values, name)) values[name] = 1;

@@ -16,14 +16,14 @@ export async function compileDraft({ source, platform, simd }: CompileRequest): 
     await writeFile(file, source);
     const result = await inspect({ files: [file], platform, simd, readableRoot: folder, timeout: TIMEOUT_SECONDS });
     const kernels = Object.values(result.kernels).map(({ kernel, nirListing, listing, stats }) => {
-      const { nir, asm, header, code, ...rest } = kernel;
+      const { nir, asm, header, code, zebin, ...rest } = kernel as typeof kernel & { zebin?: Uint8Array };
       const stages = {
         spirv: spirvLines(result.spirvText),
         nir: tiedLines(nirListing, file),
         assembly: tiedLines(listing, file).map(narrowed),
         header: plainLines(header),
       };
-      return { kernel: { ...rest, code: [...code] }, stages, stats };
+      return { kernel: rest, bytes: [...(zebin ?? code)], stages, stats };
     });
     return { kernels, errors: [], warnings: result.warnings.map(withoutFolder) };
   } catch (error) {

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { Build } from '../driver/build.ts';
 import { buildKernels, describeEntryPoints } from '../driver/compile.ts';
 import { finishLibrary } from '../driver/compile-library.ts';
+import { CONTAINERS } from '../driver/containers.ts';
 import {
   checkCompileOptions,
   checkLibraryOptions,
@@ -14,17 +15,19 @@ import { absolutePath } from '../driver/options/paths.ts';
 import type { Program } from '../driver/steps/program.ts';
 import { LLVM_VERSION } from '../frontend/clang/clang-identity.ts';
 import { depfile } from '../generate/depfile.ts';
-import { PLATFORMS } from '../hardware/targets.ts';
+import { PLATFORMS, targetFor } from '../hardware/targets.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import { decodeText } from '../support/decode-text.ts';
 import { cacheSetting, exitStatusOf, Refusal, requireReadable } from './drop-in.ts';
 import { type CommandLine, describeOptions, getopt, type OptionTable, UsageError } from './getopt.ts';
 import { printDiagnostics, writeOutput } from './terminal.ts';
 
+const MESA_PLATFORMS = PLATFORMS.filter((platform) => CONTAINERS.mesa.serves(targetFor(platform)));
+
 const OPTIONS = {
   help: { short: 'h', help: 'Show this help' },
   entrypoint: { short: 'e', value: 'name', help: 'The kernel to compile' },
-  platform: { short: 'p', value: 'name', help: `The GPU: ${PLATFORMS.join(', ')}` },
+  platform: { short: 'p', value: 'name', help: `The GPU: ${MESA_PLATFORMS.join(', ')}` },
   prefix: { value: 'prefix', help: 'What the names in the C header start with' },
   in: { short: 'i', value: 'file', help: 'An OpenCL C file, joined to those before it; or one .spv file' },
   out: { short: 'o', value: 'file', help: 'Write the header here instead of to standard output' },
@@ -106,11 +109,16 @@ function platformOf(line: Line): string {
   const platform = line.last('platform');
   if (platform === undefined) throw withUsage('No target platform name specified.');
   const name = platform.toLowerCase();
-  if (PLATFORMS.some((known) => known === name)) return name;
+  if (MESA_PLATFORMS.some((known) => known === name)) return name;
+  if (PLATFORMS.some((known) => known === name)) {
+    throw new Refusal(
+      `Mesa has no kernels of this kind for ${name}\nnote: \`clc compile --platform ${name}\` writes a zebin`,
+    );
+  }
   const reason = OLDER_PLATFORMS.includes(name)
     ? 'Platform currently not supported.'
     : `Invalid target platform name: ${platform}`;
-  throw new Refusal(`${reason}\nnote: the platforms are: ${PLATFORMS.join(', ')}`);
+  throw new Refusal(`${reason}\nnote: the platforms are: ${MESA_PLATFORMS.join(', ')}`);
 }
 
 async function kernelHeader(line: Line, source: SourceOptions, build: Build, program: Program): Promise<string> {

@@ -266,11 +266,10 @@ export function checkScratch(bytesPerThread: number, { platform, maxScratchBytes
   );
 }
 
-export const SIMULATED_PLATFORMS: readonly Platform[] = Object.keys(TARGETS) as Platform[];
-export const PLATFORMS: readonly Platform[] = SIMULATED_PLATFORMS.filter((name) => TARGETS[name].verx10 < 200);
+export const PLATFORMS: readonly Platform[] = Object.keys(TARGETS) as Platform[];
 
 export function targetFor(platform: string): Target {
-  const name = SIMULATED_PLATFORMS.find((known) => known === String(platform).toLowerCase());
+  const name = PLATFORMS.find((known) => known === String(platform).toLowerCase());
   if (!name) throw badInput(`unknown platform '${platform}'; choose one of ${PLATFORMS.join(', ')}`);
   return TARGETS[name];
 }

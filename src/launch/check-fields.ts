@@ -1,6 +1,6 @@
 /** A kernel is plain data that anything may have made, so a launch checks each field that it goes on to read. */
 
-import { PLATFORMS, SIMULATED_PLATFORMS, type Target, targetFor } from '../hardware/targets.ts';
+import { PLATFORMS, type Target, targetFor } from '../hardware/targets.ts';
 import { isLayout } from '../kernel/is-layout.ts';
 import type { DeclaredArg } from './arguments.ts';
 import { LaunchError } from './errors.ts';
@@ -35,7 +35,7 @@ export function checkFields(fields: Record<string, boolean>): void {
 }
 
 export function checkPlatform(platform: unknown): Target {
-  const known = SIMULATED_PLATFORMS.find((each) => each === platform);
+  const known = PLATFORMS.find((each) => each === platform);
   if (!known) throw new LaunchError(`the kernel's platform must be one of ${PLATFORMS.join(', ')}`);
   return targetFor(known);
 }

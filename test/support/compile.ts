@@ -1,6 +1,7 @@
 import { ABIS } from '../../src/abi/abis.ts';
 import { toMesaKernel } from '../../src/abi/mesa/to-kernel.ts';
 import { writeZebin } from '../../src/abi/zebin/write-zebin.ts';
+import { chooseAbi } from '../../src/driver/options/choose-abi.ts';
 import { targetFor } from '../../src/hardware/targets.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 
@@ -13,7 +14,8 @@ const CONTAINERS = {
 };
 
 /** A kernel of a SPIR-V module as users get it, with `stats` and `listing` too. */
-export function compileFor(module, entry, platform, { abi = 'mesa', ...options } = {}) {
+export function compileFor(module, entry, platform, { abi: wanted, ...options } = {}) {
+  const abi = chooseAbi({ abi: wanted, platform });
   const { binary, listing } = compileKernel(module, entry, { ...options, target: targetFor(platform), abi: ABIS[abi] });
   return { ...CONTAINERS[abi](binary), stats: binary.stats, listing };
 }

@@ -14,7 +14,10 @@ export function chooseAbi({ abi, platform }: { abi?: AbiName; platform?: string 
 export function checkAbiFits(abi: AbiName, platform: string, wantsNir: boolean): void {
   const { holdsSeveralPlatforms, holdsNir } = CONTAINERS[abi];
   const foreign = unserved(abi, platform);
-  if (foreign) throw badInput(`${foreign} has no abi=${abi}; use abi=${chooseAbi({ platform })}`);
+  if (foreign)
+    throw badInput(
+      `${foreign} has no abi=${abi}, as no driver launches kernels that way there; use abi=${chooseAbi({ platform })}`,
+    );
   if (platform.includes(',') && !holdsSeveralPlatforms) {
     throw badInput(`a kernel of abi=${abi} is for one platform; for ${platform} at once, use abi=zebin`);
   }
