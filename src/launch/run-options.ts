@@ -12,22 +12,43 @@ export interface RunOptions {
   inexactMath?: boolean | undefined;
   /** Also stop at a dword or block load that starts inside a buffer and ends outside it, as Mesa's code has. */
   strictBounds?: boolean | undefined;
+  /** Seconds after which the launch stops with an error. There is no limit by default. */
+  timeout?: number | undefined;
+  /** Called about ten times a second while a launch runs. It stops the launch if it throws. */
+  onProgress?: ((finishedGroups: number, totalGroups: number) => void) | undefined;
+  /** When to turn code into JavaScript, in place of interpreting it. The results are the same. `hot` by default. */
+  generateCode?: 'hot' | 'always' | 'never' | undefined;
 }
 
-export interface ResolvedRunOptions {
-  seed: number | undefined;
-  maxInstructions: number;
-  inexactMath: boolean;
-  strictBounds: boolean;
-}
+const DEFAULTS: Record<keyof RunOptions, unknown> = {
+  seed: undefined,
+  maxInstructions: 50_000_000,
+  inexactMath: false,
+  strictBounds: false,
+  timeout: Infinity,
+  onProgress: undefined,
+  generateCode: 'hot',
+};
 
-export const RUN_OPTIONS: readonly (keyof RunOptions)[] = ['seed', 'maxInstructions', 'inexactMath', 'strictBounds'];
+type Unset = 'seed' | 'onProgress';
+export type ResolvedRunOptions = Pick<RunOptions, Unset> & {
+  [Key in Exclude<keyof RunOptions, Unset>]: NonNullable<RunOptions[Key]>;
+};
+
+export const RUN_OPTIONS: readonly string[] = Object.keys(DEFAULTS);
 
 export function resolveRunOptions(launch: RunOptions): ResolvedRunOptions {
-  const { seed, maxInstructions = 50_000_000, inexactMath = false, strictBounds = false } = launch;
-  if (seed !== undefined && !Number.isInteger(seed)) throw new LaunchError('seed must be an integer');
-  if (typeof maxInstructions !== 'number' || !(maxInstructions > 0)) {
-    throw new LaunchError('maxInstructions must be a positive number');
-  }
-  return { seed, maxInstructions, inexactMath, strictBounds };
+  const given = Object.entries(DEFAULTS).map(([key, otherwise]) => [key, launch[key as keyof RunOptions] ?? otherwise]);
+  const options: ResolvedRunOptions = Object.fromEntries(given);
+  const isPositive = (value: unknown): boolean => typeof value === 'number' && value > 0;
+  const [rule] =
+    Object.entries({
+      'seed must be an integer': Number.isInteger(options.seed ?? 0),
+      'maxInstructions must be a positive number': isPositive(options.maxInstructions),
+      'timeout must be a positive number of seconds': isPositive(options.timeout),
+      'onProgress must be a function': options.onProgress === undefined || typeof options.onProgress === 'function',
+      'generateCode must be hot, always or never': ['hot', 'always', 'never'].includes(options.generateCode),
+    }).find(([, holds]) => !holds) ?? [];
+  if (rule) throw new LaunchError(rule);
+  return options;
 }

@@ -10,7 +10,6 @@ import {
 import { type Instruction, instruction } from '../hardware/isa/instruction.ts';
 import {
   ARF,
-  arf,
   CR0,
   type DataType,
   isAccumulator,
@@ -27,6 +26,7 @@ import { addMathErrors, mathUnit } from './math-unit.ts';
 import {
   type Channels,
   channelsOf,
+  implicitAccumulatorOf,
   type Lanes,
   MAX_LANES,
   readChannels,
@@ -135,8 +135,7 @@ export class AluStep extends Step {
     );
     this.readsAcc = readsAccumulator(inst);
     this.writesImplicitAcc = writesAccumulator(inst);
-    const acc = arf(ARF.acc, dst.type, (inst.channelOffset % target.grfDwords) * TYPE_BYTES[dst.type]);
-    this.implicitAcc = this.readsAcc || this.writesImplicitAcc ? channelsOf(acc, execSize, true, target) : undefined;
+    this.implicitAcc = implicitAccumulatorOf(inst, target);
     this.adjustsSources = this.isFloat || srcs.some((src) => src.negate || src.abs);
     this.convertsResult = this.isFloat || isFloatType(dst.type) || inst.saturate;
     this.setsFlags = inst.condition !== 'none' && opcode !== 'sel' && opcode !== 'csel';

@@ -2,7 +2,7 @@ import { type AnyKernel, executableOf } from '../abi/executable-of.ts';
 import type { ArgsOf } from '../kernel/typed-kernel.ts';
 import { checkOptions, type Launch } from '../launch/launch.ts';
 import { prepareLaunch } from '../launch/prepare-launch.ts';
-import { type Counts, runWalker } from './scheduler.ts';
+import { type Counts, runWalkers } from './scheduler.ts';
 
 export interface Statistics extends Counts {
   /** The width of the program that ran. */
@@ -16,10 +16,5 @@ export function dispatch<K extends AnyKernel>(kernel: K, launch: Launch<NoInfer<
   const executable = executableOf(kernel, launch?.platform);
   checkOptions(launch);
   const { simd, memory, walkers, finish } = prepareLaunch(executable, launch, launch?.state ?? {});
-  const total: Counts = { threads: 0, instructions: 0, sends: 0, slots: 0, cycles: 0 };
-  for (const walker of walkers) {
-    const counts = runWalker(executable.target, walker, memory, launch);
-    for (const key of Object.keys(total) as (keyof Counts)[]) total[key] += counts[key];
-  }
-  return { simd, ...total, output: finish() };
+  return { simd, ...runWalkers(executable.target, walkers, memory, launch), output: finish() };
 }

@@ -11,6 +11,11 @@ export class Region {
   readonly isWritable: boolean;
   /** Its address, in whatever space it lies in. */
   readonly start: number;
+  /** For `QuickAccess`: the dwords of its address, and how far `dwords` reaches. That is 0 if its bytes are unaligned. */
+  readonly startLow: number;
+  readonly startHigh: number;
+  readonly quickSize: number;
+  readonly dwords: Int32Array;
 
   constructor(name: string, bytes: Uint8Array, start = 0, isWritable = true) {
     this.name = name;
@@ -19,6 +24,10 @@ export class Region {
     this.size = bytes.byteLength;
     this.isWritable = isWritable;
     this.start = start;
+    this.startLow = start | 0;
+    this.startHigh = Math.floor(start / 2 ** 32) | 0;
+    this.quickSize = bytes.byteOffset % 4 ? 0 : Math.min(this.size, 2 ** 30) | 0;
+    this.dwords = new Int32Array(bytes.buffer, bytes.byteOffset - (bytes.byteOffset % 4), this.quickSize >> 2);
   }
 
   private outOfBounds(verb: string, offset: number, length: number): SimulationError {
@@ -61,18 +70,26 @@ export class GlobalMemory {
     this.memory = memory;
   }
 
-  /** The region that an address lies in, or was meant to. */
-  regionAt(address: number): Region {
+  /** Among those that have been used. */
+  knownRegionAt(address: number): Region | undefined {
     const { regions } = this;
     for (let i = 0; i < regions.length; i++) {
       const offset = address - regions[i].start;
       if (offset >= 0 && offset < regions[i].size) return regions[i];
     }
+    return undefined;
+  }
+
+  /** The region that an address lies in, or was meant to. */
+  regionAt(address: number): Region {
+    const { regions } = this;
+    const known = this.knownRegionAt(address);
+    if (known) return known;
     const allocation = this.memory.find(address);
     if (!allocation) throw new SimulationError(`out of bounds: no buffer is at address ${hex(address)}`);
     const { name, bytes, start, isReadOnly } = allocation;
     const region = new Region(name, bytes, start, !isReadOnly);
-    if (!regions.some((known) => known.start === start)) regions.push(region);
+    if (!regions.some((each) => each.start === start)) regions.push(region);
     return region;
   }
 
@@ -82,9 +99,12 @@ export class GlobalMemory {
   }
 }
 
-/** Joins the dwords of a pointer. Its top 16 bits may repeat bit 47, and must otherwise be zero. */
+/** The top 16 bits of a pointer may repeat bit 47, and must otherwise be zero. */
+export const isCanonical = (high: number): boolean => high >>> 16 === 0 || high >> 15 === -1;
+
+/** Joins the dwords of a pointer. */
 export function addressOf(low: number, high: number): number {
-  if (high >>> 16 === 0 || high >> 15 === -1) return (high & 0xffff) * 2 ** 32 + (low >>> 0);
+  if (isCanonical(high)) return (high & 0xffff) * 2 ** 32 + (low >>> 0);
   const address = hex(high >>> 0) + (low >>> 0).toString(16).padStart(8, '0');
   throw new SimulationError(`out of bounds: no buffer is at address ${address}`);
 }

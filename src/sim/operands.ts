@@ -1,7 +1,8 @@
 /** Moves channels between registers and lanes. A lane is a double, which holds every value exactly, but for 64-bit integers. */
 
+import { readsAccumulator, writesAccumulator } from '../hardware/isa/footprint.ts';
 import type { Instruction } from '../hardware/isa/instruction.ts';
-import { type DataType, type Operand, sourceChannelBytes, TYPE_BYTES, VXH } from '../hardware/isa/operand.ts';
+import { ARF, arf, type DataType, type Operand, sourceChannelBytes, TYPE_BYTES, VXH } from '../hardware/isa/operand.ts';
 import type { Target } from '../hardware/targets.ts';
 import { halfToNumber, numberToHalf } from '../support/float16.ts';
 import { hex, SimulationError } from './errors.ts';
@@ -70,6 +71,18 @@ export function sourceChannelsOf(src: Operand, { dst, execSize }: Instruction, t
   if (src.type !== 'v' && src.type !== 'uv') return channels;
   const words = Math.ceil((dst.hstride * TYPE_BYTES[dst.type]) / 2);
   return { ...channels, constants: channels.constants.map((_, i, all) => all[(i * words) % all.length]) };
+}
+
+/** The accumulator that an instruction reads or writes without naming it, if it does. */
+export function implicitAccumulatorOf(inst: Instruction, target: Target): Channels | undefined {
+  if (!readsAccumulator(inst) && !writesAccumulator(inst)) return undefined;
+  const { type } = inst.dst;
+  return channelsOf(
+    arf(ARF.acc, type, (inst.channelOffset % target.grfDwords) * TYPE_BYTES[type]),
+    inst.execSize,
+    true,
+    target,
+  );
 }
 
 /** Points the channels of an indirect operand at where `a0` now says. */

@@ -6,8 +6,8 @@ import { OPCODES } from '../hardware/isa/opcodes.ts';
 import type { Target } from '../hardware/targets.ts';
 import { AluStep } from './alu.ts';
 import { BranchStep, SyncStep } from './control-flow.ts';
-import { DwordStep } from './dword-step.ts';
 import { hex, SimulationError } from './errors.ts';
+import { GeneratedRun } from './generate/generated-run.ts';
 import { SendStep } from './messages/send.ts';
 import { ScoreboardStates } from './scoreboard/scoreboard.ts';
 import { SubroutineStep } from './subroutines.ts';
@@ -27,12 +27,18 @@ const STEP_CLASSES = {
 
 export class LoadedProgram {
   readonly steps: (Step | undefined)[];
+  /** By the index of their first instruction. */
+  readonly runs: (GeneratedRun | undefined)[];
+  /** How often each instruction has been interpreted, until a run has been tried there; then -1. */
+  readonly heat: Int32Array;
   readonly scoreboardStates: ScoreboardStates = new ScoreboardStates();
   /** The bytes from `start` to the end of the instructions. */
   private readonly bytes: Uint8Array;
   private readonly start: number;
   readonly target: Target;
   private readonly program: Program;
+  /** Where lanes may rejoin, which a run cannot pass over. */
+  private readonly meetings: Set<number>;
 
   constructor(code: Uint8Array, start: number, target: Target) {
     this.start = start;
@@ -43,6 +49,9 @@ export class LoadedProgram {
       throw error instanceof DecodeError ? new SimulationError(error.message) : error;
     }
     this.steps = this.program.instructions.map(() => undefined);
+    this.runs = this.program.instructions.map(() => undefined);
+    this.heat = new Int32Array(this.steps.length);
+    this.meetings = new Set(this.program.instructions.flatMap(({ jip, uip }) => (jip < 0 ? [] : [jip, uip, uip + 1])));
     this.bytes = new Uint8Array(code.subarray(start, this.program.offsets.at(-1)));
   }
 
@@ -57,12 +66,30 @@ export class LoadedProgram {
   prepare(index: number): Step {
     const inst = this.program.instructions[index];
     if (!inst) throw new SimulationError('unknown encoding: the thread runs past the last instruction');
-    const StepClass =
-      [DwordStep, WideStep].find((each) => each.accepts(inst)) ??
-      STEP_CLASSES[inst.opcode === 'call' ? 'call' : OPCODES[inst.opcode].format];
+    const StepClass = WideStep.accepts(inst)
+      ? WideStep
+      : STEP_CLASSES[inst.opcode === 'call' ? 'call' : OPCODES[inst.opcode].format];
     const step = new StepClass(inst, this.program.offsets[index], this.target);
     this.steps[index] = step;
     return step;
+  }
+
+  /** Generates the run that starts at `index`, if one can. */
+  generate(index: number): void {
+    this.runs[index] = GeneratedRun.of(this.stepsFrom(index));
+    this.heat[index] = -1;
+  }
+
+  /** It ends before a faulty instruction, which is left to fail when it runs. */
+  private *stepsFrom(first: number): Generator<Step> {
+    for (let index = first; index === first || !this.meetings.has(index); index++) {
+      try {
+        yield this.steps[index] ?? this.prepare(index);
+      } catch (error) {
+        if (error instanceof SimulationError) return;
+        throw error;
+      }
+    }
   }
 
   describe(index: number): string {

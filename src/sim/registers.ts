@@ -20,9 +20,7 @@ export const PLACE = {
   /** One double for each word of the accumulators, which hold integers more widely than their type does. */
   wideAcc: 8576,
   null: 9600,
-  /** Three sources of 32 dwords, widened for `DwordStep`. */
-  staging: 9856,
-  end: 10240,
+  end: 9856,
 } as const;
 
 const ACCUMULATORS = 4;
@@ -56,7 +54,7 @@ const ARF_PLACES = new Map<number, number>([
 
 function spanOf({ file, reg }: Operand, { grfBytes, grfCount, arfBytes }: Target): [start: number, end: number] {
   if (file === 'grf') return [reg * grfBytes, grfCount * grfBytes];
-  if (reg === ARF.null) return [PLACE.null, PLACE.staging];
+  if (reg === ARF.null) return [PLACE.null, PLACE.end];
   const [kind, number] = [reg & 0xf0, reg & 15];
   if (kind === ARF.acc) return [PLACE.acc + number * grfBytes, PLACE.acc + ACCUMULATORS * grfBytes];
   const size = arfBytes.get(reg);

@@ -1,17 +1,20 @@
 /** Runs the work-groups of a launch one after another, and the threads of each by turns. */
 
 import type { Target } from '../hardware/targets.ts';
-import { type RunOptions, resolveRunOptions } from '../launch/run-options.ts';
+import { itemCount } from '../launch/geometry.ts';
+import { type ResolvedRunOptions, type RunOptions, resolveRunOptions } from '../launch/run-options.ts';
 import type { GpuMemory, Walker } from '../launch/walker.ts';
 import { SimulationError } from './errors.ts';
 import { lowBits } from './flags.ts';
+import type { GeneratedRun } from './generate/generated-run.ts';
 import { GlobalMemory, Region } from './memory.ts';
 import { Surfaces } from './messages/surfaces.ts';
 import { type LoadedProgram, loadProgram } from './program.ts';
 import { junkBytes, seededRandom } from './random.ts';
-import { PLACE, U8 } from './registers.ts';
+import type { RegisterCopy } from './register-copy.ts';
 import { type Group, Thread } from './thread.ts';
 import { barrierDwordOf, initialRegisters, scratchOf, setGroupId } from './thread-start.ts';
+import { Watch } from './watch.ts';
 
 export interface Counts {
   threads: number;
@@ -27,32 +30,58 @@ const TURN_INSTRUCTIONS = 20_000;
 /** Work-groups are shuffled among this many neighbours. */
 const SHUFFLED_GROUPS = 65_536;
 
-/** Does what a GPU does with a walker. This is the whole simulator for whoever plays the driver's part. */
-export function runWalker(target: Target, walker: Walker, memory: GpuMemory, options: RunOptions = {}): Counts {
-  return new Scheduler(target, walker, memory, options).run();
+/** Generated code only pays once V8 has optimised it. */
+const HOT_RUNS = { always: 0, hot: 300, never: Infinity };
+
+const groupCountsOf = ({ firstGroup, endGroup }: Walker): number[] =>
+  endGroup.map((end, axis) => Math.max(end - firstGroup[axis], 0));
+
+/** Does what a GPU does with walkers. This is the whole simulator for whoever plays the driver's part. */
+export function runWalkers(
+  target: Target,
+  walkers: readonly Walker[],
+  memory: GpuMemory,
+  given: RunOptions = {},
+): Counts {
+  const options = resolveRunOptions(given);
+  const watch = new Watch(
+    options,
+    walkers.reduce((sum, walker) => sum + itemCount(groupCountsOf(walker)), 0),
+  );
+  const total: Counts = { threads: 0, instructions: 0, sends: 0, slots: 0, cycles: 0 };
+  for (const walker of walkers) {
+    const counts = new Scheduler(target, walker, memory, options, watch).run();
+    for (const key of Object.keys(total) as (keyof Counts)[]) total[key] += counts[key];
+  }
+  return total;
 }
 
 class Scheduler {
   private readonly program: LoadedProgram;
   private readonly walker: Walker;
   private readonly maxInstructions: number;
+  private readonly hotRuns: number;
+  private readonly watch: Watch;
+  /** The count of instructions at which to look at the watch. */
+  private nextLook = 0;
   private readonly group: Group;
   private readonly threads: Thread[];
   /** What each thread starts with, apart from its group's id. */
-  private readonly initialRegisters: Uint8Array[];
+  private readonly initialRegisters: RegisterCopy[];
   private readonly sharedJunk: Uint8Array;
   private readonly scratchJunk: Uint8Array;
   private readonly groupId = [0, 0, 0];
   /** The thread whose registers are live. */
   private current: Thread | undefined = undefined;
 
-  constructor(target: Target, walker: Walker, memory: GpuMemory, givenOptions: RunOptions) {
-    const options = resolveRunOptions(givenOptions);
+  constructor(target: Target, walker: Walker, memory: GpuMemory, options: ResolvedRunOptions, watch: Watch) {
     const { simd, threadsPerGroup: threadCount, indirectData } = walker;
     const global = new GlobalMemory(memory);
     this.program = loadProgram(walker.code, walker.entry, target);
     this.walker = walker;
     this.maxInstructions = options.maxInstructions;
+    this.hotRuns = HOT_RUNS[options.generateCode];
+    this.watch = watch;
     this.sharedJunk = junkBytes(walker.sharedBytes);
     this.scratchJunk = junkBytes(walker.scratch.bytesPerThread);
     this.group = {
@@ -64,12 +93,12 @@ class Scheduler {
       shared: new Region('shared memory', new Uint8Array(walker.sharedBytes)),
       state: new Region('the push data', indirectData.bytes, indirectData.offset, false),
       random: options.seed === undefined ? undefined : seededRandom(options.seed),
+      takesShortCuts: options.generateCode !== 'never',
       inexactMath: options.inexactMath,
       strictBounds: options.strictBounds,
       barrierDword: barrierDwordOf(walker, target),
       barrierSignals: 0,
       instructions: 0,
-      sends: 0,
     };
     this.threads = Array.from({ length: threadCount }, (_, index) => {
       const mask = lowBits(simd) & (index === threadCount - 1 ? walker.lastThreadMask : -1);
@@ -79,8 +108,8 @@ class Scheduler {
   }
 
   run(): Counts {
-    const { firstGroup, endGroup } = this.walker;
-    const [countX, countY, countZ] = endGroup.map((end, axis) => Math.max(end - firstGroup[axis], 0));
+    const { firstGroup } = this.walker;
+    const [countX, countY, countZ] = groupCountsOf(this.walker);
     const total = countX * countY * countZ;
     let order: Uint32Array | undefined;
     for (let i = 0; i < total; i++) {
@@ -91,10 +120,18 @@ class Scheduler {
       this.groupId[1] = firstGroup[1] + (Math.floor(linearId / countX) % countY);
       this.groupId[2] = firstGroup[2] + Math.floor(linearId / countX / countY);
       this.runGroup();
+      this.watch.finishedGroups++;
     }
-    const { threadCount, instructions, sends } = this.group;
-    const sum = (count: 'slots' | 'cycles') => this.threads.reduce((all, { scoreboard }) => all + scoreboard[count], 0);
-    return { threads: total * threadCount, instructions, sends, slots: sum('slots'), cycles: sum('cycles') };
+    const { threadCount, instructions } = this.group;
+    const sum = (count: 'sends' | 'slots' | 'cycles') =>
+      this.threads.reduce((all, { scoreboard }) => all + scoreboard[count], 0);
+    return {
+      threads: total * threadCount,
+      instructions,
+      sends: sum('sends'),
+      slots: sum('slots'),
+      cycles: sum('cycles'),
+    };
   }
 
   private shuffled(length: number): Uint32Array {
@@ -108,20 +145,31 @@ class Scheduler {
   }
 
   private startThread(thread: Thread): void {
-    U8.set(this.initialRegisters[thread.index]);
+    this.initialRegisters[thread.index].restore();
     setGroupId(this.groupId);
     if (this.scratchJunk.length > 0) thread.scratch.bytes.set(this.scratchJunk);
     thread.start();
   }
 
-  private switchTo(thread: Thread): void {
+  private saveRegisters(): void {
     const { current } = this;
-    if (current === thread && thread.status !== 'new') return;
-    if (current && current.status !== 'ended' && current.status !== 'new') {
-      current.savedRegisters.set(U8.subarray(0, PLACE.null));
-    }
+    if (current && current.status !== 'ended' && current.status !== 'new') current.savedRegisters.save();
+    this.current = undefined;
+  }
+
+  /** The registers are saved first, since the caller's function may start a launch of its own. */
+  private lookAtWatch(thread: Thread): void {
+    this.saveRegisters();
+    this.nextLook = this.group.instructions + TURN_INSTRUCTIONS;
+    const reason = this.watch.look();
+    if (reason) throw this.fault(reason, thread, thread.next);
+  }
+
+  private switchTo(thread: Thread): void {
+    if (this.current === thread && thread.status !== 'new') return;
+    this.saveRegisters();
     if (thread.status === 'new') this.startThread(thread);
-    else U8.set(thread.savedRegisters);
+    else thread.savedRegisters.restore();
     this.current = thread;
   }
 
@@ -147,6 +195,7 @@ class Scheduler {
       idle = 0;
       if (random?.(2)) continue;
       this.runTurn(thread, random ? 1 + random(1 << random(10)) : TURN_INSTRUCTIONS);
+      if (group.instructions >= this.nextLook) this.lookAtWatch(thread);
       if (thread.status === 'ended') live--;
       else if (group.instructions > limit) {
         const reason = `runaway loop: the work-group has run ${this.maxInstructions} instructions (maxInstructions)`;
@@ -156,21 +205,24 @@ class Scheduler {
   }
 
   private runTurn(thread: Thread, budget: number): void {
-    const { program, group } = this;
-    const { steps } = program;
+    const { program, group, hotRuns } = this;
+    const { steps, runs, heat } = program;
     this.switchTo(thread);
     thread.status = 'running';
     let index = thread.next;
+    let run: GeneratedRun | undefined;
     let executed = 0;
     try {
-      for (; executed < budget && thread.status === 'running'; executed++) {
+      while (executed < budget && thread.status === 'running') {
         index = thread.next++;
         if (index === thread.rejoinAt) thread.rejoin();
-        const step = steps[index] ?? program.prepare(index);
-        step.run(thread);
+        if (heat[index] >= 0 && heat[index]++ >= hotRuns) program.generate(index);
+        run = group.takesShortCuts && runs[index]?.suits(thread) ? runs[index] : undefined;
+        if (!run) (steps[index] ?? program.prepare(index)).run(thread);
+        executed += run ? run.run(thread) : 1;
       }
     } catch (error) {
-      throw error instanceof SimulationError ? this.fault(error.message, thread, index) : error;
+      throw error instanceof SimulationError ? this.fault(error.message, thread, run ? thread.next - 1 : index) : error;
     }
     group.instructions += executed;
   }

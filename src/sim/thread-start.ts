@@ -3,12 +3,11 @@
 import type { Target } from '../hardware/targets.ts';
 import type { Walker } from '../launch/walker.ts';
 import { Region } from './memory.ts';
-import { junkBytes } from './random.ts';
+import { RegisterCopy } from './register-copy.ts';
 import { CR0_DWORD, I32, PLACE } from './registers.ts';
 import type { Thread } from './thread.ts';
 
 const BARRIER_ID = 0x15;
-const JUNK = junkBytes(PLACE.null);
 
 export function barrierDwordOf({ hasBarrier, threadsPerGroup }: Walker, target: Target): number | undefined {
   if (!hasBarrier) return undefined;
@@ -30,8 +29,10 @@ function hardwareThreadId(index: number, mask: number): number {
 }
 
 /** Whatever has no meaning is junk. */
-export function initialRegisters(walker: Walker, { index, dispatchMask, scratch, group }: Thread): Uint8Array {
-  const bytes = JUNK.slice();
+export function initialRegisters(walker: Walker, { index, dispatchMask, scratch, group }: Thread): RegisterCopy {
+  const { grfBytes } = group.target;
+  const payload = walker.threadRegisters(index);
+  const bytes = RegisterCopy.junk();
   const dwords = new Int32Array(bytes.buffer);
   const setBits = (dword: number, mask: number, bits: number): void => {
     dwords[dword] = (dwords[dword] & ~mask) | bits;
@@ -46,12 +47,12 @@ export function initialRegisters(walker: Walker, { index, dispatchMask, scratch,
   setBits(3, ~31, walker.heaps.samplerTable - walker.heaps.dynamicState);
   // The low bits tell apart all threads that run at once.
   dwords[5] = scratch.start | index;
-  bytes.set(walker.threadRegisters(index), group.target.grfBytes);
+  bytes.set(payload, grfBytes);
   dwords[CR0_DWORD] = 0;
   setBits(PLACE.state / 4, 0x1ffff, hardwareThreadId(index, group.target.threadIdMask));
   setBits(PLACE.message / 4, 0xff, 0);
   dwords.fill(dispatchMask, PLACE.state / 4 + 2, PLACE.state / 4 + 4);
-  return bytes;
+  return new RegisterCopy(group.target, bytes, grfBytes + payload.length);
 }
 
 export function setGroupId(groupId: readonly number[]): void {

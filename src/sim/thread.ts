@@ -6,9 +6,9 @@ import { lowBits, predicateMask } from './flags.ts';
 import type { GlobalMemory, Region } from './memory.ts';
 import type { Surfaces } from './messages/surfaces.ts';
 import type { Random } from './random.ts';
-import { PLACE } from './registers.ts';
+import { RegisterCopy } from './register-copy.ts';
 import { RegisterAccess } from './scoreboard/register-access.ts';
-import { Scoreboard, type ScoreboardStates } from './scoreboard/scoreboard.ts';
+import { JUMP, Scoreboard, type ScoreboardStates } from './scoreboard/scoreboard.ts';
 import { type Timing, timingOf } from './scoreboard/timing.ts';
 
 /** What the threads of the running work-group share. */
@@ -22,6 +22,8 @@ export interface Group {
   readonly state: Region;
   /** Present when the launch has a seed, and so wants the orders that hardware may choose. */
   readonly random: Random | undefined;
+  /** Otherwise only the interpreter runs. */
+  readonly takesShortCuts: boolean;
   readonly inexactMath: boolean;
   readonly strictBounds: boolean;
   /** The dword that a barrier message must carry, if the group was given a barrier. */
@@ -29,7 +31,6 @@ export interface Group {
   /** How many barrier messages the threads have sent in all. */
   barrierSignals: number;
   instructions: number;
-  sends: number;
 }
 
 /** A memory message that has been sent and not yet performed. */
@@ -48,7 +49,7 @@ export class Thread {
   readonly dispatchMask: number;
   readonly scratch: Region;
   readonly scoreboard: Scoreboard;
-  readonly savedRegisters: Uint8Array = new Uint8Array(PLACE.null);
+  readonly savedRegisters: RegisterCopy;
   /** The index of the next instruction. */
   next = 0;
   status: 'new' | 'running' | 'atBarrier' | 'ended' = 'new';
@@ -67,6 +68,7 @@ export class Thread {
     this.index = index;
     this.dispatchMask = dispatchMask;
     this.scratch = scratch;
+    this.savedRegisters = new RegisterCopy(group.target);
     this.scoreboard = new Scoreboard(states, this, group.random && ((tokens) => this.performDelayed(tokens)));
   }
 
@@ -75,7 +77,7 @@ export class Thread {
     this.status = 'running';
     this.activeLanes = this.dispatchMask;
     this.barriersSignalled = 0;
-    this.callers.length = 0;
+    while (this.callers.length > 0) this.callers.pop();
     this.scoreboard.reset();
   }
 
@@ -131,7 +133,7 @@ export class Thread {
   jump(index: number): void {
     if (this.rejoinAt >= 0 && index > this.rejoinAt)
       throw new SimulationError('it jumps past lanes that wait to rejoin');
-    if (index !== this.next) this.scoreboard.advance('jump');
+    if (index !== this.next) this.scoreboard.advance(JUMP);
     this.next = index;
   }
 

@@ -182,6 +182,36 @@ test('a runaway loop stops', () => {
   expect(() => run(loop, {}, { maxInstructions: 1000 })).toThrow('runaway loop');
 });
 
+describe('a long launch', () => {
+  const endless = [set(20, 0), instruction('while', 8, { jip: 0 })];
+  const forever = { global: [64], local: [8], maxInstructions: Infinity };
+
+  test('stops at its time limit', () => {
+    expect(() => run(endless, {}, { ...forever, timeout: 0.01 })).toThrow(
+      /^time limit.* 0 of 8 work-groups\n {2}at offset/,
+    );
+  });
+
+  test('reports its progress to a function that may launch, and may stop it', () => {
+    const reports = [];
+    const onProgress = (...report) => {
+      run([set(20, 1)]);
+      if (reports.push(report) === 2) throw new Error('enough');
+    };
+    // The loop ends if the other launch disturbs its register.
+    const watching = [
+      set(20, 7),
+      alu('cmp', 8, nullRegister(), [grf(20), immediate('ud', 7)], { condition: 'z', swsb: wait(1) }),
+      instruction('while', 8, { predicate: 'normal', jip: 1 }),
+    ];
+    expect(() => run(watching, {}, { ...forever, onProgress })).toThrow('enough');
+    expect(reports).toEqual([
+      [0, 8],
+      [0, 8],
+    ]);
+  });
+});
+
 test('an unknown encoding stops, even in bytes that ran before', () => {
   const kernel = kernelOf([set(20, 0)]);
   const launch = { global: [8], args: [{ buffer: new Uint8Array(4) }] };

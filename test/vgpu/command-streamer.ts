@@ -1,7 +1,7 @@
 /** Runs batch buffers. Every engine takes every command, and each command ends before the next begins. */
 
 import { targetFor } from '../../src/hardware/targets.ts';
-import { runWalker } from '../../src/sim/scheduler.ts';
+import { runWalkers } from '../../src/sim/scheduler.ts';
 import { copyBlock, copyMemory, fillBlock, setMemory } from './blitter.ts';
 import { readClock } from './clock.ts';
 import type { VirtualDevice } from './devices.ts';
@@ -47,7 +47,7 @@ function walk(command: Uint32Array, { device, context, memory }: Engine): void {
   const { walker, postSync: sync } = device.decodeWalker(command, context, memory, target);
   const copies = new WorkingCopies(memory);
   const start = readClock();
-  runWalker(target, walker, copies);
+  runWalkers(target, [walker], copies);
   copies.writeBack();
   const operation = sync ? bits(sync[0], 1, 0) : POST_SYNC.none;
   if (operation === POST_SYNC.immediate) memory.write(addressIn(sync, 1), sync.subarray(3));

@@ -12,10 +12,10 @@ import { atomicResult } from './atomics.ts';
 import { lowestLane, type PayloadLayout, type Performer } from './performer.ts';
 
 /** A data-port load of a byte or a word leaves the rest of the dword undefined. */
-const UNDEFINED_BYTES = 0x5ac3a500;
+export const UNDEFINED_BYTES = 0x5ac3a500;
 
 /** Intel's compiler sets this bit in `local` pointers, so that offset 0 is not null. The hardware ignores it. */
-const NOT_NULL = 1 << 28;
+export const NOT_NULL: number = 1 << 28;
 
 export class MemoryMessage implements Performer {
   private readonly message: Access | Atomic;

@@ -13,6 +13,7 @@ import { Step, type Thread } from '../thread.ts';
 import { SamplerMessage, TypedMessage } from './image-messages.ts';
 import { MemoryMessage } from './memory-message.ts';
 import type { PayloadLayout, Performer } from './performer.ts';
+import { QuickAccess } from './quick-access.ts';
 
 /** Both sources of the running send, joined. It has room for the longest that a descriptor can give. */
 const PAYLOAD = new Int32Array((15 + 31) * 16);
@@ -22,6 +23,7 @@ interface Prepared {
   readonly src1Grfs: number;
   readonly message: Message;
   readonly performer: Performer | undefined;
+  readonly quick: QuickAccess | undefined;
   readonly access: RegisterAccess;
   /** The first dword of each source in the registers, and how many it has. */
   readonly starts: readonly number[];
@@ -71,16 +73,22 @@ export class SendStep extends Step {
     );
     const { message, starts, lengths } = prepared;
     thread.scoreboard.issue(prepared.access, enabled !== 0);
-    thread.group.sends++;
     if (enabled === 0) return;
 
+    const handle = inAddress ? handleIn(exDescriptor, fields, message) : -1;
+    if (prepared.quick?.tryToPerform(thread, enabled, handle)) return;
     for (let i = 0; i < lengths[0]; i++) PAYLOAD[i] = I32[starts[0] + i];
     for (let i = 0; i < lengths[1]; i++) PAYLOAD[lengths[0] + i] = I32[starts[1] + i];
-    const handle = inAddress ? handleIn(exDescriptor, fields, message) : -1;
     if (message.kind === 'end') this.end(thread);
     else if (message.kind === 'barrier') this.signalBarrier(thread);
     else if (thread.group.random) this.delay(thread, prepared, enabled, handle);
     else prepared.performer?.perform(thread, PAYLOAD, enabled, handle);
+  }
+
+  /** For generated code, if the message has a short cut and does not depend on `a0`. */
+  quickForm(): { quick: QuickAccess; access: RegisterAccess } | undefined {
+    const { quick, access } = (this.fields.exDescriptorDword < 0 && this.prepared) || {};
+    return quick && access && { quick, access };
   }
 
   private prepare(src1Grfs: number): Prepared {
@@ -108,13 +116,15 @@ export class SendStep extends Step {
       componentDwords: componentGrfs(message, elementBytes, lanes, target) * grfDwords,
     };
     const timing = sendTimingOf(message, inst, payloadGrfs, responseGrfs, target);
+    const lengths = grfs.map((count) => count * grfDwords);
     this.prepared = {
       src1Grfs,
       message,
       performer: performerOf(message, layout, inst, target),
+      quick: QuickAccess.of(message, usesLsc(message, target), layout, starts, lengths),
       access: this.withFootprints(footprintsOf(inst, target, src1Grfs << 6), timing),
       starts,
-      lengths: grfs.map((count) => count * grfDwords),
+      lengths,
     };
     return this.prepared;
   }

@@ -29,6 +29,12 @@ export class Surfaces {
     throw new SimulationError(`it takes ${found.name} for a buffer, which is an image`);
   }
 
+  /** Among those that have been used. */
+  knownBuffer(surface: SurfaceRef, handle: number): Region | undefined {
+    const found = surface === 'bindless' ? this.bindless.get(handle) : this.bound[surface];
+    return found instanceof Region ? found : undefined;
+  }
+
   image(surface: SurfaceRef, handle: number): Pixels {
     const found = this.find(surface, handle);
     if (found instanceof Pixels) return found;

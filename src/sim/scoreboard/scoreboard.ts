@@ -6,12 +6,16 @@
 import { type Doubt, InFlight } from './in-flight.ts';
 import type { RegisterAccess } from './register-access.ts';
 
-/** An instruction, several in a row, or a jump that is taken. */
-type Event = RegisterAccess | readonly RegisterAccess[] | 'jump';
+/** A jump that is taken. */
+export const JUMP: readonly RegisterAccess[] = [];
+
+/** An instruction, several in a row, or `JUMP`. */
+type Event = RegisterAccess | readonly RegisterAccess[];
 
 interface Transition {
   readonly event: Event;
   readonly to: State;
+  readonly sends: number;
   readonly slots: number;
   readonly cycles: number;
   /** The tokens whose owners have finished on the way. */
@@ -38,11 +42,11 @@ const MEETING_DISTANCE = 16;
 /** Beyond this, all are forgotten. */
 const MAX_STATES = 50_000;
 
-const accessesOf = (event: Event): RegisterAccess[] => (event === 'jump' ? [] : [event].flat());
+const accessesOf = (event: Event): RegisterAccess[] => [event].flat();
 
 function apply(inFlight: InFlight, event: Event): Doubt[] {
   const doubts: Doubt[] = [];
-  if (event === 'jump') inFlight.jump();
+  if (event === JUMP) inFlight.jump();
   for (const access of accessesOf(event)) inFlight.issue(access, doubts);
   return doubts;
 }
@@ -81,7 +85,7 @@ export class ScoreboardStates {
     this.frontier = undefined;
     const { now, tokens } = inFlight;
     const doubts = apply(inFlight, event);
-    const isAccess = event !== 'jump' && 'id' in event;
+    const isAccess = 'id' in event;
     const distance = from.origin instanceof InFlight ? 1 : from.origin.distance + 1;
     const mayMeet = !isAccess || event.isBranch || distance >= MEETING_DISTANCE;
     const to = mayMeet ? this.stateOf(inFlight) : new State({ from, event, distance });
@@ -89,8 +93,9 @@ export class ScoreboardStates {
     this.frontier = { state: to, inFlight };
     const accesses = accessesOf(event);
     const slots = accesses.reduce((sum, { timing }) => sum + timing.slots, 0);
+    const sends = accesses.filter(({ inst }) => inst.send).length;
     const taken = accesses.reduce((mask, { token }) => (token < 0 ? mask : mask | (1 << token)), 0);
-    return { event, to, slots, cycles, finished: isAccess ? tokens & event.awaitedWrites : 0, taken, doubts };
+    return { event, to, sends, slots, cycles, finished: isAccess ? tokens & event.awaitedWrites : 0, taken, doubts };
   }
 
   private stateOf(inFlight: InFlight): State {
@@ -105,6 +110,7 @@ export class Scoreboard {
   /** Whether masked instructions lose their waits, as they do while a fused thread runs with no channel enabled. */
   isShotDown = false;
   /** Sums over all the threads that have used it. */
+  sends = 0;
   slots = 0;
   cycles = 0;
   private readonly states: ScoreboardStates;
@@ -138,10 +144,14 @@ export class Scoreboard {
     const { latest } = this.state;
     const transition = latest?.event === event ? latest : this.states.transition(this.state, event);
     const { activeLanes } = this.thread;
-    for (const { token, error } of transition.doubts) if (this.tokenLanes[token] & activeLanes) throw error;
-    for (let rest = transition.taken; rest !== 0; rest &= rest - 1)
-      this.tokenLanes[31 - Math.clz32(rest & -rest)] = activeLanes;
+    const { doubts, taken } = transition;
+    for (let i = 0; i < doubts.length; i++) {
+      const { token, error } = doubts[i];
+      if (this.tokenLanes[token] & activeLanes || (taken >> token) & 1) throw error;
+    }
+    for (let rest = taken; rest !== 0; rest &= rest - 1) this.tokenLanes[31 - Math.clz32(rest & -rest)] = activeLanes;
     this.state = transition.to;
+    this.sends += transition.sends;
     this.slots += transition.slots;
     this.cycles += transition.cycles;
     return transition;
