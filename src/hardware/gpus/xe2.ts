@@ -1,0 +1,37 @@
+import { XE2_ENCODING } from '../isa/encoding/xe2.ts';
+import { XE2_LOAD_STORE_CACHE } from '../memory-port.ts';
+import { registerFile } from '../register-file.ts';
+import { DG2 } from './gfx125.ts';
+import type { Gpu } from './gpu.ts';
+
+/** Lunar Lake and Battlemage. The errata that concern compute code are the same on both. */
+export const XE2: Gpu = {
+  ...DG2,
+  ...registerFile(64, 128, 4),
+  verx10: 200,
+  encoding: XE2_ENCODING,
+  simdWidths: [16, 32],
+  port: XE2_LOAD_STORE_CACHE,
+  endTakesToken: true,
+  barrierBits: 0x100,
+  pipes: ['float', 'int', 'long', 'math'],
+  hasInt64: true,
+  hasDoubles: true,
+  hasByteCrossbar: false,
+  hasVectorFloats: false,
+  threadIdMask: 0x77,
+  maxThreadsPerGroup: 64,
+  maxSharedBytes: 128 * 1024,
+  errata: {
+    ...DG2.errata,
+    endWaitsForPrevious: false,
+    fenceUncachedBeforeEnd: false,
+    fetchesPastEnd: false,
+    waitAfterIndirectRead: false,
+    productsKeepSecondSource: true,
+    indirectSourceNeedsOnePass: true,
+    whileCannotFollowBranch: true,
+    emptyFlushNarrowsFence: false,
+    drainBeforeSharedFence: false,
+  },
+};
