@@ -49,13 +49,31 @@ const DISABLED_PASSES = [
   'vector-combine',
 ];
 
+/** Their time grows with the square of a loop's exits, and they find little in a loop that has many. */
+const EXIT_COUNTING_PASSES = ['indvars', 'loop-idiom', 'loop-deletion'];
+const MANY_EXITS = 100;
+
+/** Takes a loop to last until the end of its function. */
+function hasLoopOfManyExits(source: string): boolean {
+  let [depth, exits, inLoop] = [0, 0, false];
+  for (const [token] of source.matchAll(/[{}]|\b(?:for|while|do|return|goto)\b/g)) {
+    if (token === '{') depth++;
+    else if (token === '}') {
+      if (--depth <= 0) [exits, inLoop] = [0, false];
+    } else if (token !== 'return' && token !== 'goto') inLoop = true;
+    else if (inLoop && ++exits > MANY_EXITS) return true;
+  }
+  return false;
+}
+
 /**
  * A NIR library gives plain `inline` functions external definitions, as Mesa's compiler does. It also keeps the loads
  * and stores of its source: LLVM would merge those of two branches, and Mesa asserts how many its own shaders have.
  */
-export function optimizingOptions(canDisablePasses: boolean, isNirLibrary: boolean): string[] {
+export function optimizingOptions(canDisablePasses: boolean, isNirLibrary: boolean, source: string): string[] {
+  const disabled = [...DISABLED_PASSES, ...(hasLoopOfManyExits(source) ? EXIT_COUNTING_PASSES : [])];
   const llvmOptions = canDisablePasses
-    ? [...LLVM_OPTIONS, `-opt-disable=${DISABLED_PASSES}`]
+    ? [...LLVM_OPTIONS, `-opt-disable=${disabled}`]
     : [...LLVM_OPTIONS, '-jump-threading-threshold=0'];
   return [
     ...ALWAYS,

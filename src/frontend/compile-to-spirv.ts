@@ -12,9 +12,9 @@ import { nativeClang } from './clang/native-clang.ts';
 import { type FileTrace, SourceFiles } from './clang/source-files.ts';
 import { wasmClang } from './clang/wasm-clang.ts';
 import { DESCRIBING_OPTIONS, MESA_CLC_OPTIONS, optimizingOptions } from './code-options.ts';
-import { dropUnusedFunctions } from './drop-unused-functions.ts';
+import { editPreprocessed, editSelfContained } from './edits/edit-unit.ts';
+import { mayLoseInlineBodies } from './edits/keep-inline-bodies.ts';
 import { adaptForMesa } from './for-mesa/adapt-for-mesa.ts';
-import { keepInlineBodies, mayLoseInlineBodies } from './keep-inline-bodies.ts';
 import type { LlvmModule } from './llvm/ir.ts';
 import { readLlvm } from './llvm/read-llvm.ts';
 import type { AddressBits } from './llvm/types.ts';
@@ -22,10 +22,10 @@ import { llvmToSpirv } from './llvm-to-spirv/llvm-to-spirv.ts';
 import { parseFlags } from './parse-flags.ts';
 import {
   type ClangResult,
+  checkMacroGrowth,
   compileUnit,
   preprocess,
   type TranslationUnit,
-  withPreprocessedSource,
 } from './translation-unit.ts';
 
 export interface FrontendOptions {
@@ -97,27 +97,27 @@ export function unitFor(inputs: string[], files: SourceFiles, options: FrontendO
   };
 }
 
-/** What to compile in place of the inputs, if anything. */
-function editedSource({ text }: ClangResult, { kernelsOnly }: FrontendOptions): string | undefined {
-  const edited = keepInlineBodies((kernelsOnly && dropUnusedFunctions(text)) || text);
-  return edited === text ? undefined : edited;
+function codeOptionsFor({ clang }: TranslationUnit, source: string, options: FrontendOptions): string[] {
+  return options.mesaClc
+    ? MESA_CLC_OPTIONS
+    : optimizingOptions(clang.canDisablePasses, options.library ?? false, source);
 }
 
 /** The IR, and the unit that gave it. Whatever goes wrong with the edited source, the whole one has the last word. */
 async function generateIr(
   whole: TranslationUnit,
+  sources: string[],
   preprocessed: ClangResult | undefined,
   options: FrontendOptions,
 ): Promise<ClangResult & { unit: TranslationUnit }> {
-  const codeOptions = options.mesaClc
-    ? MESA_CLC_OPTIONS
-    : optimizingOptions(whole.clang.canDisablePasses, options.library ?? false);
-  const edited = preprocessed && editedSource(preprocessed, options);
-  if (edited) {
-    const unit = withPreprocessedSource(whole, edited);
+  const codeOptions = codeOptionsFor(whole, preprocessed?.text ?? sources.join('\n'), options);
+  const unit = preprocessed
+    ? editPreprocessed(whole, preprocessed.text, options.kernelsOnly ?? false)
+    : editSelfContained(whole, sources);
+  if (unit) {
     try {
       const { text, warnings } = await compileUnit(unit, codeOptions);
-      return { unit, text, warnings: [...preprocessed.warnings, ...warnings] };
+      return { unit, text, warnings: [...(preprocessed?.warnings ?? []), ...warnings] };
     } catch (error) {
       if (!(error instanceof CompileError)) throw error;
     }
@@ -136,11 +136,12 @@ async function compileInputs(inputs: string[], files: SourceFiles, options: Fron
   const texts = inputs.map((input) => Buffer.from(files.read(input)).toString('latin1'));
   const written = [...texts, ...(options.flags ?? [])].join('\n');
   const bare = unitFor(inputs, files, options);
+  await checkMacroGrowth(bare, texts);
   const preprocessed = mayHideBuiltins(written) || mayLoseInlineBodies(written) ? await preprocess(bare) : undefined;
   const overloadedBuiltins = hiddenBuiltins(preprocessed?.text ?? '');
   const needed = neededDeclarations(preprocessed?.text ?? written, overloadedBuiltins, bare.fp64);
   const declarations = options.mesaClc ? `${needed}\n#pragma OPENCL EXTENSION ${BIT_FIELDS} : enable` : needed;
-  const { unit, text: llvm, warnings } = await generateIr({ ...bare, declarations }, preprocessed, options);
+  const { unit, text: llvm, warnings } = await generateIr({ ...bare, declarations }, texts, preprocessed, options);
 
   warnings.unshift(...bare.flags.warnings.map((message) => ({ file: inputs[0], line: 0, column: 0, message })));
 

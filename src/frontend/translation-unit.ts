@@ -1,12 +1,13 @@
 /** The runs of clang over one source. */
 
 import { badInput, CompileError, type Diagnostic, FP64_HINT } from '../support/errors.ts';
-import { type LimitName, limitReached } from '../support/limits.ts';
+import { LIMITS, type LimitName, limitReached } from '../support/limits.ts';
 import type { Clang, ClangJob, ClangOutput } from './clang/clang.ts';
 import { parseLog } from './clang/parse-log.ts';
 import { SourceFiles } from './clang/source-files.ts';
 import { PREPROCESSING_OPTIONS } from './code-options.ts';
 import { languageOptions, prelude } from './language.ts';
+import { estimateExpansion } from './macro-growth.ts';
 import type { Flags } from './parse-flags.ts';
 
 export interface TranslationUnit extends Pick<ClangJob, 'inputs' | 'files'> {
@@ -42,13 +43,14 @@ function explain(diagnostic: Diagnostic, fp64: boolean): Diagnostic {
   return { ...diagnostic, message: message.replace(/$/m, `; ${FP64_HINT}`) };
 }
 
-function runClang(unit: TranslationUnit, codeOptions: string[]): Promise<ClangOutput> {
+function runClang(unit: TranslationUnit, codeOptions: string[], maxOutputBytes?: number): Promise<ClangOutput> {
   const { clang, inputs, files, flags } = unit;
   const options = [...codeOptions, ...languageOptions(flags.version, unit.fp64), ...flags.options];
   return clang.run({
     inputs,
     files,
     options,
+    maxOutputBytes,
     pathOptions: flags.pathOptions,
     prelude: prelude(unit.runtimeFeatures, unit.declarations),
   });
@@ -61,6 +63,25 @@ export async function compileUnit(unit: TranslationUnit, codeOptions: string[]):
   if (!succeeded) throw badInput(`clang failed: ${log.trim()}`, { file: unit.inputs[0], line: 0, column: 0 });
   const usersOwn = warnings.filter(({ message }) => !REDEFINES_RESTRICT.test(message));
   return { text, warnings: usersOwn.map((warning) => explain(warning, unit.fp64)) };
+}
+
+/** What a trial may write beyond the source itself. */
+const TRIAL_OUTPUT_BYTES = 1 << 20;
+
+/**
+ * Clang takes minutes to run out of memory on macros that grow exponentially. An input that seems to have such macros
+ * is preprocessed on trial, which it passes if they are never expanded.
+ */
+export async function checkMacroGrowth(unit: TranslationUnit, sources: string[]): Promise<void> {
+  const estimates = sources.map((source, i) => ({ ...estimateExpansion(source), file: unit.inputs[i], column: 0 }));
+  const suspect = estimates.find(({ tokens }) => tokens > LIMITS.macroTokens.max);
+  if (!suspect || !unit.clang.isBounded) return;
+  try {
+    await runClang(unit, PREPROCESSING_OPTIONS, sources.join('').length + TRIAL_OUTPUT_BYTES);
+  } catch (error) {
+    const { file, line, column } = suspect;
+    throw error instanceof CompileError ? limitReached('macroTokens', { file, line, column }) : error;
+  }
 }
 
 /** The user's part of the preprocessed source, with `#line` directives. */

@@ -5,6 +5,7 @@ export const LIMITS = {
   sourceBytes: { name: 'source size', max: 16_777_216, unit: 'bytes' },
   spirvBytes: { name: 'SPIR-V size', max: 67_108_864, unit: 'bytes' },
   includeDepth: { name: 'include depth', max: 200, unit: 'levels' },
+  macroTokens: { name: 'macro expansion', max: 16_777_216, unit: 'tokens' },
   clangMemoryBytes: { name: 'clang memory', max: 536_870_912, unit: 'bytes' },
   clangOutputBytes: { name: 'clang output', max: 268_435_456, unit: 'bytes' },
   heapMegabytes: { name: 'compiler memory', max: 2048, unit: 'MB' },

@@ -30,7 +30,8 @@ const over = (limit) => `${LIMITS[limit].name} limit exceeded`;
 export const REFUSED = {
   source: [over('sourceBytes'), kernel(`/*${' '.repeat(LIMITS.sourceBytes.max)}*/`)],
   includes: [over('includeDepth'), includes(201)],
-  macroArguments: [over('clangMemoryBytes'), kernel(`*out = ${nested(40, 'D(', 'x', ')')};`, '#define D(a) (a + a)')],
+  macros: [over('macroTokens'), kernel('*out = M40;', MACROS)],
+  macroArguments: [over('macroTokens'), kernel(`*out = ${nested(40, 'D(', 'x', ')')};`, '#define D(a) (a + a)')],
   sparseTable: [over('clangMemoryBytes'), table('1 << 30', '[(1 << 30) - 1] = 1')],
   // Pasting might make the name of a built-in, so this is preprocessed first.
   preprocessed: [over('clangOutputBytes'), `#define S a##b "${'s'.repeat(1 << 20)}"\n${'S\n'.repeat(300)}`],
@@ -59,12 +60,16 @@ export const REFUSED = {
   hugeGroup: [over('groupSize'), group('65536, 65536, 65536')],
 };
 
-/** This keeps clang busy while its memory grows only slowly. */
+/** Pasting hides this from the estimate. It keeps clang busy while its memory grows only slowly. */
 export const ENDLESS = {
-  macros: kernel('*out = M40;', MACROS),
+  macros: kernel('*out = JOIN(M, 40);', `${MACROS}\n#define JOIN(a, b) a##b`),
 };
 
+/** Within the limit on inlining, but not by much. */
+export const GREEDY = callTree(19, 'noinline', (f) => `${f}(${f}(x))`);
+
 export const AT_THE_LIMIT = {
+  unusedMacros: kernel('#if 0\n*out = M40;\n#endif', MACROS),
   mostIncludes: includes(199),
   mostParentheses: parentheses(500),
   mostCalls: chain(200),

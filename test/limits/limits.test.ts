@@ -8,7 +8,7 @@ import { storing } from '../driver/fixtures.ts';
 import { binPath, commandEnv } from '../support/built-package.ts';
 import { oracleTest, tempFolder } from '../support/oracle.ts';
 import { writeTree } from '../support/write-tree.ts';
-import { AT_THE_LIMIT, ENDLESS, REFUSED } from './cases.ts';
+import { AT_THE_LIMIT, ENDLESS, GREEDY, REFUSED } from './cases.ts';
 
 const CAPS = [`--data=${2 * 2 ** 30}`, '--cpu=60', '--core=0'];
 
@@ -53,7 +53,7 @@ oracleTest('prlimit', 'the timeout ends what no other limit ends soon', () => {
 });
 
 oracleTest('prlimit', 'a worker that runs out of memory fails only its own compile', () => {
-  expect(generate(asFiles({ inlining: REFUSED.inlining }), { nodeFlags: ['--max-old-space-size=48'] })).toEqual({
+  expect(generate(asFiles({ inlining: GREEDY }), { nodeFlags: ['--max-old-space-size=48'] })).toEqual({
     errors: { inlining: expect.stringContaining('compiler memory limit exceeded') },
     compiled: ['good'],
   });

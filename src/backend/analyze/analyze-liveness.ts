@@ -143,6 +143,8 @@ export function analyzeLiveness(program: Program, perLane = false): Liveness {
   const close = (id: number, start: number): void => {
     const range = ranges[id];
     if (range.length > 0 && range[range.length - 1] <= open[id]) range[range.length - 1] = start;
+    // Most ranges stay one pair, and a push would make room for eight more.
+    else if (open[id] > start && range.length === 0) ranges[id] = [open[id], start];
     else if (open[id] > start) range.push(open[id], start);
     open[id] = -1;
   };

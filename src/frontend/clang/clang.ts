@@ -12,6 +12,8 @@ export interface ClangJob {
   readonly inputs: string[];
   /** Through which every file is read, and every look-up recorded. */
   readonly files: SourceFiles;
+  /** Makes a trial of the run: it fails past this much output, and gets no more memory than it starts with. */
+  readonly maxOutputBytes?: number;
 }
 
 export interface ClangOutput {
@@ -24,6 +26,8 @@ export interface ClangOutput {
 export interface Clang {
   /** Whether `-mllvm -opt-disable` can switch single passes off, as from LLVM 22. */
   readonly canDisablePasses: boolean;
+  /** Whether a run is held to the limits on memory and output. */
+  readonly isBounded: boolean;
   run(job: ClangJob): Promise<ClangOutput>;
   /** The host's name for a file that the log or the IR names. Empty for a file that is not the user's. */
   hostPath(path: string): string;

@@ -24,7 +24,7 @@ export interface ClangExports {
   main(): number;
 }
 
-const PAGE_BYTES = 65_536;
+export const PAGE_BYTES = 65_536;
 const KIND = { function: 0, memory: 2, global: 3 };
 const HAS_MAXIMUM = 1;
 /** Kept free before the file, so that its first sections can grow without moving the rest. */

@@ -108,6 +108,7 @@ export function nativeClang(name: string): Clang {
     throw badInput(`${executable} is clang ${version}; the clang option needs ${OLDEST_VERSION} or later`);
   return {
     canDisablePasses: version >= 22,
+    isBounded: false,
     async run(job) {
       const folder = await mkdtemp(join(tmpdir(), 'unplugin-clc-'));
       try {

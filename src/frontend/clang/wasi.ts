@@ -48,12 +48,13 @@ interface OpenFile {
 
 /** What a program has written. Under WASI, LLVM buffers nothing, so most writes are of a few bytes. */
 class Output {
+  maxBytes: number = LIMITS.clangOutputBytes.max;
   private buffer = Buffer.allocUnsafe(4096);
   private length = 0;
 
   append(memory: Buffer, start: number, count: number): void {
     const end = this.length + count;
-    if (end > LIMITS.clangOutputBytes.max) throw limitReached('clangOutputBytes');
+    if (end > this.maxBytes) throw limitReached('clangOutputBytes');
     if (end > this.buffer.length) this.buffer = Buffer.concat([this.buffer], Math.max(end, 2 * this.length));
     const { buffer, length } = this;
     for (let i = 0; i < count; i++) buffer[length + i] = memory[start + i];

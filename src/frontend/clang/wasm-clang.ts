@@ -1,11 +1,11 @@
 /** Clang compiled to WebAssembly. One instance serves many runs: its memory is put back before each. */
 
 import { badInput } from '../../support/errors.ts';
-import { limitReached, outOfStack } from '../../support/limits.ts';
+import { LIMITS, limitReached, outOfStack } from '../../support/limits.ts';
 import type { Clang, ClangJob, ClangOutput } from './clang.ts';
 import { commandLine } from './command-line.ts';
 import { toGuestPath, toHostPath } from './guest-path.ts';
-import { type ClangExports, type ClangModule, loadClangModule } from './load-clang-module.ts';
+import { type ClangExports, type ClangModule, loadClangModule, PAGE_BYTES } from './load-clang-module.ts';
 import { type GuestFile, type GuestFileSystem, ProcessExit, type WasiHost, WasiProcess, wasiImports } from './wasi.ts';
 
 const PRELUDE_PATH = '/<prelude>';
@@ -80,6 +80,11 @@ class ClangInstance implements WasiHost {
     return this.view;
   }
 
+  /** Leaves `malloc` nothing to grow into. */
+  takeSpareMemory(): void {
+    this.exports.memory.grow((LIMITS.clangMemoryBytes.max - this.memory().length) / PAGE_BYTES);
+  }
+
   /** Returns the exit status, and throws if the program traps. */
   run(process: WasiProcess): number {
     this.process = process;
@@ -110,9 +115,10 @@ let compiledModule: Promise<ClangModule> | undefined;
 let idleInstance: ClangInstance | undefined;
 
 /** Returns the exit status. A trap may have left any memory damaged, so the next run gets a new instance. */
-function execute(module: ClangModule, process: WasiProcess, input: string): number {
+function execute(module: ClangModule, process: WasiProcess, job: ClangJob): number {
   const instance = idleInstance ?? new ClangInstance(module);
   idleInstance = undefined;
+  if (job.maxOutputBytes) instance.takeSpareMemory();
   try {
     const status = instance.run(process);
     if (!instance.hasGrown) idleInstance = instance;
@@ -120,7 +126,7 @@ function execute(module: ClangModule, process: WasiProcess, input: string): numb
   } catch (error) {
     if (!(error instanceof WebAssembly.RuntimeError || error instanceof RangeError)) throw error;
     const log = process.stderr.text('utf8').trim();
-    const place = { file: input, line: 0, column: 0 };
+    const place = { file: job.inputs[0], line: 0, column: 0 };
     if (error.name === 'RangeError' || instance.isOutOfStack) throw outOfStack(place);
     if (OUT_OF_MEMORY.test(log)) throw limitReached('clangMemoryBytes', place);
     throw badInput(`clang crashed (${error.message})${log && `\n${log}`}`, place);
@@ -129,14 +135,16 @@ function execute(module: ClangModule, process: WasiProcess, input: string): numb
 
 export const wasmClang: Clang = {
   canDisablePasses: true,
+  isBounded: true,
 
   async run(job: ClangJob): Promise<ClangOutput> {
     const process = new WasiProcess(['clang', ...commandLine(job, PRELUDE_PATH, toGuestPath)], guestFiles(job));
+    process.stdout.maxBytes = job.maxOutputBytes ?? process.stdout.maxBytes;
     compiledModule ??= loadClangModule().catch((error) => {
       compiledModule = undefined;
       throw error;
     });
-    const succeeded = execute(await compiledModule, process, job.inputs[0]) === 0;
+    const succeeded = execute(await compiledModule, process, job) === 0;
     return {
       succeeded,
       text: process.stdout.text('latin1'),

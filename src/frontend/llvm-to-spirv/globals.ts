@@ -23,11 +23,9 @@ import {
   type Type,
 } from '../llvm/types.ts';
 import { declareModuleInitializer } from './kernel-info.ts';
+import { declareLargeTable, MAX_MEMBERS } from './large-tables.ts';
 import { isStorable, storageType } from './legal-types.ts';
 import { type ModuleBuilder, storageClassOf } from './module-builder.ts';
-
-/** One SPIR-V instruction holds at most 65,535 words. */
-const MAX_MEMBERS = 32_768;
 
 const zeroBytes = (count: number): Value => ({ kind: 'zero', type: arrayType(I8, count) });
 const arrayOf = (members: Value[]): Value => ({
@@ -146,19 +144,23 @@ export class Globals {
     if (addressSpace === ADDRESS_SPACE.private || addressSpace === ADDRESS_SPACE.generic) {
       throw unsupported(`a program-scope variable in private memory (${name})`);
     }
-    const initializer =
-      variable.initializer && addressSpace !== ADDRESS_SPACE.local ? storable(variable.initializer) : null;
+    const initializer = addressSpace === ADDRESS_SPACE.local ? undefined : this.initializerOf(variable);
     const typeId = builder.pointerTo(addressSpace, initializer?.type ?? storageType(variable.type));
-    const operands = [
-      storageClassOf(addressSpace),
-      ...(initializer ? [this.field(initializer, { variable, offset: 0 })] : []),
-    ];
+    const operands = [storageClassOf(addressSpace), ...(initializer ? [initializer.id] : [])];
     const id = builder.declareNew(Op.Variable, typeId, operands);
     builder.name(id, name);
     builder.decorate(id, Decoration.Alignment, [variable.alignment || alignmentOf(variable.type)]);
     if (variable.isConstant) builder.decorate(id, Decoration.Constant);
     if (variable.isExternal) builder.link(id, name, variable.initializer ? LinkageType.Export : LinkageType.Import);
     return id;
+  }
+
+  private initializerOf(variable: GlobalVariable): { type: Type; id: number } | undefined {
+    if (!variable.initializer) return undefined;
+    const table = declareLargeTable(this.builder, variable.initializer);
+    if (table) return table;
+    const value = storable(variable.initializer);
+    return { type: value.type, id: this.field(value, { variable, offset: 0 }) };
   }
 
   /** An id cannot be used before it is defined, so a circle of pointers is closed by a module initializer. */

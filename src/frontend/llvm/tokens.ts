@@ -3,6 +3,8 @@ import { badInput, type CompileError } from '../../support/errors.ts';
 /** A string or a name, either with an optional prefix; a number; a comment; or one other character. */
 const TOKEN = /[%@!c]?"[^"]*"|[-+]?\d+\.\d*(?:e[-+]?\d+)?|[%@!#]?[-\w$.]+|;.*|\S/g;
 
+const BACKSLASH = 0x5c;
+
 /** Far deeper than clang nests types and constants, and far shallower than the JavaScript stack. */
 const MAX_NESTING = 400;
 
@@ -12,11 +14,15 @@ export function malformed(reason: string): CompileError {
 
 /** The bytes of a quoted string, in which `\\` is a backslash and `\XX` any byte. */
 export function stringBytes(token: string): Buffer {
-  const body = token.slice(token.indexOf('"') + 1, -1);
-  const unescaped = body.replace(/\\(\\|[0-9A-Fa-f]{2})/g, (_, code) =>
-    code === '\\' ? code : String.fromCharCode(Number.parseInt(code, 16)),
-  );
-  return Buffer.from(unescaped, 'latin1');
+  const bytes = Buffer.from(token.slice(token.indexOf('"') + 1, -1), 'latin1');
+  const digit = (at: number): number => (bytes[at] & 0xf) + (bytes[at] >> 6) * 9;
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    if (bytes[at] !== BACKSLASH) bytes[length++] = bytes[at];
+    else if (bytes[++at] === BACKSLASH) bytes[length++] = BACKSLASH;
+    else bytes[length++] = 16 * digit(at) + digit(++at);
+  }
+  return bytes.subarray(0, length);
 }
 
 /** The name in `%name`, `@name` or their quoted forms. */

@@ -65,6 +65,8 @@ function floatBits(token: string, type: FloatType): bigint | undefined {
 }
 
 /** Reads types, attributes, constants and the instructions that can also be constant expressions. */
+const BYTES = Array.from({ length: 256 }, (_, byte): Value => ({ kind: 'bits', type: I8, bits: BigInt(byte) }));
+
 export class ValueReader {
   private readonly types = new Map<string, Type>(KEYWORD_TYPES);
   private readonly structTexts = new Map<string, string>();
@@ -196,7 +198,7 @@ export class ValueReader {
   private members(tokens: Tokens, opener: string, type: Type): Value[] {
     const listTo = (closer: string) => tokens.list(closer, () => this.typedValue(tokens));
     if (opener.startsWith('c"')) {
-      return Array.from(stringBytes(opener), (byte): Value => ({ kind: 'bits', type: I8, bits: BigInt(byte) }));
+      return Array.from(stringBytes(opener), (byte) => BYTES[byte]);
     }
     if (opener === 'splat' && type.kind === 'vector' && tokens.accept('(')) {
       const [lane] = listTo(')');

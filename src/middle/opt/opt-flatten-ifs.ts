@@ -24,19 +24,19 @@ function costOf(instr: Instr): number {
   return info.alu?.srcs[0].base === 'float' || info.alu?.result.base === 'float' ? Number.POSITIVE_INFINITY : 3;
 }
 
-function isWorthFlattening({ thenList, elseList }: If): boolean {
+function isWorthFlattening({ thenList, elseList }: If, maxCost: number): boolean {
   let cost = 0;
   for (const list of [thenList, elseList]) {
     if (list.length > 1 || firstBlock(list).breaks) return false;
     for (const instr of firstBlock(list).instrs) {
       cost += costOf(instr);
-      if (cost > MAX_COST) return false;
+      if (cost > maxCost) return false;
     }
   }
   return true;
 }
 
-export function optFlattenIfs(fn: NirFunction): boolean {
+export function flattenIfs(fn: NirFunction, maxCost: number): boolean {
   let changed = false;
 
   function flattenList(old: CfList): CfList {
@@ -49,7 +49,7 @@ export function optFlattenIfs(fn: NirFunction): boolean {
         node.thenList = flattenList(node.thenList);
         node.elseList = flattenList(node.elseList);
       }
-      if (node.kind !== 'if' || !isWorthFlattening(node)) {
+      if (node.kind !== 'if' || !isWorthFlattening(node, maxCost)) {
         b.list.push(node, next);
         continue;
       }
@@ -69,3 +69,5 @@ export function optFlattenIfs(fn: NirFunction): boolean {
   if (changed) applyReplacements(fn);
   return changed;
 }
+
+export const optFlattenIfs = (fn: NirFunction): boolean => flattenIfs(fn, MAX_COST);

@@ -5,10 +5,11 @@ import { optCse } from './opt-cse.ts';
 import { optDeadCode } from './opt-dead-code.ts';
 import { optFlattenIfs } from './opt-flatten-ifs.ts';
 import { optPhis } from './opt-phis.ts';
+import { optSize } from './opt-size.ts';
 import { optAlgebraic } from './simplifier.ts';
 
 const VALUE_PASSES: Record<string, Pass> = { optPhis, optAlgebraic, optCse };
-const SHAPE_PASSES: Record<string, Pass> = { optConstantIfs, optDeadCode, optFlattenIfs };
+const SHAPE_PASSES: Record<string, Pass> = { optConstantIfs, optDeadCode, optFlattenIfs, optSize };
 const MAX_ROUNDS = 8;
 
 /** The general clean-up, repeated while it finds something. `extra` passes join in every round. */

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { flattenIfs } from '../../../src/middle/opt/opt-flatten-ifs.ts';
+import { optHoistCommon } from '../../../src/middle/opt/opt-hoist-common.ts';
 import { optimize } from '../../../src/middle/opt/optimize.ts';
 import { cloneShader } from '../../../src/nir/clone.ts';
 import { alignmentOf } from '../../../src/nir/instr.ts';
@@ -9,6 +11,7 @@ import { setupFor } from '../../support/compile.ts';
 import { randomKernel, resultOf } from '../../support/random-nir.ts';
 
 const PROGRAMS = Number(process.env.NIR_PROGRAMS ?? 100);
+const FOR_SIZE = { flattenIfs: (fn) => flattenIfs(fn, 16), optHoistCommon };
 
 /** Breaches of what `lowerForTarget` promises the back end. */
 function leftovers(shader) {
@@ -39,7 +42,8 @@ test('optimising and lowering keep the results of random programs', () => {
         const actual = resultOf(shader, i + 1);
         return actual.size === bytes.size && [...bytes].every(([address, byte]) => actual.get(address) === byte);
       });
-    optimize(shader.entry, shader, { validate: true });
+    // Only functions far larger than these get the extra passes by themselves.
+    optimize(shader.entry, shader, { validate: true }, seed % 3 ? {} : FOR_SIZE);
     expect(isSame(), `optimised ${seed}`).toBe(true);
     lowerForTarget(shader, setupFor(shader, seed % 2 ? 'adl' : 'dg2', 16), { validate: true });
     expect(isSame(), `lowered ${seed}`).toBe(true);

@@ -8,7 +8,7 @@ import { badInput } from '../../../support/errors.ts';
 import { checkLimit } from '../../../support/limits.ts';
 import type { FunctionContext, Handlers } from '../function-context.ts';
 import type { ModuleIndex } from '../module-index.ts';
-import { forEachLeaf, memberOf, type SpirvType } from '../types.ts';
+import { forEachLeaf, isScalar, memberOf, type SpirvType } from '../types.ts';
 import { builtInValue } from './built-in-values.ts';
 import { checkAlignment, modeOf, storeValue } from './pointers.ts';
 
@@ -53,6 +53,14 @@ export function writeScalar(context: FunctionContext, variable: Variable, offset
   }
 }
 
+const isLiteral = ({ opcode, operands }: SpirvInstruction, type: SpirvType): boolean =>
+  opcode === Op.Constant && isScalar(type) && operands.length === (type.size + 3) >> 2;
+
+/** Makes no instruction of it, as a table may have millions. */
+function writeLiteral(bytes: Uint8Array, offset: number, words: number[], size: number): void {
+  for (let i = 0; i < size; i++) bytes[offset + i] = words[i >> 2] >>> (8 * (i & 3));
+}
+
 function writeConstant(
   context: FunctionContext,
   variable: Variable,
@@ -63,10 +71,13 @@ function writeConstant(
   const { opcode, operands } = context.index.definition(id);
   if (opcode === Op.ConstantNull || opcode === Op.Undef || type.size === 0) return;
   if (opcode === Op.ConstantComposite || opcode === Op.SpecConstantComposite) {
-    for (const [i, part] of operands.entries()) {
+    for (let i = 0; i < operands.length; i++) {
       const member = memberOf(type, i);
       if (!member) throw context.index.invalid(`the constant %${id} does not match its type`);
-      writeConstant(context, variable, offset + member.offset, part, member.type);
+      const at = offset + member.offset;
+      const part = context.index.definition(operands[i]);
+      if (isLiteral(part, member.type)) writeLiteral(variable.initializer!, at, part.operands, member.type.size);
+      else writeConstant(context, variable, at, operands[i], member.type);
     }
     return;
   }

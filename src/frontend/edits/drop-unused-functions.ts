@@ -3,7 +3,7 @@
  * finds the unused ones by name, in preprocessed source. A mistake would show as an undefined function.
  */
 
-import { sourceTokens } from './source-tokens.ts';
+import { sourceTokens } from '../source-tokens.ts';
 
 /** A pair of braces at file scope. */
 interface Body {

@@ -3,7 +3,7 @@
  * that it must not inline. An OpenCL program has no other definition, so the word that would lose the body is removed.
  */
 
-import { sourceTokens } from './source-tokens.ts';
+import { sourceTokens } from '../source-tokens.ts';
 
 const INLINE = /\b(?:__)?inline(?:__)?\b/g;
 const KERNEL = /^(?:__)?kernel(?:_exec)?$/;
