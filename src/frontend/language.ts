@@ -48,7 +48,7 @@ export const INTEGER_DOT_MACROS: string[] = [
 ];
 
 /** Clang knows these only by their macros. */
-const EXTENSION_MACROS = [
+export const EXTENSION_MACROS: string[] = [
   'cl_khr_subgroup_extended_types',
   'cl_khr_subgroup_non_uniform_vote',
   'cl_khr_subgroup_ballot',

@@ -6,7 +6,7 @@ import type { Clang, ClangJob, ClangOutput } from './clang/clang.ts';
 import { parseLog } from './clang/parse-log.ts';
 import { SourceFiles } from './clang/source-files.ts';
 import { PREPROCESSING_OPTIONS } from './code-options.ts';
-import { languageOptions, prelude } from './language.ts';
+import { EXTENSION_MACROS, languageOptions, prelude } from './language.ts';
 import { estimateExpansion } from './macro-growth.ts';
 import type { Flags } from './parse-flags.ts';
 
@@ -28,6 +28,10 @@ const NEEDS_FP64 = /'(?:__\w+ |const )*(?:(?:as_|convert_|atomic_)?double\w*)'|c
 
 /** Portable source defines these keywords away, as our prelude already has. */
 const REDEFINES_RESTRICT = /^'_*restrict_*' macro redefined/;
+
+/** Clang calls an extension unknown when it needs no pragma. */
+const enablesOurExtension = (message: string): boolean =>
+  EXTENSION_MACROS.some((name) => message.startsWith(`OpenCL extension '${name}' unknown`));
 
 const LIMIT_MESSAGES: [string, LimitName][] = [
   ['#include nested too deeply', 'includeDepth'],
@@ -61,7 +65,7 @@ export async function compileUnit(unit: TranslationUnit, codeOptions: string[]):
   const { errors, warnings } = parseLog(log, unit.clang.hostPath);
   if (errors.length > 0) throw new CompileError(errors.map((error) => explain(error, unit.fp64)));
   if (!succeeded) throw badInput(`clang failed: ${log.trim()}`, { file: unit.inputs[0], line: 0, column: 0 });
-  const usersOwn = warnings.filter(({ message }) => !REDEFINES_RESTRICT.test(message));
+  const usersOwn = warnings.filter(({ message }) => !REDEFINES_RESTRICT.test(message) && !enablesOurExtension(message));
   return { text, warnings: usersOwn.map((warning) => explain(warning, unit.fp64)) };
 }
 

@@ -109,6 +109,7 @@ test.each([
     ...defined.map((macro) => `#ifndef ${macro}\n#warning lacks ${macro}\n#endif`),
     ...[...absent, ...NEVER].map((macro) => `#ifdef ${macro}\n#warning claims ${macro}\n#endif`),
     `#if __OPENCL_C_VERSION__ != ${version} || __OPENCL_VERSION__ != 300\n#warning version\n#endif`,
+    '#pragma OPENCL EXTENSION cl_khr_subgroup_ballot : enable',
     '// Naming read_imagef declares it, and must define nothing.',
   ].join('\n');
   const flags = [`-cl-std=CL${(version / 100).toFixed(1)}`];

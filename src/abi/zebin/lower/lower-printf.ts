@@ -14,6 +14,7 @@ import { type Conversion, type PrintedArgument, readFormat } from './printf-form
 import { runtimeValue } from './runtime-value.ts';
 
 const BUFFER_BYTES = 4 << 20;
+const ADDRESS_BYTES = 8;
 const MAX_FORMAT_BYTES = 16_383;
 
 /** By the width of a number: the tag of one, and of a vector. */
@@ -44,7 +45,7 @@ function dwordsOf(b: Builder, strings: HostStrings, { kind, values, integerBits,
 }
 
 /** Returns 0, or -1 if the buffer is full. */
-function append(b: Builder, record: Instr[]): Instr {
+function append(b: Builder, strings: HostStrings, record: Instr[]): Instr {
   const buffer = b.repack(
     [0, 1].map((half) => runtimeValue(b, 'printf_buffer', half)),
     64,
@@ -60,11 +61,12 @@ function append(b: Builder, record: Instr[]): Instr {
   const drop = (): Instr[] => {
     // Otherwise the offset would wrap in the end, and later records would overwrite the first.
     b.intrinsic('deref_atomic', [buffer, b.int(BUFFER_BYTES)], { ...DWORD, atomicOp: 'umin' }, 32);
-    // The runtime reads up to the end of the buffer, and skips zeros.
+    // The runtime reads up to the end of the buffer, and older ones know no end marker. So empty records fill the rest.
+    const empty = b.vec(b.repack([strings.addressOf(b, '')], 32));
     b.loop([start], ([offset], breakIf) => {
-      breakIf(b.alu('uge', offset, BUFFER_BYTES));
-      b.intrinsic('store_deref', [at(offset), b.int(0)], DWORD);
-      return [b.alu('iadd', offset, 4)];
+      breakIf(b.alu('ult', BUFFER_BYTES - ADDRESS_BYTES, offset));
+      b.intrinsic('store_deref', [at(offset), empty], DWORD);
+      return [b.alu('iadd', offset, ADDRESS_BYTES)];
     });
     return [b.int(-1)];
   };
@@ -77,7 +79,7 @@ function print(b: Builder, strings: HostStrings, call: Instr, [literal, ...other
   const printThis = (): Instr[] => {
     const { format, conversions } = readFormat(literal.text, argumentsOf(call));
     const address = b.repack([strings.addressOf(b, format)], 32);
-    return [append(b, [...address, ...conversions.flatMap((each) => dwordsOf(b, strings, each))])];
+    return [append(b, strings, [...address, ...conversions.flatMap((each) => dwordsOf(b, strings, each))])];
   };
   if (others.length === 0) return printThis()[0];
   const isThis = b.alu('ieq', call.srcs[0], b.addOffset(b.addressOf(literal.variable), literal.offset));
