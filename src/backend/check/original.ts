@@ -46,7 +46,8 @@ export class Names {
       const written = this.written.get(dst.reg) ?? this.written.set(dst.reg, []).get(dst.reg)!;
       const movesConstant = op === 'mov' && !saturate && !srcs[0].reg && srcs[0].type === 'ud' && dst.type === 'ud';
       const first = movesConstant && dst.reg.kind !== 'flag' ? srcs[0].bits : 'once';
-      written[dst.component] = written[dst.component] === undefined ? first : 'often';
+      for (let i = dst.component; i < dst.component + dst.count; i++)
+        written[i] = written[i] === undefined ? first : 'often';
     }
   }
 

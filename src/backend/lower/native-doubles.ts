@@ -18,7 +18,15 @@ export const nativeDoublesOf =
   (instr: Instr): boolean =>
     pipes.includes('long') && NATIVE.has(instr.op) && (makesDouble(instr) || readsDouble(instr));
 
+/** How many choices deep a double is still known to be one. Beyond that it travels as halves, which is only slower. */
+const MAX_CHOICES = 3;
+
+function passesDouble({ op, bitSize, srcs }: Instr, depth: number): boolean {
+  if (bitSize !== 64 || depth === 0 || (op !== 'bcsel' && op !== 'phi')) return false;
+  return srcs.some((src) => makesDouble(src) || passesDouble(src, depth - 1));
+}
+
 /** Once the library has taken its share: what must stay whole when 64-bit integers are split. */
 export function computesOnDoubles(instr: Instr): boolean {
-  return makesDouble(instr) || readsDouble(instr) || (instr.op === 'bcsel' && instr.srcs.some(makesDouble));
+  return makesDouble(instr) || readsDouble(instr) || passesDouble(instr, MAX_CHOICES);
 }

@@ -26,7 +26,7 @@ import { IMAGE_RULES } from './images.ts';
 import { comparedAddend, INTEGER_RULES } from './integers.ts';
 import { endThread, findInputReads, LAUNCH_RULES } from './launch.ts';
 import { MEMORY_RULES } from './memory.ts';
-import { copyPhiSources } from './phi-copies.ts';
+import { copyPhiSources, phiType } from './phi-copies.ts';
 import { type Rule, type Rules, Selector } from './selector.ts';
 import { SUBGROUP_RULES } from './subgroups.ts';
 import { ADDRESS_RULES, wideRuleFor } from './wide.ts';
@@ -89,7 +89,7 @@ class Walker {
   }
 
   private declarePhis({ phis }: nir.Block, preds: nir.Block[]): void {
-    for (const phi of phis) this.s.define(phi, this.s.builderFor(phi).temp());
+    for (const phi of phis) this.s.define(phi, this.s.builderFor(phi).temp(phiType(phi)));
     if (phis.length > 0) for (const [index, pred] of preds.entries()) this.edges.set(pred, [phis, index]);
   }
 

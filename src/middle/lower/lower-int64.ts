@@ -112,7 +112,7 @@ function lowerInstr(b: Simplifier, instr: Instr): Instr | undefined {
 
 export function lowerInt64(fn: NirFunction, shader: Shader, staysWhole?: (instr: Instr) => boolean): boolean {
   const splitAny = splitPhis(fn, {
-    applies: (phi) => phi.bitSize === 64,
+    applies: (phi) => phi.bitSize === 64 && !staysWhole?.(phi),
     split: halvesOf,
     join: (b, parts) => b.repack(parts, 64)[0],
   });

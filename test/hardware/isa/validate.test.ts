@@ -7,7 +7,7 @@ import { canSend, describeMessage, parseMessage } from '../../../src/hardware/me
 import { targetFor } from '../../../src/hardware/targets.ts';
 import { alu, negated, token, wait } from './assembly.ts';
 
-const [ADL, DG2] = [targetFor('adl'), targetFor('dg2')];
+const [ADL, DG2, BMG] = ['adl', 'dg2', 'bmg'].map(targetFor);
 const strided = (reg, type, stride, offset = 0) => grf(reg, type, offset, [4 * stride, 4, stride]);
 const STORE = { kind: 'store', space: 'global', form: 'vector', elementBytes: 4, count: 2 };
 
@@ -33,6 +33,19 @@ test.each([
   ['integers and halves', DG2, (bad) => alu('mov', 8, strided(2, 'w', bad ? 1 : 2), [grf(4, 'hf')])],
   ['only the first source', DG2, (bad) => alu('add', 8, grf(2), [grf(4, 'ub'), grf(5, bad ? 'ub' : 'uw')])],
   ['64-bit', ADL, (bad) => alu('mov', 4, grf(2, bad ? 'uq' : 'ud'), [immediate('ud', 0)])],
+  ['cannot work on 64-bit', BMG, (bad) => alu(bad ? 'and' : 'add', 16, grf(2, 'uq'), [grf(4, 'uq'), grf(6, 'uq')])],
+  ['cannot work on doubles', BMG, (bad) => alu(bad ? 'rndd' : 'mov', 16, grf(2, 'df'), [grf(4, 'df')])],
+  ['only a mov converts', BMG, (bad) => alu('add', 16, grf(2, 'df'), [grf(4, 'df'), grf(6, bad ? 'f' : 'df', 0, SCALAR)])],
+  ['a byte or a half', BMG, (bad) => alu('mov', 1, grf(2, 'q'), [grf(4, bad ? 'b' : 'w', 0, SCALAR)])],
+  ['byte stride and offset', BMG, (bad) => alu('mov', 16, grf(2, 'q'), [strided(4, 'd', bad ? 1 : 2)])],
+  ['more than two registers', BMG, (bad) => alu('mov', 32, grf(2, bad ? 'uq' : 'ud'), [immediate('ud', 0)])],
+  ['packed byte or word', BMG, (bad) => alu('mov', 8, grf(2, 'uw'), [strided(4, 'uw', bad ? 4 : 2)])],
+  ['indirect source cannot be a byte', BMG, (bad) => alu('mov', 8, grf(2), [indirect(0, bad ? 'ub' : 'uw', 0, [VXH, 1, 0])])],
+  ['selected from dwords', BMG, (bad) => alu('sel', 8, strided(2, 'w', 2, bad ? 4 : 8), [grf(4, 'd'), grf(5, 'd')], { condition: 'l' })],
+  ['second source of words', BMG, (bad) => alu('add', 8, strided(2, 'ub', 2), [grf(4, 'uw'), bad ? grf(5, 'uw') : immediate('uw', 1)])],
+  ['written to one register', BMG, (bad) => alu('mov', bad ? 32 : 16, grf(2), [indirect(0, 'ud', 0, [8, 8, 1])])],
+  ['no vf immediates', BMG, (bad) => alu('mov', 4, grf(2, 'f'), [immediate(bad ? 'vf' : 'f', 0)])],
+  ['needs a token', BMG, (bad) => ({ ...send({ kind: 'end' }, [grf(127), nullRegister()]), swsb: bad ? wait(1, 'all') : token(1) })],
   ['cannot be a dword', ADL, (bad) => alu('mul', 8, grf(2), [grf(4), grf(5, bad ? 'ud' : 'uw')])],
   ['word factor', ADL, (bad) => alu('mul', 8, grf(2), [negated(grf(4)), { ...grf(5, 'w'), negate: bad }])],
   ['at most 8 integer dwords', DG2, (bad) => alu('addc', bad ? 16 : 8, grf(2), [grf(4), grf(6)], { accWrite: true })],
