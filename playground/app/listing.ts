@@ -1,15 +1,11 @@
 /** Shows lines of code in colour, each tied to the source line that it comes from. */
 
-import type { Line, Stage } from '../protocol.ts';
+import { type Line, originOf, type Place, type Stage } from '../protocol.ts';
 import { element } from './dom.ts';
 
 /** In each pattern, the name of the group that matches is the token's class. */
-const C_TOKENS =
-  /(?<comment>\/\/.*|\/\*.*?\*\/)|(?<string>"[^"]*")|(?<keyword>#\w+|\b(?:kernel|global|local|constant|private|const|static|inline|struct|typedef|if|else|for|while|do|switch|case|break|continue|return)\b)|(?<type>\b(?:void|bool|(?:u?(?:char|short|int|long)|half|float|double)\d*|\w+_t)\b)|(?<number>\b\d[\w.]*)/g;
-
-const TOKENS: Record<Stage | 'source', RegExp> = {
-  source: C_TOKENS,
-  header: C_TOKENS,
+const TOKENS: Record<Stage, RegExp> = {
+  header: /(?<comment>^ ?\/?\*.*)|(?<string>"[^"]*")|(?<keyword>#\w+|\b(?:static|const|struct)\b)|(?<number>\b\d\w*)/g,
   spirv: /(?<comment>^;.*)|(?<string>".*")|(?<keyword>\bOp\w+)|(?<type>%\d+)|(?<number>\b\d[\w.]*)/g,
   nir: /(?<comment>\/\/.*)|(?<keyword>(?<== |^\s*)@?[a-z]\w*)|(?<type>%\d+)|(?<number>\b\d[\w.]*)/g,
   assembly:
@@ -18,11 +14,14 @@ const TOKENS: Record<Stage | 'source', RegExp> = {
 
 const TIE_COLORS = 6;
 
-export function renderLines(container: HTMLElement, lines: Line[], language: Stage | 'source'): void {
+export const tieColor = (line: number): string => String(line % TIE_COLORS);
+
+export function renderLines(container: HTMLElement, lines: Line[], language: Stage): void {
   const rows = document.createDocumentFragment();
-  for (const { text, sourceLine } of lines) {
-    const row = element('div', { className: 'line' }, ...highlight(text, TOKENS[language]));
-    if (sourceLine) Object.assign(row.dataset, { line: sourceLine, tie: sourceLine % TIE_COLORS });
+  for (const line of lines) {
+    const from = originOf(line);
+    const row = element('div', { className: 'line' }, ...highlight(line.text, TOKENS[language]));
+    if (from) Object.assign(row.dataset, { ...from, tie: tieColor(from.line) });
     rows.append(row);
   }
   container.replaceChildren(rows);
@@ -39,11 +38,17 @@ function highlight(text: string, tokens: RegExp): (Node | string)[] {
   return [...parts, text.slice(end)];
 }
 
+/** The source line of the row that `target` lies in. */
+export function placeOf(target: Element): Place | undefined {
+  const { file, line } = target.closest<HTMLElement>('.line')?.dataset ?? {};
+  return file === undefined ? undefined : { file, line: Number(line) };
+}
+
 /** Marks all that belongs to a source line, and scrolls each listing but `except` to the first of it. */
-export function selectSourceLine(line: number, except?: Element): void {
-  for (const row of document.querySelectorAll('.selected')) row.classList.remove('selected');
+export function selectPlace({ file, line }: Place, except?: Element): void {
   for (const listing of document.querySelectorAll('.code')) {
-    const rows = listing.querySelectorAll<HTMLElement>(`[data-line="${line}"]`);
+    for (const row of listing.querySelectorAll('.selected')) row.classList.remove('selected');
+    const rows = listing.querySelectorAll<HTMLElement>(`[data-file="${CSS.escape(file)}"][data-line="${line}"]`);
     for (const row of rows) row.classList.add('selected');
     if (rows.length > 0 && listing !== except) listing.scrollTop = rows[0].offsetTop - listing.clientHeight / 4;
   }

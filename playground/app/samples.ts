@@ -1,21 +1,22 @@
-import type { Kernel } from 'unplugin-clc';
-import blit from '../kernels/blit.cl?platform=adl';
-import blitSource from '../kernels/blit.cl?raw';
-import blur from '../kernels/blur.cl?platform=adl';
-import blurSource from '../kernels/blur.cl?raw';
-import mandelbrot from '../kernels/mandelbrot.cl?platform=adl';
-import mandelbrotSource from '../kernels/mandelbrot.cl?raw';
+import { createDraft, type Draft, type Texts } from './draft.ts';
 
-export interface Sample {
-  /** Compiled by the plugin, so its picture shows before the server has answered. */
-  kernel: Kernel;
-  source: string;
-  /** The first values of its scalar arguments. */
-  values: Record<string, number>;
+const FILES = import.meta.glob<string>('../kernels/*', { query: '?raw', import: 'default', eager: true });
+
+/** The text of a sample, or of a header that a source can include. */
+export function sampleFile(name: string): string | undefined {
+  return FILES[`../kernels/${name}`];
 }
 
-export const SAMPLES: Sample[] = [
-  { kernel: blit, source: blitSource, values: { dx: 64, dy: 32 } },
-  { kernel: blur, source: blurSource, values: { radius: 2 } },
-  { kernel: mandelbrot, source: mandelbrotSource, values: { cx: -0.7, cy: 0, span: 3.2, steps: 48 } },
-];
+function sample(name: string, values: Texts): [string, Draft] {
+  const fields = Object.entries(values).map(([field, text]) => [`${name}/${field}`, text]);
+  return [name, createDraft(sampleFile(`${name}.cl`)!, Object.fromEntries(fields))];
+}
+
+export const SAMPLES: ReadonlyMap<string, Draft> = new Map([
+  sample('blit', { dx: '64', dy: '32' }),
+  sample('blur', { radius: '2' }),
+  sample('mandelbrot', { cx: '-0.7', cy: '0', span: '3.2', steps: '48' }),
+  sample('swirl', { turns: '0.6' }),
+  sample('sums', { 'global size': '256', 'local size': '32', 'totals length': '8', 'totals contents': 'zeros' }),
+  ['your own', createDraft(sampleFile('own.cl')!)],
+]);

@@ -1,29 +1,36 @@
 import { cp, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, join, sep } from 'node:path';
 import { CompileError, type Diagnostic, type InspectedKernel, inspect } from 'unplugin-clc';
-import { type CompileRequest, type CompileResponse, DRAFT_NAME, type Line } from '../protocol.ts';
+import { type CompileRequest, type CompileResponse, DRAFT_NAME, type Line, type Place } from '../protocol.ts';
 
 const SAMPLES = new URL('../kernels', import.meta.url);
 const TIMEOUT_SECONDS = 60;
 
 /** Compiles the source in a copy of the samples' folder. It can include the files there, and no others. */
-export async function compileDraft({ source, platform, simd }: CompileRequest): Promise<CompileResponse> {
+export async function compileDraft({ source, platform, abi, simd, fp64 }: CompileRequest): Promise<CompileResponse> {
   const folder = await realpath(await mkdtemp(join(tmpdir(), 'clc-playground-')));
   const file = join(folder, DRAFT_NAME);
+  // A note, which is part of its error's message, has a path too.
+  const withoutFolder = (diagnostic: Diagnostic): Diagnostic => ({
+    ...diagnostic,
+    file: basename(diagnostic.file),
+    message: diagnostic.message.replaceAll(folder + sep, ''),
+  });
   try {
     await cp(SAMPLES, folder, { recursive: true });
     await writeFile(file, source);
-    const result = await inspect({ files: [file], platform, simd, readableRoot: folder, timeout: TIMEOUT_SECONDS });
-    const kernels = Object.values(result.kernels).map(({ kernel, nirListing, listing, stats }) => {
-      const { nir, asm, header, code, zebin, ...rest } = kernel as typeof kernel & { zebin?: Uint8Array };
+    const limits = { readableRoot: folder, timeout: TIMEOUT_SECONDS };
+    const result = await inspect({ files: [file], platform, abi, simd, fp64, ...limits });
+    const spirv = spirvLines(result.spirvText);
+    const kernels = Object.values(result.kernels).map(({ kernel: { nir, asm, header, ...kernel }, ...details }) => {
       const stages = {
-        spirv: spirvLines(result.spirvText),
-        nir: tiedLines(nirListing, file),
-        assembly: tiedLines(listing, file).map(narrowed),
+        spirv,
+        nir: tiedLines(details.nirListing),
+        assembly: tiedLines(details.listing).map(narrowed),
         header: plainLines(header),
       };
-      return { kernel: rest, bytes: [...(zebin ?? code)], stages, stats };
+      return { kernel, stages, stats: details.stats };
     });
     return { kernels, errors: [], warnings: result.warnings.map(withoutFolder) };
   } catch (error) {
@@ -34,10 +41,6 @@ export async function compileDraft({ source, platform, simd }: CompileRequest): 
   }
 }
 
-function withoutFolder(diagnostic: Diagnostic): Diagnostic {
-  return { ...diagnostic, file: basename(diagnostic.file) };
-}
-
 function plainLines(text: string): Line[] {
   return text
     .trimEnd()
@@ -45,15 +48,22 @@ function plainLines(text: string): Line[] {
     .map((line) => ({ text: line }));
 }
 
+function tied(text: string, from?: Place | null): Line {
+  if (!from?.line) return { text };
+  const { file, line } = from;
+  return basename(file) === DRAFT_NAME
+    ? { text, sourceLine: line }
+    : { text, included: { file: basename(file), line } };
+}
+
 /** An entry of a listing may bring a label or a description on lines of their own. */
-function tiedLines(listing: InspectedKernel['listing'], file: string): Line[] {
-  return listing.flatMap(({ text, position }) => {
-    const sourceLine = position?.file === file ? position.line : undefined;
-    return text
+function tiedLines(listing: InspectedKernel['listing']): Line[] {
+  return listing.flatMap(({ text, position }) =>
+    text
       .split('\n')
       .filter(Boolean)
-      .map((line) => (line.endsWith(':') ? { text: line } : { text: line, sourceLine }));
-  });
+      .map((line) => tied(line, line.endsWith(':') ? undefined : position)),
+  );
 }
 
 /** Assembly is padded for a wide terminal. Only the column after the mnemonic is kept. */
@@ -65,15 +75,12 @@ function narrowed(line: Line): Line {
 
 /** An `OpLine` gives the position of what follows it, up to the end of its block. It is shown as a tie, not as text. */
 function spirvLines(text: string): Line[] {
-  const draftId = text
-    .split('\n')
-    .find((line) => line.endsWith(`OpString "${DRAFT_NAME}"`))
-    ?.match(/%\d+/)?.[0];
-  let sourceLine: number | undefined;
+  const files = new Map([...text.matchAll(/(%\d+) = OpString "(.*)"/g)].map(([, id, name]) => [id, name]));
+  let from: Place | undefined;
   return plainLines(text).flatMap(({ text: line }) => {
     const [, opcode, fileId, number] = line.match(/^\s*(?:%\d+ = )?(Op\w+)(?: (%\d+) (\d+))?/) ?? [];
-    if (opcode === 'OpLine') sourceLine = fileId === draftId ? Number(number) : undefined;
-    else if (['OpNoLine', 'OpLabel', 'OpFunctionEnd'].includes(opcode)) sourceLine = undefined;
-    return opcode === 'OpLine' || opcode === 'OpNoLine' ? [] : { text: line.trim(), sourceLine };
+    if (opcode === 'OpLine') from = { file: files.get(fileId)!, line: Number(number) };
+    else if (['OpNoLine', 'OpLabel', 'OpFunctionEnd'].includes(opcode)) from = undefined;
+    return opcode === 'OpLine' || opcode === 'OpNoLine' ? [] : tied(line.trim(), from);
   });
 }

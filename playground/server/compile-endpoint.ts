@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { Plugin } from 'vite';
-import { COMPILE_PATH, type CompileRequest } from '../protocol.ts';
+import { COMPILE_PATH, type CompileRequest, toJson } from '../protocol.ts';
 import { compileDraft } from './compile-draft.ts';
 
 const MAX_REQUEST_BYTES = 1_000_000;
@@ -18,7 +18,7 @@ export function compileEndpoint(): Plugin {
           return;
         }
         compileDraft(draft).then((result) => {
-          response.setHeader('content-type', 'application/json').end(JSON.stringify(result));
+          response.setHeader('content-type', 'application/json').end(toJson(result));
         }, next);
       });
     },

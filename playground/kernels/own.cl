@@ -1,0 +1,6 @@
+// Your own kernel goes here. It is saved in this browser as you type.
+kernel void add(global const float *a, global const float *b,
+                global float *sum) {
+  size_t i = get_global_id(0);
+  sum[i] = a[i] + b[i];
+}
