@@ -7,12 +7,12 @@ import {
   type ViteDevServer,
 } from 'vite';
 import type { BuildInputs } from '../src/driver/build-error.ts';
-import type { CompiledImport } from '../src/plugin/compile-import.ts';
 import { type LoadContext, PLUGIN_NAME, typeWarnings } from '../src/plugin/factory.ts';
-import type { TypesReport } from '../src/plugin/import-types.ts';
 import { InputWatcher } from '../src/plugin/input-watcher.ts';
-import type { Project } from '../src/plugin/project.ts';
-import { type ImportRequest, querySettings } from '../src/plugin/request.ts';
+import type { CompiledImport } from '../src/project/compile-import.ts';
+import type { TypesReport } from '../src/project/import-types.ts';
+import type { Project } from '../src/project/project.ts';
+import { type ImportRequest, querySettings } from '../src/project/request.ts';
 
 /** Watches the inputs of the types file, as a module's id watches those of its kernel. */
 const TYPES_OWNER = '\0types';

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { parseRequest } from '../src/plugin/request.ts';
+import { parseRequest } from '../src/project/request.ts';
 
 /**
  * `import.meta.glob` encodes a query that is given as an object in the way of a web form, where `+` is a space. In a

@@ -2,7 +2,7 @@ import type { Plugin as EsbuildPlugin } from 'esbuild';
 import type { Plugin as RolldownPlugin } from 'rolldown';
 import type { DepOptimizationOptions } from 'vite';
 import { PLUGIN_NAME } from '../src/plugin/factory.ts';
-import { KERNEL_ID, parseRequest } from '../src/plugin/request.ts';
+import { KERNEL_ID, parseRequest } from '../src/project/request.ts';
 
 const name = `${PLUGIN_NAME}:prebundle`;
 

@@ -1,9 +1,9 @@
 import type { Plugin, UserConfig } from 'vite';
-import type { CompiledImport } from '../src/plugin/compile-import.ts';
 import { type Host, loaderPlugin, typeWarnings } from '../src/plugin/factory.ts';
-import type { Project } from '../src/plugin/project.ts';
-import { KERNEL_ID } from '../src/plugin/request.ts';
 import { resolveKernelId, rollupHost } from '../src/plugin/rollup-host.ts';
+import type { CompiledImport } from '../src/project/compile-import.ts';
+import type { Project } from '../src/project/project.ts';
+import { KERNEL_ID } from '../src/project/request.ts';
 import { DevSession } from './dev-session.ts';
 import { withGlobSpaces } from './glob-query.ts';
 import { keepOutOfPrebundle } from './keep-out-of-prebundle.ts';

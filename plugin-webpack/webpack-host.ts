@@ -4,8 +4,8 @@ import type { Compiler, LoaderContext, RuleSetRule } from 'webpack';
 import { plainMessage } from '../src/plugin/bundler-message.ts';
 import { finishTypes, type Host, type LoadContext, PLUGIN_NAME } from '../src/plugin/factory.ts';
 import { InputWatcher } from '../src/plugin/input-watcher.ts';
-import type { Project } from '../src/plugin/project.ts';
-import { BUNDLER_QUERY, parseRequest } from '../src/plugin/request.ts';
+import type { Project } from '../src/project/project.ts';
+import { BUNDLER_QUERY, parseRequest } from '../src/project/request.ts';
 
 export function webpackHost(project: Project): Host {
   const compilers: Compiler[] = [];

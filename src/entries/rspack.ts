@@ -2,7 +2,7 @@ import type { RspackPluginInstance } from '@rspack/core';
 import { createRspackPlugin } from 'unplugin';
 import { webpackHost } from '../../plugin-webpack/webpack-host.ts';
 import { createFactory } from '../plugin/factory.ts';
-import type { Options } from '../plugin/options.ts';
+import type { Options } from '../project/options.ts';
 
 const clc: (options?: Options) => RspackPluginInstance = createRspackPlugin(createFactory(webpackHost));
 

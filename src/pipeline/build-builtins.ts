@@ -1,4 +1,4 @@
-/** Compiles the library's OpenCL C into the files that library-function.ts reads. Runs in a checkout, at build time. */
+/** Compiles the library's OpenCL C into the files that builtin-library.ts reads. Runs in a checkout, at build time. */
 
 import { createHash } from 'node:crypto';
 import {
@@ -15,7 +15,6 @@ import {
 import { dirname, join, sep } from 'node:path';
 import { clangIdentity } from '../frontend/clang/clang-identity.ts';
 import { compileToSpirv } from '../frontend/compile-to-spirv.ts';
-import { INDEX_FILE, LIBRARY_FOLDER } from '../middle/builtins/library-function.ts';
 import { indexOf } from '../middle/spirv-to-nir/module-index.ts';
 import { LIBRARY_PREFIX } from '../middle/spirv-to-nir/opencl/library-call.ts';
 import { exportedFunctions } from '../middle/spirv-to-nir/spirv-to-nir.ts';
@@ -25,6 +24,7 @@ import { encodeString } from '../spirv/strings.ts';
 import { writeSpirv } from '../spirv/write-spirv.ts';
 import { CompileError } from '../support/errors.ts';
 import { packageFile } from '../support/package-file.ts';
+import { INDEX_FILE, LIBRARY_FOLDER } from './builtin-library.ts';
 
 const SOURCE_FOLDER = 'src/middle/builtins/library';
 const CACHE_FOLDER = 'node_modules/.cache/unplugin-clc-builtins';

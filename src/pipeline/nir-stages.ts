@@ -41,6 +41,7 @@ import { optUniformTerms } from '../middle/opt/opt-uniform-terms.ts';
 import { optimize } from '../middle/opt/optimize.ts';
 import { type Pass, type PassHooks, runPasses } from '../nir/pass.ts';
 import type { NirFunction, Shader } from '../nir/shader.ts';
+import { libraryFunction } from './builtin-library.ts';
 
 /** To run with the general optimiser, as each finds work for the other. */
 export const MEMORY_PASSES: Record<string, Pass> = {
@@ -55,10 +56,10 @@ export const MEMORY_PASSES: Record<string, Pass> = {
 export function flattenShader(shader: Shader, hooks: PassHooks = {}, target?: Target): void {
   const clean = (fn: NirFunction): boolean => optimize(fn, shader, hooks, MEMORY_PASSES);
   const inlineAndClean = (): void => {
+    linkBuiltins(shader, libraryFunction);
     inlineFunctions(shader, clean);
     shader.functions.forEach(clean);
   };
-  linkBuiltins(shader);
   inlineAndClean();
   for (const fn of shader.functions.values()) runPasses(fn, shader, { lowerSubgroups }, hooks);
   // After optimising, so that constant doubles are folded and dead ones cost nothing.

@@ -1,13 +1,13 @@
 import { dirname, resolve } from 'node:path';
 import type { BuildResult, OutputFile, PartialMessage, PluginBuild } from 'esbuild';
 import type { UnpluginOptions } from 'unplugin';
+import type { Options } from '../project/options.ts';
+import { Project } from '../project/project.ts';
+import { parseRequest } from '../project/request.ts';
 import type { Diagnostic } from '../support/errors.ts';
 import { writeFileIfChanged } from '../support/write-file.ts';
 import { sourceLines } from './bundler-message.ts';
 import { finishTypes, PLUGIN_NAME } from './factory.ts';
-import type { Options } from './options.ts';
-import { Project } from './project.ts';
-import { parseRequest } from './request.ts';
 
 export function esbuildFactory(options?: Options): UnpluginOptions {
   // One plugin object may serve several builds at once.

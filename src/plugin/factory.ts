@@ -1,11 +1,11 @@
 import type { UnpluginBuildContext, UnpluginContext, UnpluginFactory, UnpluginOptions } from 'unplugin';
+import type { CompiledImport } from '../project/compile-import.ts';
+import type { TypesReport } from '../project/import-types.ts';
+import type { Options } from '../project/options.ts';
+import { Project } from '../project/project.ts';
+import { type ImportRequest, KERNEL_ID } from '../project/request.ts';
 import { formatDiagnostic } from '../support/errors.ts';
 import { bundlerMessage } from './bundler-message.ts';
-import type { CompiledImport } from './compile-import.ts';
-import type { TypesReport } from './import-types.ts';
-import type { Options } from './options.ts';
-import { Project } from './project.ts';
-import { type ImportRequest, KERNEL_ID } from './request.ts';
 
 export const PLUGIN_NAME = 'unplugin-clc';
 

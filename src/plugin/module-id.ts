@@ -5,7 +5,7 @@
  */
 
 import { posix } from 'node:path';
-import { type ImportRequest, parseRequest } from './request.ts';
+import { type ImportRequest, parseRequest } from '../project/request.ts';
 
 const ENCODED = 'base64=';
 const PLAIN_TEXT = /^[\w=&,+./-]*$/;

@@ -3,10 +3,10 @@
 import { writeSync } from 'node:fs';
 import type { LoadHook } from 'node:module';
 import { fileURLToPath } from 'node:url';
+import { Project } from '../project/project.ts';
+import { parseRequest } from '../project/request.ts';
 import { CompileError } from '../support/errors.ts';
 import { plainMessage } from './bundler-message.ts';
-import { Project } from './project.ts';
-import { parseRequest } from './request.ts';
 
 const project = new Project({ headers: false, progress: false });
 

@@ -2,12 +2,12 @@
 
 import type { Plugin, PluginContext, ResolveIdHook, ResolveIdResult } from 'rollup';
 import type { UnpluginOptions } from 'unplugin';
+import type { Project } from '../project/project.ts';
+import { KERNEL_ID, parseRequest } from '../project/request.ts';
 import { finishTypes, type Host } from './factory.ts';
 import { InputWatcher } from './input-watcher.ts';
 import { parseModuleId, toModuleId } from './module-id.ts';
-import type { Project } from './project.ts';
 import { RebuildTrigger } from './rebuild-trigger.ts';
-import { KERNEL_ID, parseRequest } from './request.ts';
 
 /** Resolves the path apart from its query, which resolvers would take for part of the path. */
 export async function resolveKernelId(

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseRequest, querySettings } from '../../src/plugin/request.ts';
+import { parseRequest, querySettings } from '../../src/project/request.ts';
 import { CompileError } from '../../src/support/errors.ts';
 
 const settingsOf = (query) => querySettings({ file: resolve('/app/src/a.cl'), query });

@@ -4,7 +4,7 @@ import { compile } from 'unplugin-clc';
 import { expect, test } from 'vitest';
 import { kernelDeclarations, libraryDeclarations } from '../../src/output/declarations.ts';
 import { kernelModule } from '../../src/output/es-module.ts';
-import { ImportScanner } from '../../src/plugin/scan/import-scanner.ts';
+import { ImportScanner } from '../../src/project/scan/import-scanner.ts';
 import { runBin } from '../support/built-package.ts';
 import { BUNDLERS } from './bundlers.ts';
 import { CACHE, createProject, importText, storing, typeErrors } from './fixture.ts';

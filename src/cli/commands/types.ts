@@ -1,4 +1,4 @@
-import { Project } from '../../plugin/project.ts';
+import { Project } from '../../project/project.ts';
 import { badInput } from '../../support/errors.ts';
 import { type Command, defineCommand } from '../command.ts';
 import { givenSettings, KERNEL_OPTIONS, RUN_OPTIONS, SOURCE_OPTIONS } from '../setting-options.ts';

@@ -6,7 +6,9 @@ import type { Instr } from '../../nir/instr.ts';
 import { NirFunction, type Shader } from '../../nir/shader.ts';
 import { forEachInstr } from '../../nir/walk.ts';
 import { LIBRARY_PREFIX, LOOP_SUFFIX } from '../spirv-to-nir/opencl/library-call.ts';
-import { libraryFunction } from './library-function.ts';
+
+/** Finds a function of the library, which must be copied and never changed. */
+export type LibraryLookup = (name: string) => NirFunction | undefined;
 
 /**
  * The function for a call on vectors of doubles. Each turn of its loop works on the first components, then moves
@@ -45,7 +47,7 @@ function addWithTables(shader: Shader, fn: NirFunction): void {
 }
 
 /** A name that the library lacks stays unlinked, and inlining reports it. */
-export function linkBuiltins(shader: Shader): boolean {
+export function linkBuiltins(shader: Shader, libraryFunction: LibraryLookup): boolean {
   const countBefore = shader.functions.size;
   // A Map's iterator also visits the functions that are added on the way.
   for (const fn of shader.functions.values()) {

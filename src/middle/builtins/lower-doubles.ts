@@ -7,7 +7,6 @@ import type { Shader } from '../../nir/shader.ts';
 import { InternalError } from '../../support/errors.ts';
 import { topBit } from '../spirv-to-nir/opencl/float-bits.ts';
 import { libraryName } from '../spirv-to-nir/opencl/library-call.ts';
-import { linkBuiltins } from './link-builtins.ts';
 
 const SIGN_BIT = topBit(64);
 
@@ -93,13 +92,12 @@ function lowerDouble(b: Builder, instr: Instr): Instr | undefined {
   return alu.srcs[0].base === 'float' && instr.srcs[0].bitSize === 64 ? fromDoubles(b, instr) : undefined;
 }
 
-/** Leaves calls to linked functions, which the caller inlines. */
+/** Leaves calls to the library, which the caller links and inlines. */
 export function lowerDoubles(shader: Shader, isNative: (instr: Instr) => boolean = () => false): boolean {
   let changed = false;
   for (const fn of shader.functions.values()) {
     if (rewrite(fn, optRoundedFloats)) changed = true;
     if (rewrite(fn, (b, instr) => (isNative(instr) ? undefined : lowerDouble(b, instr)))) changed = true;
   }
-  if (changed) linkBuiltins(shader);
   return changed;
 }

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { INDEX_FILE, LIBRARY_FOLDER, libraryFunction } from '../../../src/middle/builtins/library-function.ts';
 import { forEachInstr } from '../../../src/nir/walk.ts';
+import { INDEX_FILE, LIBRARY_FOLDER, libraryFunction } from '../../../src/pipeline/builtin-library.ts';
 import { packageFile } from '../../../src/support/package-file.ts';
 
 test('the library holds all that its functions call, whatever LLVM chose to inline', () => {

@@ -2,12 +2,12 @@
 
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type NirFunction, Shader } from '../../nir/shader.ts';
-import type { SpirvModule } from '../../spirv/module.ts';
-import { readSpirv } from '../../spirv/read-spirv.ts';
-import { InternalError } from '../../support/errors.ts';
-import { packageFile } from '../../support/package-file.ts';
-import { translateFunctions } from '../spirv-to-nir/spirv-to-nir.ts';
+import { translateFunctions } from '../middle/spirv-to-nir/spirv-to-nir.ts';
+import { type NirFunction, Shader } from '../nir/shader.ts';
+import type { SpirvModule } from '../spirv/module.ts';
+import { readSpirv } from '../spirv/read-spirv.ts';
+import { InternalError } from '../support/errors.ts';
+import { packageFile } from '../support/package-file.ts';
 
 export const LIBRARY_FOLDER = 'dist/builtins';
 /** Maps each function's name to the file that defines it. */
