@@ -8,6 +8,7 @@ import type { Shader } from '../nir/shader.ts';
 import type { SourcePosition } from '../support/errors.ts';
 import { allocate } from './allocate/allocate.ts';
 import { assignFlags } from './allocate/assign-flags.ts';
+import { costliestSpill, scratchMessages } from './analyze/costliest-spill.ts';
 import { checkAllocation } from './check/check-allocation.ts';
 import { recordOperands } from './check/original.ts';
 import { validateMachineIr } from './check/validate-machine-ir.ts';
@@ -39,12 +40,16 @@ export interface CodeOptions extends PassHooks {
 }
 
 export interface ListingLine {
+  /** Bytes into the code. */
+  readonly offset: number;
   readonly text: string;
   readonly position: SourcePosition | null;
 }
 
 export interface MachineCode extends Pick<Binary, 'code' | 'relocations' | 'scratchBytes' | 'usesBarrier' | 'stats'> {
   readonly preambleBytes: number;
+  /** Where spills cost most. */
+  readonly spillPosition: SourcePosition | null;
   listing(): ListingLine[];
 }
 
@@ -84,6 +89,7 @@ export function generateCode(shader: Shader, setup: ThreadSetup, options: CodeOp
   const original = options.validate ? recordOperands(program) : null;
   assignFlags(program); // Adds scalars, so it comes before the other registers.
   finish('assignFlags');
+  const ownScratchMessages = scratchMessages(program);
   const registers = allocate(program, allowSpills, stress.spillAll ?? false);
   if (registers === null) return null;
   finish('allocate');
@@ -99,10 +105,15 @@ export function generateCode(shader: Shader, setup: ThreadSetup, options: CodeOp
     code,
     relocations: emitted.flatMap(({ reloc }, i) => (reloc < 0 ? [] : [relocationAt(offsets[i], reloc)])),
     preambleBytes: offsets[emitted.length - main.length],
+    spillPosition: program.spills > 0 ? costliestSpill(program, ownScratchMessages) : null,
     scratchBytes: scratchSpace(program),
     usesBarrier: program.blocks.some(({ insts }) => insts.some(({ message }) => message?.kind === 'barrier')),
     stats: { simd, instructions: instructions.length, registers, spills: program.spills, fills: program.fills },
     listing: () =>
-      disassemble({ instructions, offsets }, target).map((line, i) => ({ text: line, position: emitted[i].position })),
+      disassemble({ instructions, offsets }, target).map((line, i) => ({
+        offset: offsets[i],
+        text: line,
+        position: emitted[i].position,
+      })),
   };
 }

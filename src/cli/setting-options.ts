@@ -9,7 +9,7 @@ import { type CommandLine, type OptionTable, UsageError } from './getopt.ts';
 
 type RunOption = 'config' | 'cache' | 'no-cache' | 'clang' | 'timeout';
 type SourceOption = 'define' | 'include-dir' | 'std' | 'fp64';
-type KernelOption = 'platform' | 'abi' | 'entry' | 'link' | 'simd' | 'large-buffers';
+type KernelOption = 'platform' | 'abi' | 'entry' | 'link' | 'simd' | 'large-buffers' | 'debug' | 'no-scratch-warnings';
 
 export const RUN_OPTIONS: OptionTable<RunOption> = {
   config: { short: 'c', value: 'file', help: 'The config file, instead of clc.config.* in this folder' },
@@ -33,6 +33,8 @@ export const KERNEL_OPTIONS: OptionTable<KernelOption> = {
   link: { short: 'l', value: 'file', help: 'Link a .cl or .spv file (repeatable)' },
   simd: { value: 'width', help: "8, 16 or 32, instead of the compiler's choice" },
   'large-buffers': { help: "A zebin's buffers may hold 4 GiB or more" },
+  debug: { help: "Keep what the simulator's check and profile need" },
+  'no-scratch-warnings': { help: 'Do not warn of spills and private arrays in scratch memory' },
 };
 
 /** The settings whose option has another name. */
@@ -54,6 +56,8 @@ export function givenSettings(line: CommandLine<string>): ResolvedSettings {
     flags: line.rest,
     simd: numeric(line.last('simd')),
     largeBuffers: line.has('large-buffers') || undefined,
+    debug: line.has('debug') || undefined,
+    scratchWarnings: line.has('no-scratch-warnings') ? false : undefined,
     fp64: line.has('fp64') || undefined,
     prefix: line.last('prefix'),
     emit: line.last('emit'),

@@ -34,6 +34,10 @@ export interface Settings extends ClangSettings {
   simd?: SimdWidth;
   /** A zebin's buffers may hold 4 GiB or more. */
   largeBuffers?: boolean;
+  /** Keep what the simulator needs for `check` and `profile`. The machine code stays the same. */
+  debug?: boolean;
+  /** `false` silences the warnings about spills and private arrays in scratch memory. */
+  scratchWarnings?: boolean;
   /** Accept `double`. */
   fp64?: boolean;
   /** The name in the C header. */
@@ -80,6 +84,8 @@ export function settingChecks(folder: string): Checks<ResolvedSettings> {
     flags: (value, name) => mapFlagPaths(listOf(text)(value, name), (named) => absolutePath(named, folder)),
     simd: checkSimd,
     largeBuffers: flag,
+    debug: flag,
+    scratchWarnings: flag,
     fp64: flag,
     prefix: identifier,
     emit: checkEmit,
@@ -124,9 +130,20 @@ export function toBuildOptions(files: string[], settings: ResolvedSettings): Bui
 
 export function toCompileOptions(files: string[], settings: ResolvedSettings): CheckedCompileOptions {
   const abi = chooseAbi(settings);
-  const { platform, entry, emit = defaultEmit(abi), simd, largeBuffers, prefix, selfContained } = settings;
+  const {
+    platform,
+    entry,
+    emit = defaultEmit(abi),
+    simd,
+    largeBuffers,
+    debug,
+    scratchWarnings,
+    prefix,
+    selfContained,
+  } = settings;
   if (!platform) throw badInput("no platform is set; give one, such as 'platform=adl'", placeOf(files));
-  return { ...toSourceOptions(files, settings), platform, abi, entry, emit, simd, largeBuffers, prefix, selfContained };
+  const own = { platform, abi, entry, emit, simd, largeBuffers, debug, scratchWarnings, prefix, selfContained };
+  return { ...toSourceOptions(files, settings), ...own };
 }
 
 export function toLibraryOptions(files: string[], settings: ResolvedSettings): LibraryOptions {

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { clangIdentity } from '../frontend/clang/clang-identity.ts';
 import type { AbiName } from '../kernel/abi.ts';
-import { CompileError, type Diagnostic, diagnosticAt, InternalError } from '../support/errors.ts';
+import { CompileError, type Diagnostic, diagnosticAt, formatDiagnostic, InternalError } from '../support/errors.ts';
 import { settleAll } from '../support/settle-all.ts';
 import { BuildError, type BuildInputs } from './build-error.ts';
 import { digestOfFile } from './cache/digest.ts';
@@ -57,6 +57,12 @@ export class Build {
 
   report(): BuildReport {
     return { warnings: this.#warnings, dependencies: [...this.#dependencies], missing: [...this.#missing] };
+  }
+
+  /** Adds those that are new: kernels share functions, and platforms share kernels. */
+  warn(warnings: Diagnostic[]): void {
+    const all = [...this.#warnings, ...warnings.map((each) => placed(each, this.file))];
+    this.#warnings = [...new Map(all.map((each) => [formatDiagnostic(each), each])).values()];
   }
 
   /** An error about the source as a whole. */

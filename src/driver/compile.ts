@@ -59,21 +59,32 @@ export async function buildKernels(
   options: CheckedCompileOptions,
   details?: { after: string[] },
 ): Promise<BuiltKernel[]> {
-  const { abi, simd, largeBuffers } = options;
+  const { abi, simd, largeBuffers, debug } = options;
   const { spirv } = program;
   const emit = new Set(options.emit);
   const names = chooseKernels(build, program, options.entry);
   const wanted = { nir: emit.has('nir'), asm: emit.has('asm') || emit.has('header'), details: !!details, ...details };
   const run = (entry: string, platform: string): Promise<KernelResult> =>
-    build.run('kernel', { spirv, entry, platform, abi, simd, largeBuffers, ...wanted }, `${entry} for ${platform}`);
+    build.run(
+      'kernel',
+      { spirv, entry, platform, abi, simd, largeBuffers, debug, ...wanted },
+      `${entry} for ${platform}`,
+    );
   const byPlatform = await settleAll(
     options.platform.split(',').map((platform) => settleAll(names.map((entry) => run(entry, platform)))),
   );
+  if (options.scratchWarnings ?? !options.flags?.includes('-w'))
+    build.warn(byPlatform.flat().flatMap(({ warnings }) => warnings));
 
   const name = options.entry ?? parse(build.file).name;
   return CONTAINERS[abi].pack(byPlatform, { ...options, name }).map(({ kernel, prefix, header }, i) => ({
     kernel: {
       ...kernel,
+      ...(debug && {
+        debug: Object.fromEntries(
+          byPlatform.map((results) => [results[i].binary.platform, { lines: results[i].lines! }]),
+        ),
+      }),
       ...(emit.has('spirv') && { spirv }),
       ...(emit.has('asm') && { asm: assemblyOf(byPlatform.map((results) => results[i])) }),
       ...(emit.has('header') && { header: header() }),

@@ -39,9 +39,9 @@ export async function inspectKernels(
   if (options.platform.includes(',')) throw build.error(`choose one platform to inspect, of ${options.platform}`);
   const emit: Emit[] = [...defaultEmit(options.abi), 'asm', 'header'];
   const built = await buildKernels(build, program, { ...options, emit }, { after });
-  const withFullPaths = (listing: KernelDetails['listing']): KernelDetails['listing'] =>
-    listing.map(({ text, position }) => ({
-      text,
+  const withFullPaths = (listing: KernelDetails['nirListing']): KernelDetails['nirListing'] =>
+    listing.map(({ position, ...line }) => ({
+      ...line,
       position: position && { ...position, file: resolve(dirname(build.file), position.file) },
     }));
   const entries = built.map(({ kernel, details }) => {

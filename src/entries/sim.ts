@@ -11,4 +11,5 @@ export type { ProgramState } from '../launch/load-segments.ts';
 export { packArray, packHalves, unpackArray, unpackHalves } from '../launch/pack-array.ts';
 export type { RunOptions } from '../launch/run-options.ts';
 export { dispatch, type Statistics } from '../sim/dispatch.ts';
-export { SimulationError } from '../sim/errors.ts';
+export { type FaultKind, type FaultPlace, SimulationError } from '../sim/errors.ts';
+export type { Cost, InstructionProfile, LineProfile, Profile } from '../sim/profiler.ts';

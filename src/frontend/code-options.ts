@@ -18,6 +18,7 @@ const ALWAYS = [
   ...['-fbracket-depth', String(LIMITS.nestingDepth.max)],
   '-fno-caret-diagnostics',
   '-Wno-pass-failed',
+  '-Wuninitialized',
   // Errors in a new clang, but warnings in the older ones inside the OpenCL drivers that kernels are written for.
   ...['parentheses', 'implicit-int', 'int-conversion', 'incompatible-pointer-types'].map(
     (name) => `-Wno-error=${name}`,

@@ -1,3 +1,4 @@
+import type { DebugInfo } from './debug-info.ts';
 import type { ImageType } from './image.ts';
 
 /** The compiled kernel as users see it: plain data, in the terms of Mesa's `struct brw_kernel`. */
@@ -22,6 +23,8 @@ export interface Kernel {
   /** Present when `emit` names `source`: OpenCL C for any driver, and the options to build it with. */
   source?: string;
   sourceOptions?: string;
+  /** Present with the `debug` option: what the simulator needs to check and profile it, by platform. */
+  debug?: Record<string, DebugInfo>;
 }
 
 export type AddressSpace = 'private' | 'global' | 'constant' | 'local';

@@ -1,3 +1,4 @@
+import type { DebugInfo } from './debug-info.ts';
 import type { KernelArg } from './kernel.ts';
 
 /** A kernel in the format of Intel's OpenCL and Level Zero runtimes. It is plain data. */
@@ -17,4 +18,6 @@ export interface ZebinKernel {
   /** Present when `emit` names `source`: OpenCL C for any driver, and the options to build it with. */
   source?: string;
   sourceOptions?: string;
+  /** Present with the `debug` option: what the simulator needs to check and profile it, by platform. */
+  debug?: Record<string, DebugInfo>;
 }

@@ -17,6 +17,8 @@ export interface GroupRules {
   readonly requiredLocal: readonly number[] | undefined;
   /** The last group along an axis may be smaller than the others. */
   readonly allowsRaggedGroups: boolean;
+  /** The code computes global ids in 32 bits. */
+  readonly hasNarrowIds: boolean;
 }
 
 /** Each list has all three dimensions. */
@@ -58,7 +60,7 @@ function defaultLocalSize(global: number[]): number[] {
   });
 }
 
-export function geometryOf(sizes: Sizes, { requiredLocal, allowsRaggedGroups }: GroupRules): Geometry {
+export function geometryOf(sizes: Sizes, { requiredLocal, allowsRaggedGroups, hasNarrowIds }: GroupRules): Geometry {
   if (typeof sizes !== 'object' || !sizes) throw new LaunchError('the second argument must be { global, args }');
   const global = threeOf('global', sizes.global, 0, 1);
   const local = threeOf('local', sizes.local ?? requiredLocal ?? defaultLocalSize(global), 1, 1);
@@ -70,11 +72,17 @@ export function geometryOf(sizes: Sizes, { requiredLocal, allowsRaggedGroups }: 
       `global [${global}] is not a multiple of local [${local}]; ragged groups need abi=zebin and OpenCL C 2.0 or later`,
     );
   }
+  const offset = threeOf('offset', sizes.offset ?? [0], 0, 0);
+  if (hasNarrowIds && global.some((items, axis) => offset[axis] + items > 2 ** 32)) {
+    throw new LaunchError(
+      `offset [${offset}] plus global [${global}] is more than 2^32, and the global ids of a zebin kernel have 32 bits`,
+    );
+  }
   return {
     dimensions: sizes.global.length,
     global,
     local,
-    offset: threeOf('offset', sizes.offset ?? [0], 0, 0),
+    offset,
     groupCounts: global.map((items, axis) => Math.ceil(items / local[axis])),
   };
 }

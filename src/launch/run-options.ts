@@ -1,6 +1,10 @@
 import { LaunchError } from './errors.ts';
 
 export interface RunOptions {
+  /** Stop at overruns, data races, uninitialised values and divergent barriers. The kernel needs `debug`. */
+  check?: boolean | undefined;
+  /** Return the cost of each source line and instruction. The kernel needs `debug`. */
+  profile?: boolean | undefined;
   /**
    * Behave as unpredictably as hardware may, repeatably: shuffle groups, interleave threads, delay messages until
    * something waits for them, and run blocks with no lane enabled. A correct kernel gives the same results.
@@ -21,6 +25,8 @@ export interface RunOptions {
 }
 
 const DEFAULTS: Record<keyof RunOptions, unknown> = {
+  check: false,
+  profile: false,
   seed: undefined,
   maxInstructions: 50_000_000,
   inexactMath: false,
@@ -43,6 +49,8 @@ export function resolveRunOptions(launch: RunOptions): ResolvedRunOptions {
   const isPositive = (value: unknown): boolean => typeof value === 'number' && value > 0;
   const [rule] =
     Object.entries({
+      'check must be true or false': typeof options.check === 'boolean',
+      'profile must be true or false': typeof options.profile === 'boolean',
       'seed must be an integer': Number.isInteger(options.seed ?? 0),
       'maxInstructions must be a positive number': isPositive(options.maxInstructions),
       'timeout must be a positive number of seconds': isPositive(options.timeout),

@@ -9,6 +9,7 @@
  */
 
 import type { ImageType, Sampler } from '../kernel/image.ts';
+import type { SourcePosition } from '../support/errors.ts';
 import { type Attrs, Instr, NO_ATTRS, type Op, type Variable } from './instr.ts';
 
 export class Block {
@@ -106,6 +107,8 @@ export interface ShaderInfo {
   /** Bytes of shared memory, and of private memory per lane. Explicit I/O sets them. */
   sharedSize: number;
   scratchSize: number;
+  /** What takes up that private memory, and the use that keeps it there. */
+  scratchVariables: { sizeBytes: number; use: SourcePosition | null }[];
   /** The groups at the far edges of a launch may be smaller than the others, and than `workgroupSize`. */
   allowsRaggedGroups: boolean;
   /** The image arguments. */
@@ -136,6 +139,7 @@ export class Shader {
     argsSize: 0,
     sharedSize: 0,
     scratchSize: 0,
+    scratchVariables: [],
     allowsRaggedGroups: false,
     images: [],
     samplers: [],

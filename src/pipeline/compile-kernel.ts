@@ -7,14 +7,14 @@ import type { Target } from '../hardware/targets.ts';
 import type { SimdWidth } from '../kernel/abi.ts';
 import type { Binary } from '../kernel/binary.ts';
 import type { KernelArg } from '../kernel/kernel.ts';
-import { spirvToNir } from '../middle/spirv-to-nir/spirv-to-nir.ts';
+import { spirvToNir, type TranslatedKernel } from '../middle/spirv-to-nir/spirv-to-nir.ts';
 import { cloneShader } from '../nir/clone.ts';
 import { isVolatile } from '../nir/instr.ts';
 import type { PassHooks } from '../nir/pass.ts';
 import type { Shader, ShaderInfo } from '../nir/shader.ts';
 import { hasInstr } from '../nir/walk.ts';
 import type { SpirvModule } from '../spirv/module.ts';
-import { InternalError, withPlace } from '../support/errors.ts';
+import { InternalError, type SourcePosition, withPlace } from '../support/errors.ts';
 import { flattenShader, lowerForTarget, prepareKernel } from './nir-stages.ts';
 import { fitsInRegisters, simdWidths } from './simd-widths.ts';
 
@@ -28,12 +28,13 @@ export interface KernelOptions<Payload> extends PassHooks {
   stress?: CodeOptions['stress'];
 }
 
-export interface CompiledKernel<Payload = unknown> {
+export interface CompiledKernel<Payload = unknown> extends Pick<MachineCode, 'listing' | 'spillPosition'> {
   binary: Binary<Payload>;
   /** The NIR before it is lowered for a width and an ABI, and as the back end received it. */
   prepared: Shader;
   lowered: Shader;
-  listing: MachineCode['listing'];
+  /** The kernel's own place in the source. */
+  position: SourcePosition;
 }
 
 /** Lowering learns more of an image than its type says. */
@@ -45,7 +46,7 @@ export function binaryOf<Payload>(
   { name, info, entry, constantData, globalData, stringData }: Shader,
   args: KernelArg[],
   setup: ThreadSetup<Payload>,
-  { listing: _, preambleBytes, ...machine }: MachineCode,
+  { listing: _listing, spillPosition: _spillPosition, preambleBytes, ...machine }: MachineCode,
 ): Binary<Payload> {
   return {
     ...machine,
@@ -66,8 +67,7 @@ export function binaryOf<Payload>(
 
 /** Lowering depends on the width, so each attempt starts from a copy. */
 function generateAtBestWidth<Payload>(
-  prepared: Shader,
-  args: KernelArg[],
+  { shader: prepared, args, position }: TranslatedKernel,
   options: KernelOptions<Payload>,
 ): CompiledKernel<Payload> {
   const { target, abi } = options;
@@ -82,8 +82,9 @@ function generateAtBestWidth<Payload>(
     pressure = isLast ? 0 : estimatePressure(lowered);
     const machine =
       fitsInRegisters(pressure, simd, target) && generateCode(lowered, setup, { ...options, allowSpills: isLast });
-    if (machine)
-      return { binary: binaryOf(lowered, args, setup, machine), prepared, lowered, listing: machine.listing };
+    if (!machine) continue;
+    const { listing, spillPosition } = machine;
+    return { binary: binaryOf(lowered, args, setup, machine), prepared, lowered, position, listing, spillPosition };
   }
   throw new InternalError(`no code was generated for ${prepared.name}`);
 }
@@ -93,10 +94,17 @@ export function compileKernel<Payload>(
   entry: string,
   options: KernelOptions<Payload>,
 ): CompiledKernel<Payload> {
-  const { shader, args, position } = spirvToNir(module, entry, options.abi);
+  return compileTranslated(spirvToNir(module, entry, options.abi), options);
+}
+
+export function compileTranslated<Payload>(
+  kernel: TranslatedKernel,
+  options: KernelOptions<Payload>,
+): CompiledKernel<Payload> {
+  const { shader, position } = kernel;
   return withPlace(position, () => {
     flattenShader(shader, options, options.target);
     prepareKernel(shader, options.target, options.abi, options);
-    return generateAtBestWidth(shader, args, options);
+    return generateAtBestWidth(kernel, options);
   });
 }

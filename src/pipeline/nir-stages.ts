@@ -31,6 +31,7 @@ import { lowerPointerConstants } from '../middle/memory/lower-pointer-constants.
 import { optConstantLoads } from '../middle/memory/opt-constant-loads.ts';
 import { optUnrollIndexing } from '../middle/memory/opt-unroll-indexing.ts';
 import { promoteIndexedVariables, promoteVariables } from '../middle/memory/promote-variables.ts';
+import { analyzeScratchVariables } from '../middle/memory/scratch-variables.ts';
 import { analyzeDivergence } from '../middle/opt/analyze-divergence.ts';
 import { inlineFunctions } from '../middle/opt/inline-functions.ts';
 import { optAddresses } from '../middle/opt/opt-addresses.ts';
@@ -80,6 +81,7 @@ const BEFORE_LAYOUT: Record<string, Pass> = {
 /** From pointers and variables down to explicit loads and stores. Leaves no variable and no `deref` instruction. */
 export function lowerMemory(shader: Shader, hooks: PassHooks = {}): void {
   for (const fn of shader.functions.values()) runPasses(fn, shader, BEFORE_LAYOUT, hooks);
+  shader.info.scratchVariables = [...shader.functions.values()].flatMap(analyzeScratchVariables);
   const offsets = layOutVariables(shader);
   for (const fn of shader.functions.values()) {
     runPasses(fn, shader, { lowerExplicitIo: (each) => lowerExplicitIo(each, offsets) }, hooks);

@@ -34,6 +34,8 @@ const QUERY_KEYS = new Map<string, KeyKind>([
   ['std', 'text'],
   ['simd', 'number'],
   ['largeBuffers', 'switch'],
+  ['debug', 'switch'],
+  ['scratchWarnings', 'switch'],
   ['fp64', 'switch'],
   ['prefix', 'text'],
   ['emit', 'text'],

@@ -1,7 +1,10 @@
 import { type AnyKernel, executableOf } from '../abi/executable-of.ts';
 import type { ArgsOf } from '../kernel/typed-kernel.ts';
+import { LaunchError } from '../launch/errors.ts';
 import { checkOptions, type Launch } from '../launch/launch.ts';
 import { prepareLaunch } from '../launch/prepare-launch.ts';
+import { debugInfoOf } from './debug-info.ts';
+import { type Profile, Profiler } from './profiler.ts';
 import { type Counts, runWalkers } from './scheduler.ts';
 
 export interface Statistics extends Counts {
@@ -9,12 +12,23 @@ export interface Statistics extends Counts {
   simd: number;
   /** What the kernel printed. */
   output: string;
+  /** Present if the launch asks for it. */
+  profile?: Profile;
 }
 
 /** Runs a kernel's machine code, and updates its buffers and images in place. */
 export function dispatch<K extends AnyKernel>(kernel: K, launch: Launch<NoInfer<ArgsOf<K>>>): Statistics {
   const executable = executableOf(kernel, launch?.platform);
   checkOptions(launch);
+  const debug = debugInfoOf(kernel, executable.target.platform);
   const { simd, memory, walkers, finish } = prepareLaunch(executable, launch, launch?.state ?? {});
-  return { simd, ...runWalkers(executable.target, walkers, memory, launch), output: finish() };
+  const needsDebug = (['check', 'profile'] as const).find((option) => launch[option]);
+  if (needsDebug && !debug) {
+    throw new LaunchError(
+      `${needsDebug} needs a kernel compiled with debug (?debug on an import, --debug on the command line)`,
+    );
+  }
+  const profiler = debug && launch.profile ? new Profiler(debug.lines) : undefined;
+  const counts = runWalkers(executable.target, walkers, memory, launch, { lines: debug?.lines, profiler });
+  return { simd, ...counts, output: finish(), ...(profiler && { profile: profiler.finish() }) };
 }

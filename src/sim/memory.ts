@@ -1,5 +1,5 @@
 import type { GpuMemory } from '../launch/walker.ts';
-import { hex, SimulationError } from './errors.ts';
+import { hex, outOfBounds, SimulationError } from './errors.ts';
 import { scramble } from './random.ts';
 
 /** A range of memory that an access may not leave. */
@@ -30,20 +30,18 @@ export class Region {
     this.dwords = new Int32Array(bytes.buffer, bytes.byteOffset - (bytes.byteOffset % 4), this.quickSize >> 2);
   }
 
-  private outOfBounds(verb: string, offset: number, length: number): SimulationError {
-    return new SimulationError(
-      `out of bounds: it ${verb} ${length} bytes at offset ${offset} of ${this.name}, which has ${this.size} bytes`,
-    );
+  private overrun(verb: string, offset: number, length: number): SimulationError {
+    return outOfBounds(`it ${verb} ${length} bytes at offset ${offset} of ${this.name}, which has ${this.size} bytes`);
   }
 
   load(offset: number, length: number): number {
-    if (offset < 0 || offset + length > this.size) throw this.outOfBounds('reads', offset, length);
+    if (offset < 0 || offset + length > this.size) throw this.overrun('reads', offset, length);
     if (length === 4) return this.view.getInt32(offset, true);
     return length === 2 ? this.view.getUint16(offset, true) : this.bytes[offset];
   }
 
   slice(offset: number, length: number): Uint8Array {
-    if (offset < 0 || offset + length > this.size) throw this.outOfBounds('reads', offset, length);
+    if (offset < 0 || offset + length > this.size) throw this.overrun('reads', offset, length);
     return this.bytes.subarray(offset, offset + length);
   }
 
@@ -53,7 +51,7 @@ export class Region {
   }
 
   store(offset: number, length: number, value: number): void {
-    if (offset < 0 || offset + length > this.size) throw this.outOfBounds('writes', offset, length);
+    if (offset < 0 || offset + length > this.size) throw this.overrun('writes', offset, length);
     if (!this.isWritable) throw new SimulationError(`it writes to ${this.name}, which is read-only`);
     if (length === 4) this.view.setInt32(offset, value, true);
     else if (length === 2) this.view.setUint16(offset, value, true);
@@ -86,7 +84,7 @@ export class GlobalMemory {
     const known = this.knownRegionAt(address);
     if (known) return known;
     const allocation = this.memory.find(address);
-    if (!allocation) throw new SimulationError(`out of bounds: no buffer is at address ${hex(address)}`);
+    if (!allocation) throw outOfBounds(`no buffer is at address ${hex(address)}`);
     const { name, bytes, start, isReadOnly } = allocation;
     const region = new Region(name, bytes, start, !isReadOnly);
     if (!regions.some((each) => each.start === start)) regions.push(region);
@@ -106,5 +104,5 @@ export const isCanonical = (high: number): boolean => high >>> 16 === 0 || high 
 export function addressOf(low: number, high: number): number {
   if (isCanonical(high)) return (high & 0xffff) * 2 ** 32 + (low >>> 0);
   const address = hex(high >>> 0) + (low >>> 0).toString(16).padStart(8, '0');
-  throw new SimulationError(`out of bounds: no buffer is at address ${address}`);
+  throw outOfBounds(`no buffer is at address ${address}`);
 }

@@ -92,9 +92,13 @@ export class LoadedProgram {
     }
   }
 
+  offsetOf(index: number): number {
+    return this.program.offsets[index];
+  }
+
   describe(index: number): string {
     const inst = this.program.instructions[index];
-    return `offset ${hex(this.program.offsets[index])}${inst ? `: ${formatInstruction(inst, this.target)}` : ''}`;
+    return `offset ${hex(this.offsetOf(index))}${inst ? `: ${formatInstruction(inst, this.target)}` : ''}`;
   }
 }
 

@@ -1,14 +1,17 @@
 /** Runs the work-groups of a launch one after another, and the threads of each by turns. */
 
 import type { Target } from '../hardware/targets.ts';
+import type { LineTable } from '../kernel/debug-info.ts';
 import { itemCount } from '../launch/geometry.ts';
 import { type ResolvedRunOptions, type RunOptions, resolveRunOptions } from '../launch/run-options.ts';
 import type { GpuMemory, Walker } from '../launch/walker.ts';
-import { SimulationError } from './errors.ts';
+import { positionAt } from './debug-info.ts';
+import { type FaultKind, formatPlace, SimulationError } from './errors.ts';
 import { lowBits } from './flags.ts';
 import type { GeneratedRun } from './generate/generated-run.ts';
 import { GlobalMemory, Region } from './memory.ts';
 import { Surfaces } from './messages/surfaces.ts';
+import type { Profiler } from './profiler.ts';
 import { type LoadedProgram, loadProgram } from './program.ts';
 import { junkBytes, seededRandom } from './random.ts';
 import type { RegisterCopy } from './register-copy.ts';
@@ -23,6 +26,12 @@ export interface Counts {
   /** Two models of cost, which docs/simulator.md defines: with all latency hidden, and with none. */
   slots: number;
   cycles: number;
+}
+
+/** What a kernel that was compiled with `debug` adds to a run. */
+export interface Instruments {
+  readonly lines?: LineTable | undefined;
+  readonly profiler?: Profiler | undefined;
 }
 
 /** Long enough that switching costs nothing, and finite, so that a thread may spin on another. */
@@ -42,6 +51,7 @@ export function runWalkers(
   walkers: readonly Walker[],
   memory: GpuMemory,
   given: RunOptions = {},
+  instruments: Instruments = {},
 ): Counts {
   const options = resolveRunOptions(given);
   const watch = new Watch(
@@ -50,7 +60,7 @@ export function runWalkers(
   );
   const total: Counts = { threads: 0, instructions: 0, sends: 0, slots: 0, cycles: 0 };
   for (const walker of walkers) {
-    const counts = new Scheduler(target, walker, memory, options, watch).run();
+    const counts = new Scheduler(target, walker, memory, options, watch, instruments).run();
     for (const key of Object.keys(total) as (keyof Counts)[]) total[key] += counts[key];
   }
   return total;
@@ -62,6 +72,7 @@ class Scheduler {
   private readonly maxInstructions: number;
   private readonly hotRuns: number;
   private readonly watch: Watch;
+  private readonly instruments: Instruments;
   /** The count of instructions at which to look at the watch. */
   private nextLook = 0;
   private readonly group: Group;
@@ -74,7 +85,14 @@ class Scheduler {
   /** The thread whose registers are live. */
   private current: Thread | undefined = undefined;
 
-  constructor(target: Target, walker: Walker, memory: GpuMemory, options: ResolvedRunOptions, watch: Watch) {
+  constructor(
+    target: Target,
+    walker: Walker,
+    memory: GpuMemory,
+    options: ResolvedRunOptions,
+    watch: Watch,
+    instruments: Instruments,
+  ) {
     const { simd, threadsPerGroup: threadCount, indirectData } = walker;
     const global = new GlobalMemory(memory);
     this.program = loadProgram(walker.code, walker.entry, target);
@@ -82,6 +100,7 @@ class Scheduler {
     this.maxInstructions = options.maxInstructions;
     this.hotRuns = HOT_RUNS[options.generateCode];
     this.watch = watch;
+    this.instruments = instruments;
     this.sharedJunk = junkBytes(walker.sharedBytes);
     this.scratchJunk = junkBytes(walker.scratch.bytesPerThread);
     this.group = {
@@ -93,7 +112,8 @@ class Scheduler {
       shared: new Region('shared memory', new Uint8Array(walker.sharedBytes)),
       state: new Region('the push data', indirectData.bytes, indirectData.offset, false),
       random: options.seed === undefined ? undefined : seededRandom(options.seed),
-      takesShortCuts: options.generateCode !== 'never',
+      takesShortCuts: options.generateCode !== 'never' && !instruments.profiler,
+      profiler: instruments.profiler,
       inexactMath: options.inexactMath,
       strictBounds: options.strictBounds,
       barrierDword: barrierDwordOf(walker, target),
@@ -162,7 +182,7 @@ class Scheduler {
     this.saveRegisters();
     this.nextLook = this.group.instructions + TURN_INSTRUCTIONS;
     const reason = this.watch.look();
-    if (reason) throw this.fault(reason, thread, thread.next);
+    if (reason) throw this.fault(reason, 'timeout', thread, thread.next);
   }
 
   private switchTo(thread: Thread): void {
@@ -199,7 +219,7 @@ class Scheduler {
       if (thread.status === 'ended') live--;
       else if (group.instructions > limit) {
         const reason = `runaway loop: the work-group has run ${this.maxInstructions} instructions (maxInstructions)`;
-        throw this.fault(reason, thread, thread.next);
+        throw this.fault(reason, 'runaway', thread, thread.next);
       }
     }
   }
@@ -207,6 +227,7 @@ class Scheduler {
   private runTurn(thread: Thread, budget: number): void {
     const { program, group, hotRuns } = this;
     const { steps, runs, heat } = program;
+    const { profiler } = group;
     this.switchTo(thread);
     thread.status = 'running';
     let index = thread.next;
@@ -218,11 +239,13 @@ class Scheduler {
         if (index === thread.rejoinAt) thread.rejoin();
         if (heat[index] >= 0 && heat[index]++ >= hotRuns) program.generate(index);
         run = group.takesShortCuts && runs[index]?.suits(thread) ? runs[index] : undefined;
-        if (!run) (steps[index] ?? program.prepare(index)).run(thread);
+        if (profiler) profiler.run(steps[index] ?? program.prepare(index), thread);
+        else if (!run) (steps[index] ?? program.prepare(index)).run(thread);
         executed += run ? run.run(thread) : 1;
       }
     } catch (error) {
-      throw error instanceof SimulationError ? this.fault(error.message, thread, run ? thread.next - 1 : index) : error;
+      if (!(error instanceof SimulationError) || error.places.length > 0) throw error;
+      throw this.fault(error.message, error.kind, thread, run ? thread.next - 1 : index);
     }
     group.instructions += executed;
   }
@@ -230,12 +253,14 @@ class Scheduler {
   private stuckAtBarrier(waiting: number): SimulationError {
     const thread = this.threads.find(({ status }) => status === 'atBarrier')!;
     const reason = `the barrier cannot complete: ${waiting} of ${this.threads.length} threads wait for signals that none can send`;
-    return this.fault(reason, thread, thread.next - 1);
+    return this.fault(reason, 'barrier-divergence', thread, thread.next - 1);
   }
 
-  private fault(reason: string, thread: Thread, index: number): SimulationError {
-    return new SimulationError(
-      `${reason}\n  at ${this.program.describe(index)}\n  in thread ${thread.index} of work-group (${this.groupId.join(', ')})`,
-    );
+  private fault(reason: string, kind: FaultKind, thread: Thread, index: number): SimulationError {
+    const { lines } = this.instruments;
+    const position = lines && positionAt(lines, this.program.offsetOf(index));
+    const places = position ? [{ ...position, action: 'stopped', callers: [] }] : [];
+    const inCode = `\n  at ${this.program.describe(index)}\n  in thread ${thread.index} of work-group (${this.groupId.join(', ')})`;
+    return new SimulationError(reason + places.map(formatPlace).join('') + inCode, kind, places);
   }
 }

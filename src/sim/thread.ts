@@ -5,6 +5,7 @@ import { SimulationError } from './errors.ts';
 import { lowBits, predicateMask } from './flags.ts';
 import type { GlobalMemory, Region } from './memory.ts';
 import type { Surfaces } from './messages/surfaces.ts';
+import type { Profiler } from './profiler.ts';
 import type { Random } from './random.ts';
 import { RegisterCopy } from './register-copy.ts';
 import { RegisterAccess } from './scoreboard/register-access.ts';
@@ -24,6 +25,7 @@ export interface Group {
   readonly random: Random | undefined;
   /** Otherwise only the interpreter runs. */
   readonly takesShortCuts: boolean;
+  readonly profiler: Profiler | undefined;
   readonly inexactMath: boolean;
   readonly strictBounds: boolean;
   /** The dword that a barrier message must carry, if the group was given a barrier. */

@@ -14,7 +14,8 @@ import { LaunchError } from '../../launch/errors.ts';
 import { classOf } from '../../launch/values.ts';
 
 /** As much of a kernel as a launch needs. Arguments by name also need each argument's name and layout. */
-export interface LaunchableKernel extends Pick<Kernel, 'platform' | 'code' | 'progData' | 'relocs' | 'argsSize'> {
+export interface LaunchableKernel
+  extends Pick<Kernel, 'platform' | 'code' | 'progData' | 'relocs' | 'argsSize' | 'debug'> {
   args: readonly DeclaredArg[];
 }
 

@@ -64,6 +64,7 @@ export function toExecutable(kernel: LaunchableKernel): Executable {
     args,
     requiredLocal: progData.localSize[0] > 0 ? progData.localSize : undefined,
     allowsRaggedGroups: false,
+    hasNarrowIds: false,
     code: code.subarray(0, constDataSize > 0 ? constDataOffset : progData.programSize),
     programs: [0, 1, 2]
       .filter((n) => (progMask >> n) & 1)

@@ -69,6 +69,7 @@ function readExecutable(zebin: Uint8Array, name: string, target: Target): Execut
     args: readArguments(info, kernel),
     requiredLocal: required?.[0] ? required : undefined,
     allowsRaggedGroups: allowsRaggedGroups(sections),
+    hasNarrowIds: true,
     code: text.bytes,
     programs: [{ simd, entry: 0, spills: false }],
     dataAlignment: PAGE_BYTES,

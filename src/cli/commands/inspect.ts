@@ -23,14 +23,20 @@ type Shown = Pick<Section, 'data' | 'text'>;
 
 const plain = (text: string): Shown => ({ data: text, text });
 
-/** A comment names the source line wherever it changes. */
+/** Each instruction follows its offset, by which the simulator names it. A comment names the source line wherever it changes. */
 function annotatedAssembly({ listing }: InspectedKernel<unknown>): string {
   let previous = '';
-  const lines = listing.flatMap(({ text, position }) => {
+  const lines = listing.flatMap(({ offset, text, position }) => {
     const place = position?.line ? `${displayPath(position.file)}:${position.line}` : previous;
     const comment = place === previous ? [] : [`// ${place}`];
     previous = place;
-    return [...comment, text];
+    const [label] = /^\n\w+:(?=\n)/.exec(text) ?? [''];
+    const start = `/* 0x${offset.toString(16).padStart(4, '0')} */ `;
+    const instruction = text
+      .slice(label.length)
+      .trimStart()
+      .replaceAll('\n', `\n${' '.repeat(start.length)}`);
+    return [...(label ? [label] : []), ...comment, start + instruction];
   });
   return lines.join('\n');
 }
@@ -41,6 +47,19 @@ function shownPasses({ passes }: InspectedKernel<unknown>): Shown {
   return { data: shown, text: shown.map(({ number, name, text }) => `// after ${number} ${name}\n${text}`).join('\n') };
 }
 
+function shownStats({ stats }: InspectedKernel<unknown>): Shown {
+  const { sharedBytes, scratchBytes, occupancy, ...counts } = stats;
+  const { threads, maxThreads, limitedBy, groupSize } = occupancy;
+  const share = `${Math.round((100 * threads) / maxThreads)}%: ${threads} of a subslice's ${maxThreads} threads`;
+  const text = helpColumns([
+    ...Object.entries(counts).map(([name, count]): [string, string] => [name, String(count)]),
+    ['shared memory', `${sharedBytes} bytes per work-group`],
+    ['scratch', `${scratchBytes} bytes per thread`],
+    ['occupancy', `${share}, in groups of ${groupSize}; limited by ${limitedBy}`],
+  ]);
+  return { data: stats, text };
+}
+
 const KERNEL_VIEWS: Record<string, (kernel: InspectedKernel<unknown>) => Shown> = {
   nir: ({ nirText }) => plain(nirText),
   passes: ({ passes }) => ({
@@ -49,10 +68,7 @@ const KERNEL_VIEWS: Record<string, (kernel: InspectedKernel<unknown>) => Shown> 
   }),
   after: shownPasses,
   asm: (kernel) => ({ data: kernel.listing, text: annotatedAssembly(kernel) }),
-  stats: ({ stats }) => ({
-    data: stats,
-    text: helpColumns(Object.entries(stats).map(([name, value]) => [name, JSON.stringify(value)])),
-  }),
+  stats: shownStats,
 };
 const ALL_VIEWS = ['interface', 'llvm', 'spirv', 'nir', 'asm', 'stats'];
 const VIEWS = [...ALL_VIEWS, 'passes'];
@@ -73,7 +89,6 @@ async function sectionsOf(
 ): Promise<Section[]> {
   const build = new Build(toBuildOptions(files, settings));
   const program = await build.program({ kernelsOnly: true, keepLlvm: chosen.includes('llvm') });
-  printDiagnostics(build.report().warnings, 'warning');
   const module = readSpirv(program.spirv, build.file);
   const sourceViews: Record<string, () => Shown> = {
     interface() {
@@ -90,6 +105,7 @@ async function sectionsOf(
   const kernels = needsKernels
     ? await inspectKernels(build, program, checkCompileOptions(toCompileOptions(files, settings), ''), after)
     : {};
+  printDiagnostics(build.report().warnings, 'warning');
   return views.flatMap((view): Section[] =>
     view in sourceViews
       ? [{ view, ...sourceViews[view]() }]

@@ -63,6 +63,10 @@ export interface CompileOptions extends SourceOptions, ClangSettings {
   simd?: SimdWidth;
   /** A zebin's buffers may hold 4 GiB or more, at some cost in speed. Mesa's ABI always allows that. */
   largeBuffers?: boolean;
+  /** Keep what the simulator needs for `check` and `profile`. The machine code stays the same. */
+  debug?: boolean;
+  /** `false` silences the warnings about spills and private arrays in scratch memory. */
+  scratchWarnings?: boolean;
   /** The name of the kernel in its C header. With several kernels, each is `<prefix>_<kernel>`. */
   prefix?: string;
   /** The C header declares its own types, and needs nothing from Mesa's tree. */
@@ -156,6 +160,8 @@ const checkGivenOptions = optionsOf<CompileOptions & { emit?: Emit[] }>(
     emit: checkEmit,
     simd: checkSimd,
     largeBuffers: flag,
+    debug: flag,
+    scratchWarnings: flag,
     prefix: identifier,
     selfContained: flag,
   },

@@ -1,11 +1,16 @@
 import { ABIS } from '../../abi/abis.ts';
 import { serializeNir } from '../../abi/mesa/nir-blob/serialize-nir.ts';
+import { type Occupancy, occupancyOf } from '../../hardware/occupancy.ts';
 import { targetFor } from '../../hardware/targets.ts';
 import type { AbiName, SimdWidth } from '../../kernel/abi.ts';
 import type { Binary, CodeStats } from '../../kernel/binary.ts';
+import type { LineTable } from '../../kernel/debug-info.ts';
 import { listNir } from '../../nir/print.ts';
 import { type CompiledKernel, compileKernel } from '../../pipeline/compile-kernel.ts';
+import { lineTable } from '../../pipeline/line-table.ts';
+import { scratchWarnings } from '../../pipeline/scratch-warnings.ts';
 import { readSpirv } from '../../spirv/read-spirv.ts';
+import type { Diagnostic } from '../../support/errors.ts';
 
 export interface KernelRequest {
   spirv: Uint8Array;
@@ -17,6 +22,7 @@ export interface KernelRequest {
   nir: boolean;
   asm: boolean;
   details: boolean;
+  debug?: boolean;
   /** With `details`: the passes whose result to show, by name or by number. */
   after?: string[];
 }
@@ -28,26 +34,41 @@ export interface PassRun {
   text?: string;
 }
 
+export interface KernelStats extends CodeStats {
+  /** For each work-group, without the buffers of `local` arguments. */
+  readonly sharedBytes: number;
+  /** For each thread. */
+  readonly scratchBytes: number;
+  readonly occupancy: Occupancy;
+}
+
 /** What `clc inspect` and the playground show of a kernel. */
 export interface KernelDetails {
   /** The NIR that the back end receives. */
   nirText: string;
   /** The same, each line with the place in the source that it comes from. */
-  nirListing: KernelDetails['listing'];
+  nirListing: ReturnType<typeof listNir>;
   /** The assembly, each line with the place in the source that it comes from. */
   listing: ReturnType<CompiledKernel['listing']>;
   passes: PassRun[];
-  stats: CodeStats;
+  stats: KernelStats;
 }
 
 export interface KernelResult {
   binary: Binary;
+  warnings: Diagnostic[];
+  lines?: LineTable;
   nir?: Uint8Array;
   asm?: string;
   details?: KernelDetails;
 }
 
-const textOf = (listing: KernelDetails['listing']): string => listing.map(({ text }) => `${text}\n`).join('');
+const textOf = (listing: { text: string }[]): string => listing.map(({ text }) => `${text}\n`).join('');
+
+function statsOf(binary: Binary): KernelStats {
+  const { stats, sharedBytes, scratchBytes, platform } = binary;
+  return { ...stats, sharedBytes, scratchBytes, occupancy: occupancyOf(binary, targetFor(platform)) };
+}
 
 export function kernelStep(request: KernelRequest): KernelResult {
   const { spirv, entry, platform, abi, simd, largeBuffers, after = [] } = request;
@@ -63,15 +84,18 @@ export function kernelStep(request: KernelRequest): KernelResult {
     largeBuffers,
     ...(request.details && { afterPass }),
   };
-  const { binary, prepared, lowered, ...compiled } = compileKernel(readSpirv(spirv), entry, options);
-  const listing = request.asm || request.details ? compiled.listing() : [];
+  const compiled = compileKernel(readSpirv(spirv), entry, options);
+  const { binary, prepared, lowered } = compiled;
+  const listing = request.asm || request.details || request.debug ? compiled.listing() : [];
   const nirListing = request.details ? listNir(lowered) : [];
   return {
     binary,
+    warnings: scratchWarnings(compiled),
+    ...(request.debug && { lines: lineTable(listing, compiled.position) }),
     ...(request.nir && { nir: serializeNir(prepared) }),
     ...(request.asm && { asm: textOf(listing) }),
     ...(request.details && {
-      details: { nirText: textOf(nirListing), nirListing, listing, passes, stats: binary.stats },
+      details: { nirText: textOf(nirListing), nirListing, listing, passes, stats: statsOf(binary) },
     }),
   };
 }

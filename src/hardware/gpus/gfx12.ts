@@ -30,7 +30,9 @@ export const GFX12: Gpu = {
   hasGlobalFloatAtomicAdd: false,
   threadIdMask: 0x1ffb7,
   maxThreadsPerGroup: 64,
+  threadsPerSubslice: 112,
   maxSharedBytes: 64 * 1024,
+  sharedKibSteps: [1, 2, 4, 8, 16, 32, 64],
   maxScratchBytes: 2048 * 1024,
   errata: {
     runsDisabledBlocks: true,

@@ -30,7 +30,9 @@ export const DG2: Gpu = {
   hasGlobalFloatAtomicAdd: true,
   threadIdMask: 0x1ffb7,
   maxThreadsPerGroup: 112,
+  threadsPerSubslice: 128,
   maxSharedBytes: 64 * 1024,
+  sharedKibSteps: [1, 2, 4, 8, 16, 32, 64],
   maxScratchBytes: 256 * 1024,
   errata: {
     runsDisabledBlocks: false,

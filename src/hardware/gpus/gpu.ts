@@ -51,7 +51,11 @@ export interface Gpu extends RegisterFile {
   /** The bits of `sr0.0` that tell threads apart. A group's threads all lie in one subslice, which `msg0` names. */
   readonly threadIdMask: number;
   readonly maxThreadsPerGroup: number;
+  /** The threads that share one shared memory. */
+  readonly threadsPerSubslice: number;
   readonly maxSharedBytes: number;
+  /** The sizes of shared memory that a work-group can be given. */
+  readonly sharedKibSteps: readonly number[];
   /** For each thread. On Gfx12.5 it is the pitch of a surface, which has 18 bits. */
   readonly maxScratchBytes: number;
   readonly errata: Errata;

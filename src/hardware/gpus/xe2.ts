@@ -21,7 +21,9 @@ export const XE2: Gpu = {
   hasVectorFloats: false,
   threadIdMask: 0x77,
   maxThreadsPerGroup: 64,
+  threadsPerSubslice: 64,
   maxSharedBytes: 128 * 1024,
+  sharedKibSteps: [1, 2, 4, 8, 16, 24, 32, 48, 64, 96, 128],
   errata: {
     ...DG2.errata,
     endWaitsForPrevious: false,

@@ -1,12 +1,11 @@
 /** Performs loads, stores and atomics. */
 
-import type { Instruction } from '../../hardware/isa/instruction.ts';
 import { type Access, type Atomic, atomicOperandCount, channelsIn, isBlock } from '../../hardware/messages/message.ts';
 import { usesLsc } from '../../hardware/messages/sizes.ts';
-import type { Target } from '../../hardware/targets.ts';
-import { hex, SimulationError } from '../errors.ts';
+import { hex, outOfBounds, SimulationError } from '../errors.ts';
 import { addressOf, type Region } from '../memory.ts';
 import { I32 } from '../registers.ts';
+import type { RegisterAccess } from '../scoreboard/register-access.ts';
 import type { Thread } from '../thread.ts';
 import { atomicResult } from './atomics.ts';
 import { lowestLane, type PayloadLayout, type Performer } from './performer.ts';
@@ -32,16 +31,19 @@ export class MemoryMessage implements Performer {
   private readonly elementOffsets: number[];
   /** What the descriptor adds to each address. */
   private readonly addedBytes: number;
+  /** That of its instruction. */
+  private readonly codeOffset: number;
   /** Set by `locate`, beside the region that it returns. */
   private offset = 0;
 
-  constructor(message: Access | Atomic, layout: PayloadLayout, { noMask }: Instruction, target: Target) {
+  constructor(message: Access | Atomic, layout: PayloadLayout, { inst: { noMask }, offset, target }: RegisterAccess) {
     const { form, count, channelMask } =
       message.kind === 'atomic' ? { form: 'vector', count: 1, channelMask: 1 } : message;
     const isGlobal = message.space === 'global';
     const elements = channelMask ? channelsIn(channelMask) : Array.from({ length: count }, (_, i) => i);
     this.message = message;
     this.layout = layout;
+    this.codeOffset = offset;
     this.isLsc = usesLsc(message, target);
     this.isBlock = message.kind !== 'atomic' && isBlock(message);
     this.masksDwords = this.isBlock && !this.isLsc && message.kind === 'store' && !noMask;
@@ -58,16 +60,21 @@ export class MemoryMessage implements Performer {
   perform(thread: Thread, payload: Int32Array, enabled: number, handle: number): void {
     const { message } = this;
     const window = message.space === 'global' ? undefined : this.windowOf(thread, payload, handle);
+    const { profiler } = thread.group;
+    const isProfiled = profiler && (!window || message.surface !== undefined || message.space === 'shared');
+    const addresses: number[] = [];
     for (let rest = this.isBlock ? 1 : enabled; rest !== 0; rest &= rest - 1) {
       const lane = lowestLane(rest);
       const region = window ? this.locateIn(window, payload, lane) : this.locate(thread, payload, lane);
       if (this.offset & (this.alignment - 1)) {
         throw new SimulationError(`offset ${this.offset} of ${region.name} is not aligned to ${this.alignment} bytes`);
       }
+      if (isProfiled) addresses.push(...this.elementOffsets.map((bytes) => region.start + this.offset + bytes));
       if (message.kind === 'atomic') this.update(message, region, payload, lane);
       else if (this.masksDwords) this.storeEnabledDwords(message, region, payload, enabled);
       else this.transfer(message, region, payload, lane, thread.group.strictBounds);
     }
+    if (isProfiled) profiler.countAccess(this.codeOffset, message.space === 'shared', addresses, message.elementBytes);
   }
 
   /** The one region that 32-bit addresses reach. */
@@ -78,7 +85,7 @@ export class MemoryMessage implements Performer {
     if (space === 'state') return group.target.port.hasScratchSurface ? group.state : scratch;
     const given = this.isLsc ? handle << 4 : this.isBlock ? payload[5] & ~0x3ff : payload[5];
     if (given === scratch.start) return scratch;
-    throw new SimulationError(`out of bounds: ${hex(given >>> 0)} does not locate this thread's scratch`);
+    throw outOfBounds(`${hex(given >>> 0)} does not locate this thread's scratch`);
   }
 
   private locateIn(window: Region, payload: Int32Array, lane: number): Region {

@@ -35,13 +35,8 @@ function startOf(operand: Operand, grfs: number, target: Target): number {
   return operand.file === 'grf' ? placeOf(operand, grfs * target.grfBytes, target) / 4 : -1;
 }
 
-function performerOf(
-  message: Message,
-  layout: PayloadLayout,
-  inst: Instruction,
-  target: Target,
-): Performer | undefined {
-  if ('elementBytes' in message) return new MemoryMessage(message, layout, inst, target);
+function performerOf(message: Message, layout: PayloadLayout, access: RegisterAccess): Performer | undefined {
+  if ('elementBytes' in message) return new MemoryMessage(message, layout, access);
   if ('coordinates' in message) return new TypedMessage(message, layout);
   return message.kind === 'sample' ? new SamplerMessage(message, layout) : undefined;
 }
@@ -120,7 +115,7 @@ export class SendStep extends Step {
     this.prepared = {
       src1Grfs,
       message,
-      performer: performerOf(message, layout, inst, target),
+      performer: performerOf(message, layout, this.access),
       quick: QuickAccess.of(message, usesLsc(message, target), layout, starts, lengths),
       access: this.withFootprints(footprintsOf(inst, target, src1Grfs << 6), timing),
       starts,

@@ -5,7 +5,7 @@ import { decodeSampler, SAMPLER_STATE_BYTES } from '../../hardware/surfaces/samp
 import { decodeSurface, SURFACE_STATE_BYTES } from '../../hardware/surfaces/surface-state.ts';
 import type { Sampler } from '../../kernel/image.ts';
 import type { Heaps } from '../../launch/walker.ts';
-import { hex, SimulationError } from '../errors.ts';
+import { hex, outOfBounds, SimulationError } from '../errors.ts';
 import { type GlobalMemory, Region } from '../memory.ts';
 import { Pixels } from './pixels.ts';
 
@@ -71,8 +71,7 @@ export class Surfaces {
   private load(stateAddress: number): Region | Pixels {
     const surface = decodeSurface(this.memory.read(stateAddress, SURFACE_STATE_BYTES));
     if (typeof surface === 'string') throw new SimulationError(`${surface} is not modelled`);
-    if (surface.kind === 'null')
-      throw new SimulationError('out of bounds: it uses a null pointer, or a surface that is not bound');
+    if (surface.kind === 'null') throw outOfBounds('it uses a null pointer, or a surface that is not bound');
     const { name, bytes, start, isWritable } = this.memory.regionAt(surface.address);
     const from = surface.address - start;
     if (surface.kind === 'image') return new Pixels(new Region(name, bytes.subarray(from), 0, isWritable), surface);
