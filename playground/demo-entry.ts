@@ -1,1 +1,1 @@
-export { default } from './kernels/blit.cl?platform=adl';
+export { default } from './kernels/blit.cl?platform=adl,tgl,rkl,dg1,dg2,mtl,arl&abi=zebin&emit=source';

@@ -1,6 +1,7 @@
-/** Bundles `blit.cl?platform=adl` with Vite, runs the bundle's kernel on the simulator, and shows the result. */
+/** Bundles `blit.cl` with Vite, runs the bundle's kernel on a device or else the simulator, and shows the result. */
 
 import { fileURLToPath } from 'node:url';
+import { type Device, DeviceError, openDevice } from 'unplugin-clc/device';
 import { dispatch } from 'unplugin-clc/sim';
 import clc from 'unplugin-clc/vite';
 import { build } from 'vite';
@@ -23,7 +24,8 @@ const { default: blit }: typeof import('./demo-entry.ts') = await import(new URL
 
 const src = testCard(width, height);
 const dst = new Uint32Array(src.length);
-const run = dispatch(blit, { global: [width, height], args: { src, dst, width, height, dx, dy } });
+const launch = { global: [width, height], args: { src, dst, width, height, dx, dy } };
+const report = await openDevice().then(runOnDevice, runOnSimulator);
 
 console.log(`\n${'src'.padEnd(width)}   dst, scrolled by (${dx}, ${dy})`);
 for (let y = 0; y < height; y += 2) console.log(`${drawRows(src, y)}   ${drawRows(dst, y)}`);
@@ -32,10 +34,21 @@ const wrong = src.filter((pixel, i) => {
   const [x, y] = [i % width, Math.floor(i / width)];
   return dst[((y + dy) % height) * width + ((x + dx) % width)] !== pixel;
 });
-console.log(`\n${blit.name} for ${blit.platform}: ${blit.code.length} bytes of SIMD${run.simd} code`);
-console.log(`The simulator ran ${run.instructions} instructions in ${run.threads} threads.`);
+console.log(`\n${blit.name} for ${blit.platform}: ${blit.zebin.length} bytes of zebin\n${report}`);
 console.log(`${src.length - wrong.length} of ${src.length} pixels are right.`);
 process.exitCode = wrong.length > 0 ? 1 : 0;
+
+async function runOnDevice(gpu: Device): Promise<string> {
+  const { ran, nanoseconds } = await gpu.dispatch(blit, launch).finally(() => gpu.close());
+  const what = ran === 'zebin' ? 'our machine code' : "its driver's build of the source";
+  return `The device ${gpu.info.name} ran ${what} in ${nanoseconds} ns.`;
+}
+
+function runOnSimulator(reason: unknown): string {
+  if (!(reason instanceof DeviceError)) throw reason;
+  const { instructions, simd, threads } = dispatch(blit, launch);
+  return `No device: ${reason.message}.\nThe simulator ran ${instructions} SIMD${simd} instructions in ${threads} threads.`;
+}
 
 /** A character is twice as tall as it is wide, so one line of text shows two rows of pixels. */
 function drawRows(pixels: Uint32Array, y: number): string {
