@@ -1,10 +1,11 @@
 /** The driver's objects for the arguments of one launch: made, set, read back and released. */
 
-import type { Addressing, Filter, ImageKind, Sampler } from '../kernel/image.ts';
+import type { Sampler } from '../kernel/image.ts';
 import type { Argument, DeclaredArg } from '../launch/arguments.ts';
 import { LaunchError } from '../launch/errors.ts';
-import { CHANNEL_ORDER_CODES, CHANNEL_TYPE_CODES, type CheckedImage } from '../launch/images.ts';
+import type { CheckedImage } from '../launch/images.ts';
 import { BLOCKING, COPY_OF_HOST } from './device-buffer.ts';
+import { ACCESS_FLAGS, imageFormat, imageRegion, imageShape, samplerModes } from './image-description.ts';
 import { create, createLater, type Handle } from './opencl/functions.ts';
 import { check } from './opencl/status.ts';
 import type { Release, Session } from './session.ts';
@@ -13,16 +14,6 @@ import type { Release, Session } from './session.ts';
 export type BufferArgument = Uint8Array | { memory: Handle | null; byteLength: number };
 export type DeviceArgument = Argument<BufferArgument>;
 
-// biome-ignore format: a table
-const IMAGE_TYPES: Record<ImageKind, number> = {
-  '2d': 0x10f1, '3d': 0x10f2, '2dArray': 0x10f3, '1d': 0x10f4, '1dArray': 0x10f5, '1dBuffer': 0x10f6,
-};
-// biome-ignore format: a table
-const ADDRESSING: Record<Addressing, number> = {
-  none: 0x1130, clampToEdge: 0x1131, clamp: 0x1132, repeat: 0x1133, mirroredRepeat: 0x1134,
-};
-const FILTERS: Record<Filter, number> = { nearest: 0x1140, linear: 0x1141 };
-const ACCESS_FLAGS = { readWrite: 1, writeOnly: 2, readOnly: 4 };
 const COPY_HOST_PTR = 0x20;
 
 /** Some of the caller's bytes, on the device. */
@@ -115,32 +106,22 @@ export class BoundArguments {
   }
 
   async #image(image: CheckedImage, name: string): Promise<Handle> {
-    const { kind, access, format, bytes, width, height, depth, layers } = image;
+    const { kind, access, bytes } = image;
     if (bytes.length === 0) throw new LaunchError(`the pixels of argument ${name} were transferred before the launch`);
     const mayChange = access !== 'readOnly';
+    const format = imageFormat(this.#session, image, name);
     const buffer = kind === '1dBuffer' ? await this.#buffer(bytes, name, mayChange) : null;
-    const channels = Uint32Array.of(CHANNEL_ORDER_CODES[format.order], CHANNEL_TYPE_CODES[format.type]);
-    // A cl_image_desc, without pitches, mip levels or samples.
-    const shape = BigUint64Array.from([IMAGE_TYPES[kind], width, height, depth, layers, 0, 0, 0, buffer ?? 0], BigInt);
-    if (buffer) return this.#memory('CreateImage', name, ACCESS_FLAGS[access], channels, shape, null);
-    const memory = await this.#memory(
-      'CreateImage',
-      name,
-      ACCESS_FLAGS[access] | COPY_HOST_PTR,
-      channels,
-      shape,
-      bytes,
-    );
-    const region = kind === '1dArray' ? [width, layers, 1] : [width, height, depth * layers];
-    this.#copies.push({ name, bytes, memory, region, mayChange });
+    const shape = imageShape(image, buffer);
+    if (buffer) return this.#memory('CreateImage', name, ACCESS_FLAGS[access], format, shape, null);
+    const memory = await this.#memory('CreateImage', name, ACCESS_FLAGS[access] | COPY_HOST_PTR, format, shape, bytes);
+    this.#copies.push({ name, bytes, memory, region: imageRegion(image), mayChange });
     return memory;
   }
 
-  #sampler({ normalized, addressing, filter }: Sampler, name: string): Handle {
+  #sampler(sampler: Sampler, name: string): Handle {
     const { cl, context } = this.#session;
-    const modes = [Number(normalized), ADDRESSING[addressing], FILTERS[filter]];
-    const sampler = create(cl.CreateSampler, `make the sampler ${name}`, context, ...modes);
-    this.#releases.push(() => cl.ReleaseSampler(sampler));
-    return sampler;
+    const handle = create(cl.CreateSampler, `make the sampler ${name}`, context, ...samplerModes(sampler));
+    this.#releases.push(() => cl.ReleaseSampler(handle));
+    return handle;
   }
 }

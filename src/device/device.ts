@@ -2,13 +2,14 @@ import type { ArgsOf } from '../kernel/typed-kernel.ts';
 import { type BufferCheck, checkArguments, checkTypedArray, type PositionalArg } from '../launch/arguments.ts';
 import { checkReach } from '../launch/check-reach.ts';
 import type { Executable } from '../launch/executable.ts';
-import { geometryOf } from '../launch/geometry.ts';
+import { geometryOf, itemCount } from '../launch/geometry.ts';
 import { checkOptions, type Launch } from '../launch/launch.ts';
 import { BoundArguments, type BufferArgument, type DeviceArgument } from './bound-arguments.ts';
 import { type Code, chooseCode, type DeviceKernel } from './choose-code.ts';
 import { type DeviceBuffer, ResidentBuffer } from './device-buffer.ts';
-import { enqueue, type Range } from './enqueue.ts';
+import { enqueue } from './enqueue.ts';
 import type { DeviceInfo } from './find-devices.ts';
+import { checkSharedMemory, localSize, type Range } from './limits.ts';
 import { Program, Programs } from './programs.ts';
 import type { Session } from './session.ts';
 
@@ -97,10 +98,13 @@ export class Device {
 
   async #run({ name, executable, args, range }: CheckedLaunch, program: Program): Promise<number> {
     const kernel = program.kernel(name);
+    const local = localSize(this.#session, kernel, range);
+    checkSharedMemory(this.#session, kernel, args);
+    if (itemCount(range.global) === 0) return 0;
     const bound = new BoundArguments(this.#session);
     try {
-      for (const [i, arg] of args.entries()) await bound.set(kernel, i, arg, executable.args[i]);
-      const nanoseconds = await enqueue(this.#session, kernel, name, range);
+      for (const [i, arg] of args.entries()) await bound.set(kernel.handle, i, arg, executable.args[i]);
+      const nanoseconds = await enqueue(this.#session, kernel, range, local);
       await bound.readBack();
       return nanoseconds;
     } finally {

@@ -3,16 +3,25 @@
 import { LaunchError } from '../launch/errors.ts';
 import type { Code } from './choose-code.ts';
 import { fitOptions, languageVersions } from './language-version.ts';
-import { asText, create, createLater, type Handle, query } from './opencl/functions.ts';
+import { asNumber, asText, create, createLater, type Handle, query } from './opencl/functions.ts';
 import { statusError } from './opencl/status.ts';
 import type { Release, Session } from './session.ts';
 
 const BUILD_LOG = 0x1183;
+const KERNEL_INFO = { maxGroupSize: 0x11b0, localBytes: 0x11b2 };
+
+export interface BuiltKernel {
+  readonly name: string;
+  readonly handle: Handle;
+  readonly maxGroupSize: number;
+  /** Without its `local` arguments. */
+  readonly sharedBytes: number;
+}
 
 export class Program {
   readonly #session: Session;
   readonly #handle: Handle;
-  readonly #kernels = new Map<string, Handle>();
+  readonly #kernels = new Map<string, BuiltKernel>();
 
   private constructor(session: Session, handle: Handle) {
     this.#session = session;
@@ -36,15 +45,20 @@ export class Program {
     throw statusError(status, action, log);
   }
 
-  kernel(name: string): Handle {
+  kernel(name: string): BuiltKernel {
     if (!this.#kernels.has(name)) {
-      this.#kernels.set(name, create(this.#session.cl.CreateKernel, `make the kernel ${name}`, this.#handle, name));
+      const { cl, device } = this.#session;
+      const handle = create(cl.CreateKernel, `make the kernel ${name}`, this.#handle, name);
+      // Now, since once arguments are set some drivers count the `local` ones and some do not.
+      const ask = (question: number): number => asNumber(query(cl.GetKernelWorkGroupInfo, handle, device, question));
+      const limits = { maxGroupSize: ask(KERNEL_INFO.maxGroupSize), sharedBytes: ask(KERNEL_INFO.localBytes) };
+      this.#kernels.set(name, { name, handle, ...limits });
     }
     return this.#kernels.get(name)!;
   }
 
   readonly release: Release = () => {
-    for (const kernel of this.#kernels.values()) this.#session.cl.ReleaseKernel(kernel);
+    for (const { handle } of this.#kernels.values()) this.#session.cl.ReleaseKernel(handle);
     this.#session.cl.ReleaseProgram(this.#handle);
   };
 }

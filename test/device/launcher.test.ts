@@ -20,7 +20,7 @@ for (const [name, host, ran] of [
 }
 
 oracleTest(POCL.needs, 'images, printf and program-scope variables from source', () => {
-  const cases = ['bilinear_warp', 'audit_log'];
+  const cases = ['demosaic', 'audit_log'];
   expect(expectSuccess(POCL.run(node('test/device/main.ts', ...cases)))).toContain('2 passed');
 });
 

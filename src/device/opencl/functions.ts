@@ -20,6 +20,7 @@ export const PROTOTYPES = {
   GetKernelWorkGroupInfo: 'int (void *, void *, uint32_t, size_t, void *, _Out_ size_t *)',
   SetKernelArg: 'int (void *, uint32_t, size_t, void *)',
   CreateBuffer: 'void *(void *, uint64_t, size_t, void *, _Out_ int *)',
+  GetSupportedImageFormats: 'int (void *, uint64_t, uint32_t, uint32_t, void *, _Out_ uint32_t *)',
   CreateImage: 'void *(void *, uint64_t, void *, void *, void *, _Out_ int *)',
   CreateSampler: 'void *(void *, uint32_t, uint32_t, uint32_t, _Out_ int *)',
   EnqueueNDRangeKernel: 'int (void *, void *, uint32_t, size_t *, size_t *, size_t *, uint32_t, void *, _Out_ void **)',

@@ -37,7 +37,6 @@ const REMEDIES: Record<string, string> = {
   CL_INVALID_BUFFER_SIZE: 'it is larger than this device can allocate at once; split it',
   CL_OUT_OF_RESOURCES: FIND_FAULT,
   CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: FIND_FAULT,
-  CL_IMAGE_FORMAT_NOT_SUPPORTED: 'this device lacks that order and type; every device has rgba',
   CL_INVALID_IMAGE_SIZE: 'it is larger than this device allows',
   CL_BUILD_PROGRAM_FAILURE: 'mend what the log names, or guard it with the macro of the extension that it needs',
   CL_INVALID_BINARY: "update Intel's compute runtime, or check that the zebin is whole and for this GPU",
