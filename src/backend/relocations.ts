@@ -6,7 +6,7 @@ import type { Instr } from '../nir/instr.ts';
 
 const HALVES = ['low', 'high'] as const;
 
-export function relocationId(segment: Segment, half: Relocation['half']): number {
+function relocationId(segment: Segment, half: Relocation['half']): number {
   return SEGMENTS.indexOf(segment) * HALVES.length + HALVES.indexOf(half);
 }
 

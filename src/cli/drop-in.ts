@@ -2,6 +2,7 @@
 
 import { accessSync, constants } from 'node:fs';
 import { absolutePath } from '../driver/options/paths.ts';
+import { type CommandLine, getopt, type OptionTable, UsageError } from './getopt.ts';
 
 /** Ends the run with the message exactly as it is. */
 export class Refusal extends Error {
@@ -10,6 +11,22 @@ export class Refusal extends Error {
   constructor(message: string, status = 1) {
     super(message);
     this.status = status;
+  }
+}
+
+/** Refuses a bad option in the words of Mesa's tools. */
+export function parseAs<Name extends string>(
+  tool: string,
+  table: OptionTable<Name>,
+  usage: string,
+  argv: string[],
+): CommandLine<Name> {
+  try {
+    return getopt(table, argv);
+  } catch (error) {
+    throw error instanceof UsageError
+      ? new Refusal(`${tool}: ${error.message}\nUnrecognized option.\n${usage}`)
+      : error;
   }
 }
 

@@ -18,8 +18,8 @@ import { depfile } from '../generate/depfile.ts';
 import { PLATFORMS, targetFor } from '../hardware/targets.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import { decodeText } from '../support/decode-text.ts';
-import { cacheSetting, exitStatusOf, Refusal, requireReadable } from './drop-in.ts';
-import { type CommandLine, describeOptions, getopt, type OptionTable, UsageError } from './getopt.ts';
+import { cacheSetting, exitStatusOf, parseAs, Refusal, requireReadable } from './drop-in.ts';
+import { type CommandLine, describeOptions, type OptionTable } from './getopt.ts';
 import { printDiagnostics, writeOutput } from './terminal.ts';
 
 const MESA_PLATFORMS = PLATFORMS.filter((platform) => CONTAINERS.mesa.serves(targetFor(platform)));
@@ -53,14 +53,6 @@ const OLDER_PLATFORMS = 'lpt brw g4x ilk snb ivb hsw byt bdw chv skl bxt kbl aml
 );
 
 const withUsage = (message: string): Refusal => new Refusal(`${message}\n${USAGE}`);
-
-function parse(argv: string[]): Line {
-  try {
-    return getopt(OPTIONS, argv);
-  } catch (error) {
-    throw error instanceof UsageError ? withUsage(`intel_clc: ${error.message}\nUnrecognized option.`) : error;
-  }
-}
 
 function sourceOptions(line: Line): SourceOptions {
   const files = line.all('in');
@@ -159,4 +151,5 @@ async function run(line: Line): Promise<void> {
   writeOutput(line.last('out'), header, dependencies);
 }
 
-export const intelClc = (argv: string[]): Promise<number> => exitStatusOf(() => run(parse(argv)));
+export const intelClc = (argv: string[]): Promise<number> =>
+  exitStatusOf(() => run(parseAs('intel_clc', OPTIONS, USAGE, argv)));

@@ -4,8 +4,8 @@ import { Build } from '../driver/build.ts';
 import { checkSourceOptions } from '../driver/options/options.ts';
 import { valuedOption } from '../frontend/valued-options.ts';
 import { depfile } from '../generate/depfile.ts';
-import { cacheSetting, exitStatusOf, Refusal, requireReadable } from './drop-in.ts';
-import { type CommandLine, describeOptions, getopt, type OptionTable, UsageError } from './getopt.ts';
+import { cacheSetting, exitStatusOf, parseAs, Refusal, requireReadable } from './drop-in.ts';
+import { type CommandLine, describeOptions, type OptionTable } from './getopt.ts';
 import { SpelledPaths } from './spelled-paths.ts';
 import { printDiagnostics, writeOutput } from './terminal.ts';
 
@@ -22,16 +22,6 @@ const USAGE = `Usage: mesa_clc [options] [input files] -- [clang args]\nOptions:
 
 /** Mesa's tool returns -1 from `main` when its input or its output is not named. */
 const INCOMPLETE_STATUS = 255;
-
-function parse(argv: string[]): Line {
-  try {
-    return getopt(OPTIONS, argv);
-  } catch (error) {
-    throw error instanceof UsageError
-      ? new Refusal(`mesa_clc: ${error.message}\nUnrecognized option.\n${USAGE}`)
-      : error;
-  }
-}
 
 /** On either side of `--`, a word is clang's if it starts with a dash, and else a file. */
 function sortWords({ operands, rest }: Line): { files: string[]; flags: string[] } {
@@ -64,4 +54,5 @@ async function run(line: Line): Promise<void> {
   writeOutput(out, spirv, dependencies);
 }
 
-export const mesaClc = (argv: string[]): Promise<number> => exitStatusOf(() => run(parse(argv)));
+export const mesaClc = (argv: string[]): Promise<number> =>
+  exitStatusOf(() => run(parseAs('mesa_clc', OPTIONS, USAGE, argv)));

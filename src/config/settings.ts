@@ -5,6 +5,7 @@ import { chooseAbi } from '../driver/options/choose-abi.ts';
 import { type ClangSettings, checkMacros, checkStd, withFlagsOnly } from '../driver/options/clang-settings.ts';
 import {
   type CheckedCompileOptions,
+  type CompileOptions,
   checkAbi,
   checkEmit,
   checkGfxVersion,
@@ -18,38 +19,20 @@ import {
 } from '../driver/options/options.ts';
 import { absolutePath, mapFlagPaths } from '../driver/options/paths.ts';
 import { type Check, type Checks, fields, flag, identifier, listOf, orFalse, text } from '../driver/options/schema.ts';
-import type { AbiName, SimdWidth } from '../kernel/abi.ts';
 import { badInput } from '../support/errors.ts';
 
 /** Settings as people write them. */
-export interface Settings extends ClangSettings {
-  /** One of Mesa's platform names, such as `adl` or `dg2`. A zebin may be for several: `adl,dg2`. */
-  platform?: string;
-  /** Who will launch the kernels: a Mesa driver, or Intel's runtimes. */
-  abi?: AbiName;
-  /** Compile this kernel alone. */
-  entry?: string;
+export interface Settings
+  extends ClangSettings,
+    Partial<Omit<CompileOptions, keyof SourceOptions | keyof ClangSettings>> {
   /** `.cl` and `.spv` files to link. */
   link?: string | string[];
-  simd?: SimdWidth;
-  /** A zebin's buffers may hold 4 GiB or more. */
-  largeBuffers?: boolean;
-  /** Keep what the simulator needs for `check` and `profile`. The machine code stays the same. */
-  debug?: boolean;
-  /** `false` silences the warnings about spills and private arrays in scratch memory. */
-  scratchWarnings?: boolean;
   /** Accept `double`. */
   fp64?: boolean;
-  /** The name in the C header. */
-  prefix?: string;
-  /** The optional fields of each kernel. */
-  emit?: Emit[] | string;
   /** Make a NIR library instead of kernels. */
   nir?: boolean;
   /** The graphics version of a NIR library: 8, 9, 11, 12 or 20. */
   gfx?: number;
-  /** C headers need nothing from Mesa's tree. */
-  selfContained?: boolean;
   /** The cache's folder, or `false` for none. */
   cache?: false | string;
   /** A native clang to use: its path, or `'clang-wasm'` for the npm package of that name. */

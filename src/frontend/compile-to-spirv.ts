@@ -60,7 +60,7 @@ export interface FrontendResult extends FileTrace {
 }
 
 /** A failed compile, with the files whose change might cure it. */
-export class FrontendError extends CompileError implements FileTrace {
+class FrontendError extends CompileError implements FileTrace {
   readonly dependencies: string[];
   readonly missing: string[];
   readonly digests: Record<string, string>;

@@ -1,19 +1,8 @@
 import type { DebugInfo } from './debug-info.ts';
 import type { ImageType } from './image.ts';
 
-/** The compiled kernel as users see it: plain data, in the terms of Mesa's `struct brw_kernel`. */
-export interface Kernel {
-  name: string;
-  platform: string;
-  /** Instructions, then constant data. */
-  code: Uint8Array;
-  /** This kernel as Mesa 24.1's `nir_serialize` writes it. Absent when `emit` leaves out `nir`. */
-  nir: Uint8Array;
-  sha1: string;
-  argsSize: number;
-  args: KernelArg[];
-  relocs: Reloc[];
-  progData: ProgData;
+/** What a kernel of any ABI has only on request. */
+export interface OptionalFields {
   /** Present when `emit` names `spirv`. */
   spirv?: Uint8Array;
   /** Present when `emit` names `asm`. */
@@ -25,6 +14,21 @@ export interface Kernel {
   sourceOptions?: string;
   /** Present with the `debug` option: what the simulator needs to check and profile it, by platform. */
   debug?: Record<string, DebugInfo>;
+}
+
+/** The compiled kernel as users see it: plain data, in the terms of Mesa's `struct brw_kernel`. */
+export interface Kernel extends OptionalFields {
+  name: string;
+  platform: string;
+  /** Instructions, then constant data. */
+  code: Uint8Array;
+  /** This kernel as Mesa 24.1's `nir_serialize` writes it. Absent when `emit` leaves out `nir`. */
+  nir: Uint8Array;
+  sha1: string;
+  argsSize: number;
+  args: KernelArg[];
+  relocs: Reloc[];
+  progData: ProgData;
 }
 
 export type AddressSpace = 'private' | 'global' | 'constant' | 'local';

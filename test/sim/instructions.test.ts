@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { instruction } from '../../src/hardware/isa/instruction.ts';
-import { BFN, MATH } from '../../src/hardware/isa/opcodes.ts';
+import { MATH } from '../../src/hardware/isa/opcodes.ts';
 import { ARF, arf, CR0, grf, immediate, indirect, nullRegister, SCALAR, VXH } from '../../src/hardware/isa/operand.ts';
 import { alu, negated, token } from '../hardware/isa/assembly.ts';
 import { evaluate, NO_MASK, send } from './kernels.ts';
@@ -30,7 +30,7 @@ test.each([
   ['bfe', 'd', {}, [[4, 0, 8], [4, 3, 28], [0xf0, -1, MIN]], [-1, 0, -8]],
   ['bfi1', 'ud', {}, [[3], [4]], [0x70]],
   ['bfi2', 'ud', {}, [[0x70], [0x1d], [0xfff]], [0xfdf]],
-  ['bfn', 'ud', { func: (BFN.src0 & BFN.src1) | (~BFN.src0 & BFN.src2) }, [[0xf0], [0x12], [0x34]], [0x14]],
+  ['bfn', 'ud', { func: (0xaa & 0xcc) | (~0xaa & 0xf0) }, [[0xf0], [0x12], [0x34]], [0x14]],
   ['add3', 'd', {}, [[MAX], [1], [5]], [MIN + 5]],
   ['dp4a', 'd', {}, [[100], [0x01ff0203], [0x04050607]], [132]],
   ['sel', 'ud', { condition: 'l' }, [[-1], [2]], [2]],

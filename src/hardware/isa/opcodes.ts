@@ -99,6 +99,3 @@ export const MATH = {
 
 /** `Instruction.func` of `sync`. */
 export const SYNC = { nop: 0, allrd: 2, allwr: 3, bar: 14 } as const;
-
-/** The truth table of each source of `bfn`. Combine them with `&`, `|`, `^` and `~`, and mask to 8 bits, for `func`. */
-export const BFN = { src0: 0xaa, src1: 0xcc, src2: 0xf0 } as const;

@@ -17,7 +17,7 @@ export const CHANNELS: Readonly<Record<ChannelOrder, string>> = {
 };
 
 // biome-ignore format: a table
-export const CHANNEL_BYTES: Readonly<Record<ChannelType, number>> = {
+const CHANNEL_BYTES: Readonly<Record<ChannelType, number>> = {
   snormInt8: 1, snormInt16: 2, unormInt8: 1, unormInt16: 2, signedInt8: 1, signedInt16: 2, signedInt32: 4,
   unsignedInt8: 1, unsignedInt16: 2, unsignedInt32: 4, halfFloat: 2, float: 4,
 };

@@ -1,12 +1,12 @@
 // Our variables are untyped bytes. Mesa's need a type, so each becomes an array of words that accesses cast as needed.
 
-import type { Variable, VariableMode } from '../../../nir/instr.ts';
+import type { Variable } from '../../../nir/instr.ts';
 import { unsupported } from '../../../support/errors.ts';
-import { type BlobReader, type BlobWriter, invalidBlob } from './blob.ts';
+import type { BlobWriter } from './blob.ts';
 import { CONSTANT_VALUES, GLSL_ARRAY, LONG_ARRAY, MODES, packType, VARIABLE_DATA, VARIABLE_FLAG } from './format.ts';
 
 /** Each element of an initializer takes room for 16 values, so initialized variables use elements that fill it. */
-const wordsPerElement = (isInitialized: boolean): number => (isInitialized ? CONSTANT_VALUES : 1);
+export const wordsPerElement = (isInitialized: boolean): number => (isInitialized ? CONSTANT_VALUES : 1);
 
 export function writeVariable(
   blob: BlobWriter,
@@ -34,39 +34,4 @@ export function writeVariable(
     for (let i = 0; i < bytes.length; i++) blob.patch(values + 8 * (i >> 2) + (i & 3), bytes[i], 1);
     blob.uint(0);
   }
-}
-
-export function readVariable(blob: BlobReader): Variable {
-  const flags = blob.uint();
-  const isInitialized = (flags & VARIABLE_FLAG.hasInitializer) !== 0;
-  const words = wordsPerElement(isInitialized);
-  const array = blob.uint();
-  const length = array >>> 5 === LONG_ARRAY ? blob.uint() : array >>> 5;
-  const isWordArray = (array & 31) === GLSL_ARRAY && array >>> 5 <= LONG_ARRAY && blob.uint() === packType(32, words);
-  if (!isWordArray || (flags & ~VARIABLE_FLAG.hasInitializer) !== VARIABLE_FLAG.hasName) {
-    throw unsupported('a serialized variable that is not a named array of words');
-  }
-  const name = blob.string();
-  const data = blob.struct(VARIABLE_DATA.bytes);
-  const mode = modesIn(data.getUint32(VARIABLE_DATA.mode, true))[0];
-  if (!mode) throw invalidBlob(`variable "${name}" is in no kernel's memory`);
-  const variable = {
-    name,
-    mode,
-    sizeBytes: 4 * words * length,
-    alignBytes: data.getUint32(VARIABLE_DATA.alignment, true),
-  };
-  if (!isInitialized) return variable;
-
-  blob.raw(8 * CONSTANT_VALUES);
-  const elements = blob.list(() => {
-    const values = blob.raw(8 * CONSTANT_VALUES);
-    blob.uint();
-    return [...values.filter((_, i) => i % 8 < 4)];
-  });
-  return { ...variable, initializer: Uint8Array.from(elements.flat()) };
-}
-
-export function modesIn(mask: number): VariableMode[] {
-  return (['function_temp', 'mem_shared', 'mem_global', 'mem_constant'] as const).filter((mode) => mask & MODES[mode]);
 }

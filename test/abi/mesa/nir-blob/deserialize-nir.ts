@@ -1,4 +1,3 @@
-import { BlobReader, invalidBlob } from '../../../../src/abi/mesa/nir-blob/blob.ts';
 import {
   FUNCTION_FLAG,
   INFO_FLAG,
@@ -9,14 +8,15 @@ import {
   STRING_FLAG,
 } from '../../../../src/abi/mesa/nir-blob/format.ts';
 import { exitsOf } from '../../../../src/abi/mesa/nir-blob/serialize-nir.ts';
-import { readVariable } from '../../../../src/abi/mesa/nir-blob/variables.ts';
 import { Builder } from '../../../../src/nir/builder.ts';
 import type { Instr, Variable } from '../../../../src/nir/instr.ts';
 import { type Block, type CfList, If, Loop, lastBlock, NirFunction, Shader } from '../../../../src/nir/shader.ts';
 import { validateNir } from '../../../../src/nir/validate.ts';
 import { InternalError, unsupported } from '../../../../src/support/errors.ts';
 import { checkLimit } from '../../../../src/support/limits.ts';
+import { BlobReader, invalidBlob } from './blob-reader.ts';
 import { type BlobObject, InstrReader, unpackValue } from './instr-reader.ts';
+import { readVariable } from './read-variable.ts';
 
 /**
  * Reads a Mesa 24.1 blob: ours, or one of Mesa's own that keeps to the opcodes and the control flow of our NIR.

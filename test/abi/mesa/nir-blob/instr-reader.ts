@@ -1,4 +1,3 @@
-import { type BlobReader, invalidBlob } from '../../../../src/abi/mesa/nir-blob/blob.ts';
 import {
   ALU_FIELD,
   ATOMIC_OPS,
@@ -11,13 +10,14 @@ import {
   VALUE_LENGTHS,
 } from '../../../../src/abi/mesa/nir-blob/format.ts';
 import { ALU_NAMES, INTRINSIC_CODES, type IndexName } from '../../../../src/abi/mesa/nir-blob/opcodes.ts';
-import { modesIn } from '../../../../src/abi/mesa/nir-blob/variables.ts';
 import { ALU_OPS, type AluOp, isAluOp } from '../../../../src/nir/alu-ops.ts';
 import type { Builder } from '../../../../src/nir/builder.ts';
 import { type Attrs, FLAG, Instr, type MemoryMode, type Variable } from '../../../../src/nir/instr.ts';
 import { INTRINSICS, type IntrinsicOp } from '../../../../src/nir/intrinsics.ts';
 import { type Block, NirFunction } from '../../../../src/nir/shader.ts';
 import { unsupported } from '../../../../src/support/errors.ts';
+import { type BlobReader, invalidBlob } from './blob-reader.ts';
+import { modesIn } from './read-variable.ts';
 
 /** Our NIR has no cast instruction: what a cast says goes into the attributes of the accesses that use it. */
 class Cast {
