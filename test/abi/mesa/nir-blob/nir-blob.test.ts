@@ -16,8 +16,22 @@ test.each(Object.entries(SAMPLES))('a round trip keeps %s', (_, text) => {
   expect(printNir(roundTrip(shader))).toBe(printNir(shader));
 });
 
-test('every intrinsic has a number, but for the cast, which is gone before NIR is serialized', () => {
-  expect([...INTRINSICS.keys()].filter((name) => !(name in INTRINSIC_CODES))).toEqual(['deref_cast']);
+const NEVER_SERIALIZED = {
+  goneBefore: ['deref_cast'],
+  madeAfter: [
+    'load_given_local_id',
+    'load_first_local_id',
+    'load_buffer_start',
+    'offset_address',
+    'offset_address_signed',
+  ],
+  ofZebin: ['load_enqueued_workgroup_size', 'load_global_size', 'load_runtime_value'],
+  refused: ['image_load', 'image_sample', 'image_store', 'image_query', 'image_fence', 'printf'],
+};
+
+test('every intrinsic that can reach the serializer has a number', () => {
+  const unnumbered = [...INTRINSICS.keys()].filter((name) => !(name in INTRINSIC_CODES));
+  expect(unnumbered.sort()).toEqual(Object.values(NEVER_SERIALIZED).flat().sort());
 });
 
 // A mistake that the writer and the reader share survives a round trip. Mesa 24.1 reads these words as this kernel.
