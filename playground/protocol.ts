@@ -13,6 +13,7 @@ export interface CompileRequest {
   abi?: AbiName;
   simd?: 8 | 16 | 32;
   fp64?: boolean;
+  debug?: boolean;
 }
 
 /** A line of the typed source, or of a header that it includes. */

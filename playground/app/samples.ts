@@ -18,5 +18,6 @@ export const SAMPLES: ReadonlyMap<string, Draft> = new Map([
   sample('mandelbrot', { cx: '-0.7', cy: '0', span: '3.2', steps: '48' }),
   sample('swirl', { turns: '0.6' }),
   sample('sums', { 'global size': '256', 'local size': '32', 'totals length': '8', 'totals contents': 'zeros' }),
+  sample('race', { 'local size': '32' }),
   ['your own', createDraft(sampleFile('own.cl')!)],
 ]);

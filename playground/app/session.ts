@@ -8,7 +8,7 @@ import { Form } from './launch/form.ts';
 import { showForm } from './launch/panel.ts';
 import { readLaunch } from './launch/read-launch.ts';
 import { renderLines } from './listing.ts';
-import { clearRun, run } from './run/run-panel.ts';
+import { refuseRun, run } from './run/run-panel.ts';
 import { chosenSettings, showSettings } from './settings.ts';
 import type { Editor, Problem } from './source/editor.ts';
 import { setViewChoice } from './views/memory-view.ts';
@@ -66,7 +66,7 @@ export class Session {
   launch(): void {
     if (!this.#kernel) {
       showForm([]);
-      clearRun();
+      refuseRun([], this.#editor);
       return;
     }
     const { fields, source } = this.#draft;
@@ -75,8 +75,8 @@ export class Session {
     const launch = readLaunch(form, args, source);
     showForm(form.groups);
     setViewChoice({ shown: fields[`${name}/:shown`], view: fields[`${name}/:view`] });
-    if (form.errors.length > 0) clearRun('not run', form.errors.join('\n'));
-    else run(this.#kernel, launch);
+    if (form.errors.length > 0) refuseRun(form.errors, this.#editor);
+    else run(this.#kernel, launch, this.#editor);
   }
 
   /** After an error nothing of an earlier compile stays on show, where it would pass for this one's. */

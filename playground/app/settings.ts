@@ -31,5 +31,6 @@ export function chosenSettings(): Omit<CompileRequest, 'source'> {
     abi: chosen('abi') as CompileRequest['abi'],
     simd: (Number(chosen('simd')) || undefined) as CompileRequest['simd'],
     fp64: byId<HTMLInputElement>('fp64').checked,
+    debug: byId<HTMLInputElement>('debug').checked,
   };
 }

@@ -8,7 +8,8 @@ const SAMPLES = new URL('../kernels', import.meta.url);
 const TIMEOUT_SECONDS = 60;
 
 /** Compiles the source in a copy of the samples' folder. It can include the files there, and no others. */
-export async function compileDraft({ source, platform, abi, simd, fp64 }: CompileRequest): Promise<CompileResponse> {
+export async function compileDraft(request: CompileRequest): Promise<CompileResponse> {
+  const { source, platform, abi, simd, fp64, debug } = request;
   const folder = await realpath(await mkdtemp(join(tmpdir(), 'clc-playground-')));
   const file = join(folder, DRAFT_NAME);
   // A note, which is part of its error's message, has a path too.
@@ -21,7 +22,7 @@ export async function compileDraft({ source, platform, abi, simd, fp64 }: Compil
     await cp(SAMPLES, folder, { recursive: true });
     await writeFile(file, source);
     const limits = { readableRoot: folder, timeout: TIMEOUT_SECONDS };
-    const result = await inspect({ files: [file], platform, abi, simd, fp64, ...limits });
+    const result = await inspect({ files: [file], platform, abi, simd, fp64, debug, ...limits });
     const spirv = spirvLines(result.spirvText);
     const kernels = Object.values(result.kernels).map(({ kernel: { nir, asm, header, ...kernel }, ...details }) => {
       const stages = {

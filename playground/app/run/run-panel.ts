@@ -1,61 +1,94 @@
 /** The simulator's panel: whether a kernel is running, and what came of it. */
 
+import type { Statistics } from 'unplugin-clc/sim';
 import type { CompiledView } from '../../protocol.ts';
 import { byId, element } from '../dom.ts';
 import type { Launch } from '../launch/read-launch.ts';
+import type { Editor } from '../source/editor.ts';
 import { showMemories } from '../views/memory-view.ts';
-import { type Outcome, startRun, stopRun } from './runner.ts';
-
-const CLOCK_MILLISECONDS = 100;
+import { type Fault, type Job, type Outcome, startRun, stopRun } from './runner.ts';
 
 const panel = byId('result');
-let clock: number | undefined;
 
-function setState(state: string, fault = ''): void {
-  clearInterval(clock);
-  panel.ariaBusy = null;
+function setState(state: string, button?: 'stop' | 'again'): void {
   byId('run-state').textContent = state;
-  byId('fault').textContent = fault;
-  byId('stop').hidden = true;
-  byId('again').hidden = state !== 'stopped';
+  for (const id of ['stop', 'again']) byId(id).hidden = id !== button;
 }
 
-/** Ends any run and empties the panel, but for the reason. */
-export function clearRun(state = '', fault = ''): void {
-  stopRun();
-  setState(state, fault);
+function clearResults(): void {
+  panel.ariaBusy = null;
   showMemories([], []);
   byId('printed').textContent = '';
   byId('figures').replaceChildren();
 }
 
-export function run({ kernel, stats }: CompiledView, launch: Launch): void {
-  setState('running');
-  panel.ariaBusy = 'true';
-  byId('stop').hidden = false;
-  const start = performance.now();
-  const seconds = (): string => `${((performance.now() - start) / 1000).toFixed(1)} s`;
-  clock = window.setInterval(() => {
-    byId('run-state').textContent = `running for ${seconds()}`;
-  }, CLOCK_MILLISECONDS);
-
-  startRun({ kernel, launch }, (outcome: Outcome) => {
-    if ('fault' in outcome) return clearRun('failed', outcome.fault);
-    const { simd, slots, output } = outcome.statistics;
-    setState(`ran in ${seconds()}`);
-    showMemories(outcome.memories, launch.memories);
-    byId('printed').textContent = output;
-    const items = launch.global.reduce((all, size) => all * size);
-    const { registers, spills, instructions } = stats ?? {};
-    showFigures({ SIMD: simd, registers, spills, instructions, 'slots an item': (slots / items).toFixed(1) });
-  });
+function showFault({ message, places }: Fault, editor: Editor): void {
+  byId('fault').textContent = message;
+  editor.mark({ faults: places.map((place) => ({ ...place, severity: 'error', message })) });
 }
 
-function showFigures(figures: Record<string, number | string | undefined>): void {
+function forgetFindings(editor: Editor): void {
+  byId('fault').textContent = '';
+  editor.mark({ faults: [], heat: [] });
+}
+
+/** Ends any run and empties the panel, but for the reasons. */
+export function refuseRun(reasons: string[], editor: Editor): void {
+  stopRun();
+  clearResults();
+  forgetFindings(editor);
+  setState(reasons.length > 0 ? 'not run' : '');
+  byId('fault').textContent = reasons.join('\n');
+}
+
+function runPass(activity: string, job: Job): Promise<Outcome> {
+  const secondsSoFar = stopwatch();
+  setState(`${activity}…`, 'stop');
+  return startRun(job, (progress) => setState(`${activity}: ${Math.floor(100 * progress)}% in ${secondsSoFar()}`, 'stop'));
+}
+
+function stopwatch(): () => string {
+  const start = performance.now();
+  return () => `${((performance.now() - start) / 1000).toFixed(1)} s`;
+}
+
+/** The values come first. A `debug` kernel then runs twice more, and more slowly: for its profile, and for its bugs. */
+export async function run({ kernel, stats }: CompiledView, launch: Launch, editor: Editor): Promise<void> {
+  forgetFindings(editor);
+  panel.ariaBusy = 'true';
+  const plain = await runPass('running', { kernel, launch, options: {} });
+  if ('fault' in plain) {
+    clearResults();
+    showFault(plain.fault, editor);
+    // The checker can say more of a fault, but would be far too long in finding a runaway loop.
+    if (!kernel.debug || !plain.fault.kind || plain.fault.kind === 'runaway') return setState('failed');
+  } else {
+    panel.ariaBusy = null;
+    showMemories(plain.memories, launch.memories);
+    byId('printed').textContent = plain.statistics.output;
+    showFigures(plain.statistics, stats, launch);
+    if (!kernel.debug) return setState('ran');
+    const profiled = await runPass('profiling', { kernel, launch, options: { profile: true } });
+    if ('statistics' in profiled) editor.mark({ heat: profiled.statistics.profile!.lines });
+  }
+  const checked = await runPass('checking', { kernel, launch, options: { check: true } });
+  if ('fault' in checked) showFault(checked.fault, editor);
+  setState('fault' in plain ? 'failed' : 'fault' in checked ? 'found a bug' : 'no bug found');
+}
+
+function showFigures({ simd, slots, cycles }: Statistics, stats: CompiledView['stats'], { global }: Launch): void {
+  const items = global.reduce((all, size) => all * size);
+  const { registers, spills, instructions } = stats ?? {};
+  const [slotsEach, cyclesEach] = [slots, cycles].map((total) => (total / items).toFixed(1));
+  const figures = { SIMD: simd, registers, spills, instructions, 'slots/item': slotsEach, 'cycles/item': cyclesEach };
   const known = Object.entries(figures).filter(([, figure]) => figure !== undefined);
   byId('figures').replaceChildren(
     ...known.map(([name, figure]) => element('div', {}, element('dt', {}, name), element('dd', {}, String(figure)))),
   );
 }
 
-byId('stop').addEventListener('click', () => clearRun('stopped'));
+byId('stop').addEventListener('click', () => {
+  stopRun();
+  if (panel.ariaBusy) clearResults(); // They are those of the run before.
+  setState('stopped', 'again');
+});

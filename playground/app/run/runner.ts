@@ -1,34 +1,45 @@
 /** Runs kernels off the main thread, one at a time. */
 
-import type { Statistics } from 'unplugin-clc/sim';
+import type { SimulationError, Statistics } from 'unplugin-clc/sim';
 import type { RunnableKernel } from '../../protocol.ts';
 import type { Launch, Memory } from '../launch/read-launch.ts';
 
 export interface Job {
   kernel: RunnableKernel;
   launch: Launch;
+  options: { profile?: boolean; check?: boolean };
 }
 
-export type Outcome = { statistics: Statistics; memories: Memory[] } | { fault: string };
+/** It has no kind if the kernel never started. */
+export type Fault = Pick<SimulationError, 'message' | 'places'> & { kind?: SimulationError['kind'] };
+
+export type Outcome = { statistics: Statistics; memories: Memory[] } | { fault: Fault };
+
+/** `progress` is the part of the work-groups that have finished. */
+export type Report = Outcome | { progress: number };
+
+const NOT_LOADED = "the simulator did not load. Start its server again with 'npm run playground'";
 
 let worker: Worker | undefined;
 let isRunning = false;
 
-/** A run that is stopped, also by the next one, has no outcome. */
-export function startRun(job: Job, onOutcome: (outcome: Outcome) => void): void {
+/** The job's memory is copied, not changed. A run that is stopped, also by the next one, never settles. */
+export function startRun(job: Job, onProgress: (progress: number) => void): Promise<Outcome> {
   stopRun();
-  const finish = (outcome: Outcome): void => {
-    isRunning = false;
-    onOutcome(outcome);
-  };
-  worker ??= new Worker(new URL('./simulator-worker.ts', import.meta.url), { type: 'module' });
-  worker.onmessage = ({ data }) => finish(data);
-  worker.onerror = () => {
-    stopRun();
-    finish({ fault: "the simulator did not load. Start its server again with 'npm run playground'" });
-  };
-  worker.postMessage(job);
   isRunning = true;
+  return new Promise((resolve) => {
+    worker ??= new Worker(new URL('./simulator-worker.ts', import.meta.url), { type: 'module' });
+    worker.onmessage = ({ data }: MessageEvent<Report>) => {
+      if ('progress' in data) return onProgress(data.progress);
+      isRunning = false;
+      resolve(data);
+    };
+    worker.onerror = () => {
+      stopRun();
+      resolve({ fault: { message: NOT_LOADED, places: [] } });
+    };
+    worker.postMessage(job);
+  });
 }
 
 export function stopRun(): void {

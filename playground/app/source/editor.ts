@@ -5,9 +5,11 @@ import { lintGutter, setDiagnostics } from '@codemirror/lint';
 import { EditorState } from '@codemirror/state';
 import { oneDark } from '@codemirror/theme-one-dark';
 import { basicSetup, EditorView } from 'codemirror';
+import type { LineProfile } from 'unplugin-clc/sim';
 import { DRAFT_NAME, type Place } from '../../protocol.ts';
 import { byId, element } from '../dom.ts';
 import { sampleFile } from '../samples.ts';
+import { describeCost, heatGutter, setHeat, withShares } from './heat.ts';
 import { marksField, setMarks } from './marks.ts';
 
 export interface Problem extends Place {
@@ -15,6 +17,17 @@ export interface Problem extends Place {
   severity: 'error' | 'warning';
   message: string;
 }
+
+/** What a compile and a run have learnt of the lines of every file. */
+interface Findings {
+  /** The lines that have instructions. */
+  tied: Place[];
+  problems: Problem[];
+  faults: Problem[];
+  heat: LineProfile[];
+}
+
+const NO_FINDINGS: Findings = { tied: [], problems: [], faults: [], heat: [] };
 
 interface Listeners {
   onEdit(source: string): void;
@@ -27,8 +40,7 @@ export class Editor {
   /** Of the files that are not on show. */
   readonly #states = new Map<string, EditorState>();
   #file = DRAFT_NAME;
-  #tied: Place[] = [];
-  #problems: Problem[] = [];
+  #findings = NO_FINDINGS;
   #selected: Place | undefined;
 
   constructor(listeners: Listeners) {
@@ -40,18 +52,18 @@ export class Editor {
     this.#file = DRAFT_NAME;
     this.#selected = undefined;
     this.#view.setState(this.#createState(source, isReadOnly));
-    this.mark({ tied: [], problems: [] });
+    this.mark(NO_FINDINGS);
   }
 
-  mark({ tied = this.#tied, problems = this.#problems }: { tied?: Place[]; problems?: Problem[] }): void {
-    this.#tied = tied;
-    this.#problems = problems;
+  mark(findings: Partial<Findings>): void {
+    this.#findings = { ...this.#findings, ...findings };
+    const { problems, faults, heat } = this.#findings;
     const { state } = this.#view;
-    const diagnostics = this.#here(problems).map(({ line, column, severity, message }) => {
+    const diagnostics = this.#here([...problems, ...faults]).map(({ line, column, severity, message }) => {
       const { from, to, text } = state.doc.line(line);
       return { from: Math.min(from + (column > 0 ? column - 1 : text.search(/\S|$/)), to), to, severity, message };
     });
-    this.#view.dispatch(setDiagnostics(state, diagnostics));
+    this.#view.dispatch(setDiagnostics(state, diagnostics), { effects: setHeat.of(this.#here(withShares(heat))) });
     this.#showMarks();
     this.#showTabs();
   }
@@ -73,13 +85,16 @@ export class Editor {
   }
 
   #showMarks(): void {
-    const tied = [...new Set(this.#here(this.#tied).map(({ line }) => line))];
+    const tied = [...new Set(this.#here(this.#findings.tied).map(({ line }) => line))];
     const selected = this.#selected?.file === this.#file ? this.#selected.line : undefined;
     this.#view.dispatch({ effects: setMarks.of({ tied, selected }) });
+    const costs = this.#here(withShares(this.#findings.heat)).sort((a, b) => b.share - a.share);
+    const cost = costs.find(({ line }) => line === selected) ?? costs.at(0);
+    byId('cost').textContent = cost ? describeCost(cost) : '';
   }
 
   #showTabs(): void {
-    const named = [this.#file, ...[...this.#tied, ...this.#problems].map(({ file }) => file)];
+    const named = [this.#file, ...Object.values(this.#findings).flat().map(({ file }) => file)];
     const files = [DRAFT_NAME, ...new Set(named.filter(sampleFile).sort())];
     const tab = (file: string): HTMLElement =>
       element('button', { ariaPressed: String(file === this.#file), onclick: () => this.#switchTo(file) }, file);
@@ -112,7 +127,7 @@ export class Editor {
     ];
     return EditorState.create({
       doc,
-      extensions: [basicSetup, cpp(), oneDark, lintGutter(), marksField, access, follow],
+      extensions: [basicSetup, cpp(), oneDark, lintGutter(), heatGutter, marksField, access, follow],
     });
   }
 }
