@@ -19,14 +19,14 @@ export function esbuildFactory(options?: Options): UnpluginOptions {
     build.onStart(() => project.startBuild());
 
     // esbuild resolves no specifier that has a `*`, even in its query.
-    build.onResolve({ filter: /\.(cl|spv)\?.*\*/ }, async ({ path, importer, resolveDir, kind }) => {
+    build.onResolve({ filter: /\.(cl|spv|CL|SPV)\?.*\*/ }, async ({ path, importer, resolveDir, kind }) => {
       const request = parseRequest(path);
       if (!request) return undefined;
       return { ...(await build.resolve(request.file, { importer, resolveDir, kind })), suffix: `?${request.query}` };
     });
 
     // Unplugin's `load` cannot give esbuild the line of source that it shows under a message.
-    build.onLoad({ filter: /\.(cl|spv)$/, namespace: 'file' }, async ({ path, suffix }) => {
+    build.onLoad({ filter: /\.(cl|spv|CL|SPV)$/, namespace: 'file' }, async ({ path, suffix }) => {
       const request = parseRequest(path + suffix);
       if (!request) return undefined;
       const { code, errors, warnings, dependencies, missing } = await project.load(request);

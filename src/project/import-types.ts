@@ -52,7 +52,7 @@ export class ImportTypes {
         dependencies.includes(path) || missing.some((absent) => path.startsWith(absent)),
     );
     for (const [key] of stale) this.#compiled.delete(key);
-    if (!SCRIPT_FILE.test(path)) return stale.length > 0 || /\.(?:cl|spv)$|[jt]sconfig.*\.json$/.test(path);
+    if (!SCRIPT_FILE.test(path)) return stale.length > 0 || /\.(?:cl|spv|CL|SPV)$|[jt]sconfig.*\.json$/.test(path);
     return this.#scanner.invalidate(path);
   }
 

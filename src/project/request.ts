@@ -11,7 +11,7 @@ export interface ImportRequest {
   query: string;
 }
 
-export const KERNEL_ID: RegExp = /^[^?]+\.(?:cl|spv)(?:\?|$)/;
+export const KERNEL_ID: RegExp = /^[^?]+\.(?:cl|spv|CL|SPV)(?:\?|$)/;
 
 /** These ask the bundler for the file itself. */
 export const BUNDLER_QUERY: RegExp = /(?:^\??|&)(?:raw|url|inline|no-inline)(?:&|$)/;

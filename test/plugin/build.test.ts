@@ -50,11 +50,11 @@ describe.each(Object.entries(BUNDLERS))('%s', (_, bundler) => {
         'main.js': `
           export { default as climbs } from "./it's/é ü/value.cl?platform=ADL&prefix=a&D=N=1+2&link=../../math.cl";
           export { default as json } from "./it's/é ü/value.cl?platform=adl&prefix=b&link=../../math.cl&D=N=8/2&D=F=a.json";
-          export { default as css } from "./alias.cl?platform=adl&prefix=c&link=../../math.cl&D=N=7%265&D=M=%23%21%25&D=F=a.css";`,
+          export { default as css } from "./alias.CL?platform=adl&prefix=c&link=../../math.cl&D=N=7%265&D=M=%23%21%25&D=F=a.css";`,
       },
       { folder: 'my app' },
     );
-    symlinkSync(project.path("it's/é ü/value.cl"), project.path('alias.cl'));
+    symlinkSync(project.path("it's/é ü/value.cl"), project.path('alias.CL'));
     const { climbs, json, css } = await bundle(bundler, project);
     expect([climbs, json, css].map(resultOf)).toEqual([6, 8, 10]);
   });
