@@ -130,7 +130,9 @@ export function printInstr(fn: NirFunction, instr: Instr): string {
 export function listNir(shader: Shader): { text: string; position: SourcePosition | null }[] {
   const printer = new Printer();
   for (const [key, value] of Object.entries(shader.info)) {
-    if ([value].flat().some(Boolean)) printer.lines.push(`info ${key} ${[value].flat().join(' ')}`);
+    const items = [value].flat();
+    const words = items.map((item) => (typeof item === 'object' ? JSON.stringify(item) : item));
+    if (items.some(Boolean)) printer.lines.push(`info ${key} ${words.join(' ')}`);
   }
   for (const variable of shader.variables) printer.variable(variable, '');
   for (const fn of shader.functions.values()) {
