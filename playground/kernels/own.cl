@@ -1,4 +1,4 @@
-// Your own kernel goes here. It is saved in this browser as you type.
+// Your own kernel goes here. This browser keeps what you type.
 kernel void add(global const float *a, global const float *b,
                 global float *sum) {
   size_t i = get_global_id(0);

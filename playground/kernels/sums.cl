@@ -1,4 +1,4 @@
-// Each work-group adds up its values in shared memory, and prints the sum.
+// Each work-group sums its values in shared memory, and prints.
 kernel void sums(global const float *values, global float *totals,
                  local float *partial) {
   uint id = get_local_id(0), group = get_group_id(0);

@@ -58,7 +58,7 @@ function tied(text: string, from?: Place | null): Line {
 }
 
 /** An entry of a listing may bring a label or a description on lines of their own. */
-function tiedLines(listing: InspectedKernel['listing']): Line[] {
+function tiedLines(listing: InspectedKernel['nirListing']): Line[] {
   return listing.flatMap(({ text, position }) =>
     text
       .split('\n')

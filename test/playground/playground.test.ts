@@ -64,12 +64,17 @@ describe('the samples', () => {
     await pixel(44 + 40, 32 + 5).toEqual(cardAt(40, 5));
     await field('dx').fill('-50');
     await pixel(256 - 10, 32 + 5).toEqual(cardAt(40, 5));
-    await page.selectOption('#platform', 'dg2');
+    await page.selectOption('#platform', 'bmg');
+    await text('#header').toContain('bmg_clc_');
+    await field('dx').fill('1');
+    await pixel(1 + 31, 32 + 5).toEqual(cardAt(31, 5));
     await page.selectOption('#abi', 'mesa');
+    await text('#diagnostics').toContain('zebin');
+    await page.selectOption('#platform', 'dg2');
     await text('#header').toContain('struct brw_kernel gfx125_clc_blit');
   });
 
-  pageTest('a long run shows its time and can be stopped, and inlined code is tied to its header', async () => {
+  pageTest('a long run shows its progress and can be stopped, and inlined code is tied to its header', async () => {
     const { page, field, click, text, pixel } = await visit('blur');
     await pixel(31, 5).toEqual(cardAt(31, 5).map((left, i) => Math.round((3 * left + 2 * cardAt(32, 5)[i]) / 5)));
     await page.locator('#assembly [data-file="pixel.h"][data-line="7"]').first().click();
@@ -80,7 +85,7 @@ describe('the samples', () => {
     await field('radius').fill('x');
     await text('#fault').toContain('radius must be an integer');
     await field('radius').fill('200');
-    await text('#run-state').toMatch(/^running for \d/);
+    await text('#run-state').toMatch(/^running: \d+%/);
     await text('#fault').toBe('');
     await click('Stop');
     await text('#run-state').toBe('stopped');
@@ -92,6 +97,7 @@ describe('the samples', () => {
     const { field, click, text, cells, pixel } = await visit('swirl');
     await pixel(5, 5).toEqual(cardAt(5, 5));
     await pixel(135, 96).not.toEqual(cardAt(135, 96));
+    await text('#nir').toContain('info samplers {"argIndex":1}');
     await field('turns').fill('0');
     await pixel(135, 96).toEqual(cardAt(135, 96));
     await click('sums');
@@ -135,6 +141,8 @@ describe("one's own kernel", () => {
     for (const [name, wrong, message] of [
       ['n', '-5', 'n must be an integer from 0 to 4294967295'],
       ['x', '', 'x must be a number'],
+      ['x', '1,5', 'x must be a number'],
+      ['x', '1e999', 'x is too large for a double'],
       ['item.at', '1', 'item.at must be 2 numbers'],
       ['out length', '1e9', 'out length must be an integer from 1'],
     ]) {
@@ -151,6 +159,7 @@ describe("one's own kernel", () => {
     await type(SCALE.replaceAll('factor', 'gain').replace('(0)', '(0) + 1000'));
     await text('#fault').toMatch(/bounds|outside/);
     await count('[aria-label="factor"], td').toBe(0);
+    await count('.cm-lint-marker-error').toBe(1);
     const { y, height } = await page.locator('#fault').boundingBox();
     expect(y + height).toBeLessThan(400);
 
@@ -168,6 +177,25 @@ describe("one's own kernel", () => {
     await page.route('**/compile', (route) => route.abort());
     await type(SCALE);
     await text('#diagnostics').toContain('npm run playground');
+  });
+
+  pageTest('is profiled line by line, so that a stride shows', async () => {
+    const { page, field, type, text, count } = await visit('your own');
+    await type(`kernel void gather(global const int *in, global int *out, int step) {
+      int i = get_global_id(0), value = in[i * step];
+      for (int n = 0; n < 40 * step; n++) value = value * value + n;
+      out[i] = value;
+    }`);
+    await page.selectOption('#simd', '16');
+    await field('in length').fill('1024');
+    await page.locator('.cm-line', { hasText: 'value = in' }).click();
+    await text('#cost').toMatch(/^line 2: .* cache lines\/access: 1$/);
+    await field('step').fill('16');
+    await text('#cost').toMatch(/^line 2: .* cache lines\/access: 16$/);
+    await text('.heat[title^="line 3:"]').toMatch(/^[89]\d%$/);
+    await page.uncheck('#debug');
+    await text('#run-state').toBe('ran');
+    await count('.heat').toBe(0);
   });
 
   pageTest('outlives a reload and a saved sample, travels in a link, and can be reset', async () => {

@@ -15,6 +15,9 @@ const NOT_FINITE = new Map([
   ['-infinity', -Infinity],
 ]);
 
+/** The least value that rounds to infinity. */
+const OVERFLOWS: Partial<Record<Scalar, number>> = { half: 65520, float: 2 ** 128 - 2 ** 103, double: Infinity };
+
 export const wordsOf = (text: string): string[] => text.split(/[\s,×]+/).filter(Boolean);
 
 export function parseInteger(word: string, least: bigint, most: bigint): bigint {
@@ -28,6 +31,7 @@ export function parseScalar(word: string, scalar: Scalar): Value {
   if (isFloat(scalar)) {
     const value = FLOAT.test(word) ? Number.parseFloat(word) : NOT_FINITE.get(word.toLowerCase());
     if (value === undefined) throw new FieldError('must be a number');
+    if (FLOAT.test(word) && Math.abs(value) >= OVERFLOWS[scalar]!) throw new FieldError(`is too large for a ${scalar}`);
     return value;
   }
   const count = 1n << BigInt(bitsOf(scalar));

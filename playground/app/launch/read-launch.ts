@@ -139,7 +139,7 @@ function likelyGlobalSize(args: KernelArg[], source: string): number[] {
 
 /** The launch means nothing if `form` has errors afterwards. */
 export function readLaunch(form: Form, declared: KernelArg[], source: string): Launch {
-  form.startGroup('launch', 'work-items in each dimension');
+  form.startGroup('launch', 'in work-items');
   const global = form.text('global size', likelyGlobalSize(declared, source).join(', '), (text) =>
     parseSizes(text, [1, 2, 3]),
   );

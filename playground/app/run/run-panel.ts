@@ -42,14 +42,8 @@ export function refuseRun(reasons: string[], editor: Editor): void {
 }
 
 function runPass(activity: string, job: Job): Promise<Outcome> {
-  const secondsSoFar = stopwatch();
   setState(`${activity}…`, 'stop');
-  return startRun(job, (progress) => setState(`${activity}: ${Math.floor(100 * progress)}% in ${secondsSoFar()}`, 'stop'));
-}
-
-function stopwatch(): () => string {
-  const start = performance.now();
-  return () => `${((performance.now() - start) / 1000).toFixed(1)} s`;
+  return startRun(job, (progress) => setState(`${activity}: ${Math.floor(100 * progress)}%`, 'stop'));
 }
 
 /** The values come first. A `debug` kernel then runs twice more, and more slowly: for its profile, and for its bugs. */

@@ -94,7 +94,12 @@ export class Editor {
   }
 
   #showTabs(): void {
-    const named = [this.#file, ...Object.values(this.#findings).flat().map(({ file }) => file)];
+    const named = [
+      this.#file,
+      ...Object.values(this.#findings)
+        .flat()
+        .map(({ file }) => file),
+    ];
     const files = [DRAFT_NAME, ...new Set(named.filter(sampleFile).sort())];
     const tab = (file: string): HTMLElement =>
       element('button', { ariaPressed: String(file === this.#file), onclick: () => this.#switchTo(file) }, file);
@@ -127,7 +132,17 @@ export class Editor {
     ];
     return EditorState.create({
       doc,
-      extensions: [basicSetup, cpp(), oneDark, lintGutter(), heatGutter, marksField, access, follow],
+      extensions: [
+        basicSetup,
+        cpp(),
+        oneDark,
+        EditorView.lineWrapping,
+        lintGutter(),
+        heatGutter,
+        marksField,
+        access,
+        follow,
+      ],
     });
   }
 }
