@@ -13,7 +13,7 @@ const outDir = new URL('dist/demo/', import.meta.url);
 await build({
   root: fileURLToPath(new URL('.', import.meta.url)),
   configFile: false,
-  plugins: [clc({ dts: false })],
+  plugins: [clc()],
   build: {
     rolldownOptions: { checks: { bundlerTimings: false } },
     outDir: fileURLToPath(outDir),

@@ -1,14 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { REPOSITORY } from '../plugin/fixture.ts';
 import { runTool, tempFolder } from '../support/oracle.ts';
 import { writeTree } from '../support/write-tree.ts';
 import { cardAt, PLAYGROUND, pageTest, server, visit } from './page.ts';
-
-const TYPES_FILE = join(PLAYGROUND, 'clc-env.d.ts');
-const committedTypes = readFileSync(TYPES_FILE, 'utf8');
-afterAll(() => expect(readFileSync(TYPES_FILE, 'utf8')).toBe(committedTypes));
 
 const SCALE = 'kernel void scale(global float *values, float factor) { values[get_global_id(0)] *= factor; }';
 
@@ -16,9 +12,12 @@ function post(body, type = 'application/json') {
   return fetch(`${server.resolvedUrls.local[0]}compile`, { method: 'POST', headers: { 'content-type': type }, body });
 }
 
-test('the demo bundles blit, runs it and checks every pixel', () => {
+test('the demo bundles blit, runs it and checks every pixel, and its committed types are current', () => {
+  const types = () => readFileSync(join(PLAYGROUND, 'clc-env.d.ts'), 'utf8');
+  const committed = types();
   const { stdout } = runTool(process.execPath, ['--import', 'tsx', 'playground/demo.ts'], { cwd: REPOSITORY });
   expect(stdout).toContain('864 of 864 pixels are right');
+  expect(types()).toBe(committed);
 });
 
 test('the server listens on loopback, and takes only JSON', async () => {
