@@ -35,6 +35,8 @@ export interface ProgramOptions {
   /** Only kernels will be made of it, so unused functions need not be exported. */
   kernelsOnly?: boolean;
   keepLlvm?: boolean;
+  /** For a checked build, after the real one: the warnings stay those of that. */
+  unoptimized?: boolean;
 }
 
 /** One call of the API. It runs that call's steps, and gathers what they read and what they warn of. */
@@ -78,15 +80,24 @@ export class Build {
     mesaClc,
     kernelsOnly = false,
     keepLlvm = false,
+    unoptimized,
   }: ProgramOptions = {}): Promise<Program & { llvm?: string }> {
     const units = [this.#files, ...(this.#options.link ?? []).map((file) => [absolutePath(file)])];
     const runtimeFeatures = this.#options.abi && CONTAINERS[this.#options.abi].runtimeFeatures;
-    const mode = { library: nir, kernelsOnly: kernelsOnly && units.length === 1, keepLlvm, mesaClc, runtimeFeatures };
+    const mode = {
+      library: nir,
+      kernelsOnly: kernelsOnly && units.length === 1,
+      keepLlvm,
+      mesaClc,
+      unoptimized,
+      runtimeFeatures,
+    };
     const loaded = await settleAll(units.map((files) => this.#load(files, mode))).catch((error) => {
       // Units that finished after the one that failed have added their files since.
       throw error instanceof CompileError ? new BuildError(error.diagnostics, this.report()) : error;
     });
-    this.#warnings = loaded.flatMap(({ warnings }, i) => warnings.map((each) => placed(each, units[i][0])));
+    if (!unoptimized)
+      this.#warnings = loaded.flatMap(({ warnings }, i) => warnings.map((each) => placed(each, units[i][0])));
     if (loaded.length === 1 && !standalone) return loaded[0];
     const modules = loaded.map(({ spirv }, i) => ({ spirv, file: portablePath(dirname(this.file), units[i][0]) }));
     const linked = await this.run('link', { modules, createLibrary, standalone }, `linking ${basename(this.file)}`);

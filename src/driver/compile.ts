@@ -6,6 +6,7 @@ import { FP64_HINT } from '../support/errors.ts';
 import { settleAll } from '../support/settle-all.ts';
 import { Build, type BuildReport } from './build.ts';
 import { type AnyKernel, CONTAINERS } from './containers.ts';
+import { buildDebugInfo } from './debug-info.ts';
 import {
   type CheckedCompileOptions,
   type CompileOptions,
@@ -75,16 +76,13 @@ export async function buildKernels(
   );
   if (options.scratchWarnings ?? !options.flags?.includes('-w'))
     build.warn(byPlatform.flat().flatMap(({ warnings }) => warnings));
+  const debugInfo = debug && (await buildDebugInfo(build, abi, byPlatform));
 
   const name = options.entry ?? parse(build.file).name;
   return CONTAINERS[abi].pack(byPlatform, { ...options, name }).map(({ kernel, prefix, header }, i) => ({
     kernel: {
       ...kernel,
-      ...(debug && {
-        debug: Object.fromEntries(
-          byPlatform.map((results) => [results[i].binary.platform, { lines: results[i].lines! }]),
-        ),
-      }),
+      ...(debugInfo && { debug: debugInfo[i] }),
       ...(emit.has('spirv') && { spirv }),
       ...(emit.has('asm') && { asm: assemblyOf(byPlatform.map((results) => results[i])) }),
       ...(emit.has('header') && { header: header() }),

@@ -98,6 +98,17 @@ export const MESA_CLC_OPTIONS: string[] = [
   '-debug-info-kind=line-tables-only',
 ];
 
+/** For a checked build: the loads, stores and variables of the source. `-O0` would drop the bodies of `inline` functions. */
+export const UNOPTIMIZED_OPTIONS: string[] = [
+  ...ALWAYS,
+  '-emit-llvm',
+  '-discard-value-names',
+  '-O2',
+  '-disable-llvm-passes',
+  '-disable-lifetime-markers',
+  '-debug-info-kind=limited',
+];
+
 /** For a run whose IR is wanted only for its description of types. */
 export const DESCRIBING_OPTIONS: string[] = [
   ...ALWAYS,

@@ -11,7 +11,7 @@ import type { Clang, ClangJob } from './clang/clang.ts';
 import { nativeClang } from './clang/native-clang.ts';
 import { type FileTrace, SourceFiles } from './clang/source-files.ts';
 import { wasmClang } from './clang/wasm-clang.ts';
-import { DESCRIBING_OPTIONS, MESA_CLC_OPTIONS, optimizingOptions } from './code-options.ts';
+import { DESCRIBING_OPTIONS, MESA_CLC_OPTIONS, optimizingOptions, UNOPTIMIZED_OPTIONS } from './code-options.ts';
 import { editPreprocessed, editSelfContained } from './edits/edit-unit.ts';
 import { mayLoseInlineBodies } from './edits/keep-inline-bodies.ts';
 import { adaptForMesa } from './for-mesa/adapt-for-mesa.ts';
@@ -40,6 +40,8 @@ export interface FrontendOptions {
   defaultStd?: string;
   /** For a NIR library: exports plain `inline` functions too, and leaves optimising to Mesa. */
   library?: boolean;
+  /** For a checked build: keeps the source's accesses, and says where each variable is declared. */
+  unoptimized?: boolean;
   /** For current Mesa's own tools to read: unoptimised, with bit-fields, and with a name on every parameter. */
   mesaClc?: { addressBits: AddressBits };
   /** Nothing will link to the module, so it may leave out the functions that no kernel uses. */
@@ -98,6 +100,7 @@ export function unitFor(inputs: string[], files: SourceFiles, options: FrontendO
 }
 
 function codeOptionsFor({ clang }: TranslationUnit, source: string, options: FrontendOptions): string[] {
+  if (options.unoptimized) return UNOPTIMIZED_OPTIONS;
   return options.mesaClc
     ? MESA_CLC_OPTIONS
     : optimizingOptions(clang.canDisablePasses, options.library ?? false, source);

@@ -7,3 +7,6 @@ export type AbiName = (typeof ABI_NAMES)[number];
 export const MAX_VARIABLE_GROUP_SIZE = 512;
 
 export type SimdWidth = 8 | 16 | 32;
+
+/** Bits 63:62 of a pointer say where it points. Global pointers have 00 or 11. */
+export const POINTER_TAG = { local: 1, private: 2 } as const;

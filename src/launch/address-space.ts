@@ -3,11 +3,12 @@ import type { Allocation, GpuMemory } from './walker.ts';
 /** OpenCL aligns a buffer for its largest type, `long16`. */
 export const BUFFER_ALIGNMENT = 128;
 
-const WINDOW = 2 ** 33;
-const FIRST_WINDOW = 0x3800;
+/** No power of two, or an index that has wrapped around would lead into another buffer. */
+const WINDOW = 62 * 2 ** 32;
+const FIRST_WINDOW = 64;
 
 /**
- * Gives buffers their addresses. Each has 8 GiB to itself and lies across the 4 GiB line in the middle, so that
+ * Gives buffers their addresses. Each has a window to itself and lies across the 4 GiB line in its middle, so that
  * address arithmetic that drops a carry goes out of bounds.
  */
 export class AddressSpace implements GpuMemory {

@@ -2,7 +2,7 @@
 
 import { alignUp } from '../support/align-up.ts';
 import { AddressSpace } from './address-space.ts';
-import { checkArguments, checkTypedArray } from './arguments.ts';
+import { type Argument, checkArguments, checkTypedArray } from './arguments.ts';
 import { checkReach } from './check-reach.ts';
 import { LaunchError } from './errors.ts';
 import type { DataSegmentName, Executable, Program } from './executable.ts';
@@ -15,6 +15,7 @@ import type { GpuMemory, Walker } from './walker.ts';
 
 export interface PreparedLaunch {
   readonly simd: number;
+  readonly args: readonly Argument[];
   readonly memory: GpuMemory;
   /** One for each size of work-group. */
   readonly walkers: Walker[];
@@ -83,5 +84,5 @@ export function prepareLaunch(
     resources.copyImagesBack();
     return output ? readOutput(output, memory) : '';
   };
-  return { simd, memory, walkers: groupRanges(geometry).map(walkerFor), finish };
+  return { simd, args, memory, walkers: groupRanges(geometry).map(walkerFor), finish };
 }

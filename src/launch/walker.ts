@@ -7,6 +7,8 @@ export interface Allocation {
   readonly start: number;
   readonly bytes: Uint8Array;
   readonly isReadOnly?: boolean;
+  /** Called after each store of a dword or less. */
+  readonly onStore?: (offset: number) => void;
 }
 
 export interface GpuMemory {

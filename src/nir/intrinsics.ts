@@ -113,6 +113,10 @@ const ROWS = {
   // (format, the scalars of each argument)
   printf: [-1, 'effect', 'divergent', -1],
 
+  // Ours alone, while a checked build is made. middle/probes/marks.ts lists them.
+  debug_mark: [-1, 'effect', 'none', -1],
+  debug_value: [-1, 'effect', 'divergent', -1],
+
   // Sub-group operations, on scalars. The second source is a lane, or for `shuffle_*` a distance or mask.
   ballot: [1, 'convergent', 'uniform', -1],
   vote_any: [1, 'convergent', 'uniform', -1],

@@ -3,6 +3,7 @@ import type { ArgsOf } from '../kernel/typed-kernel.ts';
 import { LaunchError } from '../launch/errors.ts';
 import { checkOptions, type Launch } from '../launch/launch.ts';
 import { prepareLaunch } from '../launch/prepare-launch.ts';
+import { runChecked } from './check/run-checked.ts';
 import { debugInfoOf } from './debug-info.ts';
 import { type Profile, Profiler } from './profiler.ts';
 import { type Counts, runWalkers } from './scheduler.ts';
@@ -28,6 +29,7 @@ export function dispatch<K extends AnyKernel>(kernel: K, launch: Launch<NoInfer<
       `${needsDebug} needs a kernel compiled with debug (?debug on an import, --debug on the command line)`,
     );
   }
+  if (debug && launch.check) runChecked(debug.checked, executable, launch);
   const profiler = debug && launch.profile ? new Profiler(debug.lines) : undefined;
   const counts = runWalkers(executable.target, walkers, memory, launch, { lines: debug?.lines, profiler });
   return { simd, ...counts, output: finish(), ...(profiler && { profile: profiler.finish() }) };

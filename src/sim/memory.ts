@@ -1,4 +1,4 @@
-import type { GpuMemory } from '../launch/walker.ts';
+import type { Allocation, GpuMemory } from '../launch/walker.ts';
 import { hex, outOfBounds, SimulationError } from './errors.ts';
 import { scramble } from './random.ts';
 
@@ -11,22 +11,24 @@ export class Region {
   readonly isWritable: boolean;
   /** Its address, in whatever space it lies in. */
   readonly start: number;
-  /** For `QuickAccess`: the dwords of its address, and how far `dwords` reaches. That is 0 if its bytes are unaligned. */
+  /** For `QuickAccess`: the dwords of its address, and how far `dwords` reaches. That is 0 if its bytes are unaligned or watched. */
   readonly startLow: number;
   readonly startHigh: number;
   readonly quickSize: number;
   readonly dwords: Int32Array;
+  private readonly onStore: Allocation['onStore'];
 
-  constructor(name: string, bytes: Uint8Array, start = 0, isWritable = true) {
+  constructor(name: string, bytes: Uint8Array, start = 0, isWritable = true, onStore?: Allocation['onStore']) {
     this.name = name;
     this.bytes = bytes;
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
     this.size = bytes.byteLength;
     this.isWritable = isWritable;
+    this.onStore = onStore;
     this.start = start;
     this.startLow = start | 0;
     this.startHigh = Math.floor(start / 2 ** 32) | 0;
-    this.quickSize = bytes.byteOffset % 4 ? 0 : Math.min(this.size, 2 ** 30) | 0;
+    this.quickSize = bytes.byteOffset % 4 || onStore ? 0 : Math.min(this.size, 2 ** 30) | 0;
     this.dwords = new Int32Array(bytes.buffer, bytes.byteOffset - (bytes.byteOffset % 4), this.quickSize >> 2);
   }
 
@@ -56,6 +58,7 @@ export class Region {
     if (length === 4) this.view.setInt32(offset, value, true);
     else if (length === 2) this.view.setUint16(offset, value, true);
     else this.bytes[offset] = value;
+    this.onStore?.(offset);
   }
 }
 
@@ -85,8 +88,8 @@ export class GlobalMemory {
     if (known) return known;
     const allocation = this.memory.find(address);
     if (!allocation) throw outOfBounds(`no buffer is at address ${hex(address)}`);
-    const { name, bytes, start, isReadOnly } = allocation;
-    const region = new Region(name, bytes, start, !isReadOnly);
+    const { name, bytes, start, isReadOnly, onStore } = allocation;
+    const region = new Region(name, bytes, start, !isReadOnly, onStore);
     if (!regions.some((each) => each.start === start)) regions.push(region);
     return region;
   }

@@ -10,6 +10,7 @@ import { type FaultKind, formatPlace, SimulationError } from './errors.ts';
 import { lowBits } from './flags.ts';
 import type { GeneratedRun } from './generate/generated-run.ts';
 import { GlobalMemory, Region } from './memory.ts';
+import { lowestLane } from './messages/performer.ts';
 import { Surfaces } from './messages/surfaces.ts';
 import type { Profiler } from './profiler.ts';
 import { type LoadedProgram, loadProgram } from './program.ts';
@@ -32,6 +33,8 @@ export interface Counts {
 export interface Instruments {
   readonly lines?: LineTable | undefined;
   readonly profiler?: Profiler | undefined;
+  /** The global id of a lane of the running group. */
+  workItemAt?(thread: number, lane: number): number[] | undefined;
 }
 
 /** Long enough that switching costs nothing, and finite, so that a thread may spin on another. */
@@ -257,9 +260,10 @@ class Scheduler {
   }
 
   private fault(reason: string, kind: FaultKind, thread: Thread, index: number): SimulationError {
-    const { lines } = this.instruments;
+    const { lines, workItemAt } = this.instruments;
     const position = lines && positionAt(lines, this.program.offsetOf(index));
-    const places = position ? [{ ...position, action: 'stopped', callers: [] }] : [];
+    const workItem = workItemAt?.(thread.index, lowestLane(thread.activeLanes));
+    const places = position ? [{ ...position, action: 'stopped', ...(workItem && { workItem }), callers: [] }] : [];
     const inCode = `\n  at ${this.program.describe(index)}\n  in thread ${thread.index} of work-group (${this.groupId.join(', ')})`;
     return new SimulationError(reason + places.map(formatPlace).join('') + inCode, kind, places);
   }

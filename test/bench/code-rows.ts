@@ -1,10 +1,10 @@
-/** Rows on the code that comes out, and on the simulator that runs it. */
+/** Rows on the code that comes out. */
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CORPUS, runCase } from '../support/corpus.ts';
 import { readCHeader } from '../support/read-c-header.ts';
-import { emptyFolder, geometricMean, median, optionsFor, scenario } from './measure.ts';
+import { geometricMean, optionsFor } from './measure.ts';
 
 async function compareWithMesa(folder) {
   const [{ compile }, { dispatch }] = await Promise.all([import('unplugin-clc'), import('unplugin-clc/sim')]);
@@ -48,21 +48,4 @@ async function cost({ mesa }) {
   ];
 }
 
-async function simulator() {
-  const options = optionsFor(CORPUS.find(({ name }) => name === 'blit'));
-  // With the kernel cached, V8 is not optimising clang in the background while the simulator is timed.
-  const env = { CLC_CACHE_DIR: emptyFolder() };
-  await scenario('allAtOnce', { jobs: [options] }, env);
-  const { result } = await scenario('simulateBlit', { options, side: 512, rounds: 15 }, env);
-  return [
-    {
-      what: 'Simulated 512 × 512 blit / a JavaScript loop',
-      ours: median(result.simulated),
-      peer: median(result.plain),
-      unit: 'ms',
-      max: 300,
-    },
-  ];
-}
-
-export const CODE_ROWS = { cost, simulator };
+export const CODE_ROWS = { cost };

@@ -4,8 +4,9 @@ import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { CODE_ROWS } from './code-rows.ts';
 import { COMPILE_ROWS } from './compile-rows.ts';
+import { SIMULATOR_ROWS } from './simulator-rows.ts';
 
-const ROWS = { ...COMPILE_ROWS, ...CODE_ROWS };
+const ROWS = { ...COMPILE_ROWS, ...CODE_ROWS, ...SIMULATOR_ROWS };
 const USAGE = `usage: npm run bench -- [--mesa FOLDER] [ROW...]
 Rows: ${Object.keys(ROWS).join(', ')}. Run 'npm run build' first.
 FOLDER holds the corpus as compiled by Mesa's intel_clc: adl/NAME.h and dg2/NAME.h.`;

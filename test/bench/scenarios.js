@@ -3,6 +3,7 @@
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SIMULATED_LAUNCHES } from './simulated-launches.js';
 
 const { compile, onProgress } = await import('unplugin-clc');
 
@@ -22,6 +23,13 @@ async function roundsOf(options, rounds) {
     times.push(await timed(() => compile({ ...options, flags, cache: false })));
   }
   return times;
+}
+
+function processorMs(action, repeats) {
+  const start = process.cpuUsage();
+  for (let i = 0; i < repeats; i++) action();
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1000 / repeats;
 }
 
 const SCENARIOS = {
@@ -81,23 +89,16 @@ const SCENARIOS = {
     return times;
   },
 
-  async simulateBlit({ options, side, rounds }) {
+  async simulate({ options, name, rounds }) {
     const { dispatch } = await import('unplugin-clc/sim');
-    const { blit } = (await compile(options)).kernels;
-    const [src, dst] = [Uint32Array.from({ length: side * side }, (_, i) => i), new Uint32Array(side * side)];
-    const args = { src, dst, src_pitch: side, dst_pitch: side, width: side, height: side };
-    const copyPixel = (x, y) => {
-      if (x < args.width && y < args.height) dst[y * args.dst_pitch + x] = src[y * args.src_pitch + x];
-    };
-    const plainLoop = () => {
-      for (let y = 0; y < side; y++) for (let x = 0; x < side; x++) copyPixel(x, y);
-    };
+    const kernel = (await compile(options)).kernels[name];
+    const { launch, plainLoop } = SIMULATED_LAUNCHES[name]();
     const times = { simulated: [], plain: [] };
     for (let round = 0; round < rounds; round++) {
-      times.simulated.push(await timed(() => dispatch(blit, { global: [side, side], args })));
-      times.plain.push(await timed(plainLoop));
+      times.simulated.push(processorMs(() => dispatch(kernel, launch), 1));
+      times.plain.push(processorMs(plainLoop, 20));
     }
-    return times;
+    return { ...times, args: kernel.args };
   },
 };
 

@@ -5,9 +5,7 @@ test('unplugin-clc/sim bundles for a browser, without the compiler', async () =>
   // A Node built-in would fail to resolve.
   const options = { entryPoints: ['src/entries/sim.ts'], platform: 'browser', bundle: true, write: false };
   const { metafile, outputFiles } = await build({ ...options, metafile: true });
-  // That one file holds only constants.
-  const inputs = Object.keys(metafile.inputs).filter((path) => path !== 'src/nir/execution-model.ts');
-  const folders = new Set(inputs.map((path) => path.match(/(?:src|node_modules)\/([^/]+)/)[1]));
+  const folders = new Set(Object.keys(metafile.inputs).map((path) => path.match(/(?:src|node_modules)\/([^/]+)/)[1]));
   expect([...folders].sort()).toEqual(['abi', 'entries', 'hardware', 'kernel', 'launch', 'sim', 'support', 'yaml']);
   expect(outputFiles[0].text).not.toMatch(/\b(process|Buffer|require)[.(]/);
 });

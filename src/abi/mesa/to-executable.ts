@@ -1,12 +1,12 @@
 /** How a kernel of Mesa's ABI is launched. docs/abi.md describes it. */
 
 import type { Target } from '../../hardware/targets.ts';
+import { POINTER_TAG } from '../../kernel/abi.ts';
 import type { ProgData, Reloc } from '../../kernel/kernel.ts';
 import { BUFFER_ALIGNMENT } from '../../launch/address-space.ts';
 import type { DeclaredArg } from '../../launch/arguments.ts';
 import { LaunchError } from '../../launch/errors.ts';
 import type { Executable, Relocation, Slot, ThreadStart } from '../../launch/executable.ts';
-import { POINTER_TAG } from '../../nir/execution-model.ts';
 import { checkKernel, type LaunchableKernel } from './check-kernel.ts';
 import { PUSH, RELOC } from './push-layout.ts';
 

@@ -11,7 +11,8 @@ import { tuneOwnProcess } from '../workers/v8-flags.ts';
 import { type Program, programOf } from './program.ts';
 
 /** What the SPIR-V of a source is wanted for. */
-export interface SourceMode extends Pick<FrontendOptions, 'library' | 'kernelsOnly' | 'mesaClc' | 'runtimeFeatures'> {
+export interface SourceMode
+  extends Pick<FrontendOptions, 'library' | 'kernelsOnly' | 'mesaClc' | 'unoptimized' | 'runtimeFeatures'> {
   keepLlvm: boolean;
 }
 
@@ -74,6 +75,7 @@ export async function loadStep({ files, source }: LoadRequest, context: StepCont
     library: source.library,
     kernelsOnly: source.kernelsOnly,
     mesaClc: source.mesaClc,
+    unoptimized: source.unoptimized,
     runtimeFeatures: source.runtimeFeatures,
     clang: source.clang,
     readableRoot: source.readableRoot && absolute(source.readableRoot),

@@ -12,12 +12,14 @@ const STEPS: {
   load: () => Promise<typeof import('./load-step.ts').loadStep>;
   link: () => Promise<typeof import('./link-step.ts').linkStep>;
   kernel: () => Promise<typeof import('./kernel-step.ts').kernelStep>;
+  checked: () => Promise<typeof import('./checked-step.ts').checkedStep>;
   library: () => Promise<typeof import('./library-step.ts').libraryStep>;
   source: () => Promise<typeof import('./source-step.ts').sourceStep>;
 } = {
   load: async () => (await import('./load-step.ts')).loadStep,
   link: async () => (await import('./link-step.ts')).linkStep,
   kernel: async () => (await import('./kernel-step.ts')).kernelStep,
+  checked: async () => (await import('./checked-step.ts')).checkedStep,
   library: async () => (await import('./library-step.ts')).libraryStep,
   source: async () => (await import('./source-step.ts')).sourceStep,
 };

@@ -86,6 +86,7 @@ export class BodyTranslator {
     }
     this.markLine(instruction.location);
     if (instruction.opcode === 'alloca') return this.variable(instruction);
+    if (instruction.opcode === '#dbg_declare') return this.declare(instruction);
     if (instruction.opcode === 'call') return this.call(instruction);
     if (instruction === block.instructions.at(-1)) return this.terminator(instruction, block);
     const operands = instruction.operands.map((operand) => this.value(operand));
@@ -165,6 +166,15 @@ export class BodyTranslator {
     this.variables.push(spirvInstruction(Op.Variable, typeId, id, [StorageClass.Function]));
     this.e.decorate(id, Decoration.Alignment, alignment);
     return single(type, id);
+  }
+
+  /** Names a variable, and starts its life. A parameter has its value by now. */
+  private declare({ operands: [pointer], indices: [node] }: Instruction): undefined {
+    const [id] = this.value(pointer).ids;
+    const { fields } = this.scope.llvm.metadata.node(node);
+    if (fields.has('arg') || !this.variables.some((variable) => variable.id === id)) return;
+    this.e.module.name(id, fields.get('name') ?? '');
+    this.e.statement(Op.LifetimeStart, [id, 0]);
   }
 
   private phi(phi: Instruction): { parts: SpirvInstruction[]; incoming: Map<string, Value> } {

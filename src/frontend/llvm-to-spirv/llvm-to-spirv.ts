@@ -12,6 +12,7 @@ import {
   LinkageType,
   SourceLanguage,
 } from '../../spirv/enums.ts';
+import { KERNEL_TWIN } from '../../spirv/kernel-notes.ts';
 import { instruction, type SpirvInstruction, type SpirvModule } from '../../spirv/module.ts';
 import { Op } from '../../spirv/op.ts';
 import { CompileError, type SourcePosition } from '../../support/errors.ts';
@@ -46,9 +47,6 @@ export interface TranslationOptions {
   /** Not only those of kernels. The IR must be unoptimised, and have the names of its values. */
   namesAllParameters?: boolean;
 }
-
-/** Clang gives each kernel a twin for other kernels to call. */
-const KERNEL_TWIN = '__clang_ocl_kern_imp_';
 
 interface FunctionState {
   readonly fn: LlvmFunction;

@@ -27,7 +27,7 @@ export class Instruction {
   elementType: Type = VOID;
   /** In bytes. For a call, the least that its pointer arguments promise. */
   alignment = 1;
-  /** The path of `extractvalue` and `insertvalue`. */
+  /** The path of `extractvalue` and `insertvalue`. For `#dbg_declare`, the number of the variable's node. */
   indices: number[] = [];
   /** The number of the `!dbg` node, or -1. */
   location = -1;

@@ -1,9 +1,17 @@
 /** A reader for the textual IR that clang 19 and later print, which has one statement to a line. */
 
-import type { Block, GlobalVariable, LlvmFunction, LlvmModule, Parameter } from './ir.ts';
+import {
+  type Block,
+  type GlobalVariable,
+  Instruction,
+  type LlvmFunction,
+  type LlvmModule,
+  type Parameter,
+} from './ir.ts';
 import { Metadata } from './metadata.ts';
 import { readInstruction } from './read-instruction.ts';
 import { malformed, nameOf, stringBytes, Tokens } from './tokens.ts';
+import { ADDRESS_SPACE, pointerType } from './types.ts';
 import { ValueReader } from './value-reader.ts';
 
 /** `available_externally` is a C99 `inline` definition: ours to call, but not to export. */
@@ -91,6 +99,17 @@ function readFunction(header: string, body: string[] | null, reader: ValueReader
   };
 }
 
+/** Of the debug records, only those matter that declare a whole private variable. */
+function readDeclaration(record: string): Instruction[] {
+  const match = /#dbg_declare\(ptr %([\w.]+), !(\d+), !DIExpression\([^)]*\), !(\d+)\)/.exec(record);
+  if (!match) return [];
+  const declaration = new Instruction('#dbg_declare');
+  declaration.operands = [{ kind: 'local', type: pointerType(ADDRESS_SPACE.private), name: match[1] }];
+  declaration.indices = [Number(match[2])];
+  declaration.location = Number(match[3]);
+  return [declaration];
+}
+
 function readBlocks(lines: string[], entryName: string, reader: ValueReader): Block[] {
   const blocks: Block[] = [];
   for (let i = 0; i < lines.length; i++) {
@@ -98,7 +117,10 @@ function readBlocks(lines: string[], entryName: string, reader: ValueReader): Bl
     if (statement.startsWith('  switch ')) {
       while (i + 1 < lines.length && !lines[i].startsWith('  ]')) statement += lines[++i];
     }
-    if (statement.startsWith('    #dbg_')) continue;
+    if (statement.startsWith('    #dbg_')) {
+      blocks.at(-1)?.instructions.push(...readDeclaration(statement));
+      continue;
+    }
     const tokens = new Tokens(statement);
     if (tokens.atEnd) continue;
     if (tokens.peek(1) === ':') {

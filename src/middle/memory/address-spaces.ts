@@ -1,7 +1,7 @@
 /** Works out where generic pointers point, and dispatches at run time on those that stay unknown. */
 
+import { POINTER_TAG } from '../../kernel/abi.ts';
 import type { Builder } from '../../nir/builder.ts';
-import { POINTER_TAG } from '../../nir/execution-model.ts';
 import { type Instr, isBlockAccess, isVolatile, type MemoryMode, type VariableMode } from '../../nir/instr.ts';
 import { rewrite } from '../../nir/rewrite.ts';
 import type { NirFunction, Shader } from '../../nir/shader.ts';

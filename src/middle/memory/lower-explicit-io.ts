@@ -1,8 +1,8 @@
 /** Turns variables into addresses, and accesses through pointers into the intrinsics of their address space. */
 
+import { POINTER_TAG } from '../../kernel/abi.ts';
 import { updatedValue } from '../../nir/atomics.ts';
 import type { Builder } from '../../nir/builder.ts';
-import { POINTER_TAG } from '../../nir/execution-model.ts';
 import { type Attrs, alignmentOf, type Instr, isVolatile, type Variable } from '../../nir/instr.ts';
 import type { IntrinsicOp } from '../../nir/intrinsics.ts';
 import { rewrite } from '../../nir/rewrite.ts';

@@ -130,7 +130,11 @@ function planAccesses(fn: NirFunction, accesses: PrivateAccess[], plans: Map<Ins
   }
 }
 
-function promote(fn: NirFunction, isWanted: (variable: Variable, accesses: PrivateAccess[]) => boolean): boolean {
+/** Promotes the wanted ones among the variables whose address goes nowhere but into loads and stores. */
+export function promote(
+  fn: NirFunction,
+  isWanted: (variable: Variable, accesses: PrivateAccess[]) => boolean,
+): boolean {
   if (fn.locals.length === 0) return false;
   const promoted = new Set<Variable>();
   const plans = new Map<Instr, Plan>();

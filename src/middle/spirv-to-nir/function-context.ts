@@ -20,6 +20,8 @@ export interface ModuleContext {
   readonly contracts: boolean;
   /** Calls to functions without a body are left for a later link. */
   readonly keepsImports: boolean;
+  /** For a checked build. */
+  readonly marksDeclarations: boolean;
   readonly variables: Map<number | string, Variable>;
   /** Queues a function for translation, and gives its name in the shader. */
   require(id: number): string;

@@ -20,6 +20,7 @@ export class ModuleTranslator implements ModuleContext {
   readonly translate: ModuleContext['translate'] = translateInstruction;
   contracts = false;
   keepsImports = false;
+  marksDeclarations = false;
   private readonly names = new Map<number, string>();
   private readonly tasks: (() => void)[] = [];
 

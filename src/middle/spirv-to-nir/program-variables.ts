@@ -64,5 +64,6 @@ export function gatherProgramVariables(translator: ModuleTranslator, kernelId: n
   }
   translator.finish();
   for (const { pointers = [] } of variables) for (const { variable } of pointers) variables.add(variable);
-  return [...variables];
+  // By name, so that a checked build, which meets them in another order, lays them out alike.
+  return [...variables].sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
 }

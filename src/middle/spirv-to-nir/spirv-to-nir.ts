@@ -58,6 +58,7 @@ export function spirvToNir(
   module: SpirvModule,
   entry: string,
   abi?: { allowsRaggedGroups: boolean },
+  { marksDeclarations = false }: { marksDeclarations?: boolean } = {},
 ): TranslatedKernel {
   const [{ functionId }] = findEntryPoints(module, entry, 'kernel');
   const index = indexOf(module);
@@ -67,6 +68,7 @@ export function spirvToNir(
   shader.info.allowsRaggedGroups = !!abi?.allowsRaggedGroups && languageAllowsRaggedGroups(index, entry);
   const translator = new ModuleTranslator(index, shader);
   translator.contracts = !index.executionMode(functionId, ExecutionMode.ContractionOff);
+  translator.marksDeclarations = marksDeclarations;
   const args = translator.translateKernel(entry, functionId);
   shader.programVariables = gatherProgramVariables(translator, functionId);
   return { shader, args, position };

@@ -16,15 +16,7 @@ import { ASYNC_COPIES } from './instructions/work-group.ts';
 import { featureOfOpcode } from './refusals.ts';
 import { VOID } from './types.ts';
 
-const HINTS = [
-  Op.Nop,
-  Op.LoopMerge,
-  Op.SelectionMerge,
-  Op.LifetimeStart,
-  Op.LifetimeStop,
-  Op.AssumeTrueKHR,
-  Op.LoopControlINTEL,
-];
+const HINTS = [Op.Nop, Op.LoopMerge, Op.SelectionMerge, Op.LifetimeStop, Op.AssumeTrueKHR, Op.LoopControlINTEL];
 
 const HANDLERS: Handlers = {
   ...Object.fromEntries(HINTS.map((opcode) => [opcode, () => []])),

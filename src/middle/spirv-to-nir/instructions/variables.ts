@@ -163,6 +163,11 @@ function addressOfVariable(context: FunctionContext, instruction: SpirvInstructi
 }
 
 export const VARIABLES: Handlers = {
+  [Op.LifetimeStart]: (context, { operands: [id] }) => {
+    const variable = context.module.marksDeclarations && context.scalar(id, 'pointer').attrs.variable;
+    if (variable && variable.mode === 'function_temp') context.b.intrinsic('debug_mark', [], { variable });
+    return [];
+  },
   [Op.Variable]: (context, instruction, type) => {
     context.expect(type.kind === 'pointer');
     if (type.element.feature) throw context.unsupported(type.element.feature);

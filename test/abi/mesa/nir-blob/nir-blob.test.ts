@@ -17,7 +17,7 @@ test.each(Object.entries(SAMPLES))('a round trip keeps %s', (_, text) => {
 });
 
 const NEVER_SERIALIZED = {
-  goneBefore: ['deref_cast'],
+  goneBefore: ['deref_cast', 'debug_mark', 'debug_value'],
   madeAfter: [
     'load_given_local_id',
     'load_first_local_id',

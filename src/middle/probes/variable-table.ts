@@ -1,0 +1,48 @@
+import type { AddressSpace, KernelArg } from '../../kernel/kernel.ts';
+import { type ProbedVariable, VARIABLE_TAG } from '../../kernel/probes.ts';
+import type { MemoryMode, Variable } from '../../nir/instr.ts';
+import { type SourcePosition, unsupported } from '../../support/errors.ts';
+
+export const SPACES: Record<MemoryMode, AddressSpace | undefined> = {
+  function_temp: 'private',
+  mem_shared: 'local',
+  mem_constant: 'constant',
+  mem_global: 'global',
+  mem_generic: undefined,
+};
+
+/** Clang calls a variable that is not private `function.name`, and may add a number. Its own start with `.` or `__const`. */
+function sourceName({ name, mode }: Variable, declared: SourcePosition | undefined): string {
+  if (mode === 'function_temp') return declared ? name : '';
+  return /^(\.|__const\.)/.test(name) ? '' : (name.split('.')[1] ?? name);
+}
+
+/** Numbers the variables of a checked build. The inlined copies of a variable share its number. */
+export class VariableTable {
+  readonly entries: ProbedVariable[] = [];
+  private readonly numbers = new Map<Variable, number>();
+
+  /** `declared` counts only the first time. */
+  numberOf(variable: Variable, declared?: SourcePosition): number {
+    const { mode, sizeBytes } = variable;
+    const number =
+      this.numbers.get(variable) ??
+      this.add({ name: sourceName(variable, declared), space: SPACES[mode]!, sizeBytes, declared });
+    this.numbers.set(variable, number);
+    return number;
+  }
+
+  addCopy(copy: Variable, number: number): void {
+    this.numbers.set(copy, number);
+  }
+
+  addLocalArgument({ name }: KernelArg, argument: number): number {
+    return this.add({ name, space: 'local', sizeBytes: 0, argument });
+  }
+
+  private add(entry: ProbedVariable): number {
+    const most = 2 ** VARIABLE_TAG.bits - 1;
+    if (this.entries.length === most) throw unsupported(`debug for a kernel with more than ${most} variables`);
+    return this.entries.push(entry);
+  }
+}
