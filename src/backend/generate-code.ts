@@ -21,6 +21,7 @@ import { printProgram } from './ir/print.ts';
 import type { ThreadSetup } from './launch-abi.ts';
 import { optCoalesce } from './opt/opt-coalesce.ts';
 import { optDeadCode } from './opt/opt-dead-code.ts';
+import { optMatrixSums } from './opt/opt-matrix-sums.ts';
 import { optPayloads } from './opt/opt-payloads.ts';
 import { optSchedule } from './opt/opt-schedule.ts';
 import { optSinkUpdates } from './opt/opt-sink-updates.ts';
@@ -67,6 +68,7 @@ const BEFORE_ALLOCATION: Record<string, Pass> = {
   optDeadCode,
   optPayloads, // Before registers merge, while each has one writer.
   optSinkUpdates,
+  optMatrixSums,
   optCoalesce,
   optSchedule,
 };

@@ -74,5 +74,7 @@ export interface LaunchAbi<Payload = unknown> {
   /** They lower or refuse what needs a runtime's help: images, `printf` and writable program-scope variables. */
   readonly runtimePasses: Record<string, Pass>;
   readonly allowsRaggedGroups: boolean;
+  /** A kernel can tell the driver that it needs 256 registers. */
+  readonly allowsLargeFile: boolean;
   setUpThreads(shader: Shader, args: readonly KernelArg[], target: Target, simd: SimdWidth): ThreadSetup<Payload>;
 }

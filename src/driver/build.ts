@@ -9,6 +9,7 @@ import { digestOfFile } from './cache/digest.ts';
 import { DiskCache, defaultCacheFolder } from './cache/disk-cache.ts';
 import { CONTAINERS } from './containers.ts';
 import { isSpirvFile } from './is-spirv-file.ts';
+import { frontendFlags, offersMatrixUnit } from './options/gpu-features.ts';
 import { DEFAULT_TIMEOUT_SECONDS, type SourceOptions } from './options/options.ts';
 import { absolutePath, mapFlagPaths, portablePath } from './options/paths.ts';
 import type { LoadedProgram, LoadRequest, SourceMode } from './steps/load-step.ts';
@@ -22,7 +23,7 @@ export interface BuildReport extends BuildInputs {
 }
 
 /** The ABI decides which features the source is told of. */
-export type BuildOptions = SourceOptions & { abi?: AbiName };
+export type BuildOptions = SourceOptions & { abi?: AbiName; platform?: string };
 
 export interface ProgramOptions {
   /** The module is for a NIR library, which implies `createLibrary`. */
@@ -91,6 +92,7 @@ export class Build {
       mesaClc,
       unoptimized,
       runtimeFeatures,
+      matrixUnit: offersMatrixUnit(this.#options),
     };
     const loaded = await settleAll(units.map((files) => this.#load(files, mode))).catch((error) => {
       // Units that finished after the one that failed have added their files since.
@@ -136,7 +138,8 @@ export class Build {
   }
 
   async #load(files: string[], mode: SourceMode): Promise<LoadedProgram> {
-    const { flags = [], fp64 = false, clang, readableRoot } = this.#options;
+    const flags = frontendFlags(this.#options);
+    const { fp64 = false, clang, readableRoot } = this.#options;
     // Even a step that is stopped before it can say what it read depends on these.
     const digests = files.map(digestOfFile);
     for (const [i, file] of files.entries()) (digests[i] === null ? this.#missing : this.#dependencies).add(file);

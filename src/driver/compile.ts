@@ -7,6 +7,7 @@ import { settleAll } from '../support/settle-all.ts';
 import { Build, type BuildReport } from './build.ts';
 import { type AnyKernel, CONTAINERS } from './containers.ts';
 import { buildDebugInfo } from './debug-info.ts';
+import { asksForLargeFile } from './options/gpu-features.ts';
 import {
   type CheckedCompileOptions,
   type CompileOptions,
@@ -61,6 +62,7 @@ export async function buildKernels(
   details?: { after: string[] },
 ): Promise<BuiltKernel[]> {
   const { abi, simd, largeBuffers, debug } = options;
+  const largeFile = asksForLargeFile(options);
   const { spirv } = program;
   const emit = new Set(options.emit);
   const names = chooseKernels(build, program, options.entry);
@@ -68,7 +70,7 @@ export async function buildKernels(
   const run = (entry: string, platform: string): Promise<KernelResult> =>
     build.run(
       'kernel',
-      { spirv, entry, platform, abi, simd, largeBuffers, debug, ...wanted },
+      { spirv, entry, platform, abi, simd, largeBuffers, largeFile, debug, ...wanted },
       `${entry} for ${platform}`,
     );
   const byPlatform = await settleAll(

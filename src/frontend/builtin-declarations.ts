@@ -9,6 +9,7 @@
 import { readClangHeader } from './clang/yowasp-package.ts';
 import { INTEGER_DOT_MACROS, intelSubGroupDeclarations } from './language.ts';
 import { BUILTIN_SECTION, isBuiltinName } from './llvm-to-spirv/builtins/find-builtin.ts';
+import { matrixDeclarations } from './llvm-to-spirv/builtins/matrices.ts';
 import { COMMENT, sourceTokens } from './source-tokens.ts';
 
 /** Whether only the preprocessor can tell what `source` declares, or it may declare a built-in's name. */
@@ -95,6 +96,7 @@ export function neededDeclarations(source: string, hidden: Set<string>, fp64: bo
     ...[...hidden].flatMap(displacedBy).map((macro) => `#undef ${macro}`),
     builtinDeclarations(new Set([...hidden, ...(source.match(MISSING_FEATURE_FUNCTION) ?? [])])),
     source.includes('intel_sub_group') ? intelSubGroupDeclarations(fp64) : '',
+    source.includes('matrix_mad') ? matrixDeclarations() : '',
     source.includes('__builtin_assume_aligned') ? ASSUME_ALIGNED : '',
   ].join('\n');
 }

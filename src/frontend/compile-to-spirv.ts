@@ -36,6 +36,8 @@ export interface FrontendOptions {
   fp64?: boolean;
   /** Defines the macros of images and program-scope variables, which only some ABIs can express. */
   runtimeFeatures?: boolean;
+  /** Defines the macro of the matrix extension. Its functions are always declared. */
+  matrixUnit?: boolean;
   /** The version when no flag gives one, such as `CL1.2`. The default is `CL3.0`. */
   defaultStd?: string;
   /** For a NIR library: exports plain `inline` functions too, and leaves optimising to Mesa. */
@@ -88,6 +90,7 @@ export function unitFor(inputs: string[], files: SourceFiles, options: FrontendO
   flags.pathOptions.push(...linkedFolders(inputs));
   if (options.mesaClc) flags.options.push(`-cl-ext=+${BIT_FIELDS}`);
   if (options.mesaClc?.addressBits === 32) flags.options.push('-triple', 'spir-unknown-unknown');
+  if (options.matrixUnit) flags.options.unshift('-Dcl_intel_subgroup_matrix_multiply_accumulate=1');
   return {
     clang: chooseClang(options),
     inputs,

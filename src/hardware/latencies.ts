@@ -6,6 +6,8 @@ export interface Latencies {
   /** A result that goes to a flag or to `a0`. */
   readonly flag: number;
   readonly math: number;
+  /** `dpas` of one row, of two, and of more. */
+  readonly matrix: readonly [number, number, number];
   readonly branch: number;
   readonly barrier: number;
   /** Shared memory, for at most 16 lanes and for 32. */
@@ -24,6 +26,7 @@ export const DATA_PORT_LATENCIES: Latencies = {
   accumulator: 6,
   flag: 16,
   math: 17,
+  matrix: [21, 22, 32],
   branch: 23,
   barrier: 30,
   shared: [28, 28],
@@ -36,3 +39,5 @@ export const DATA_PORT_LATENCIES: Latencies = {
 };
 
 export const LSC_LATENCIES: Latencies = { ...DATA_PORT_LATENCIES, shared: [28, 45], memory: 200, memoryFence: 35 };
+
+export const XE2_LATENCIES: Latencies = { ...LSC_LATENCIES, matrix: [22, 23, 33] };

@@ -21,6 +21,17 @@ export const PLATFORMS: readonly Platform[] = Object.keys(GPUS) as Platform[];
 
 const TARGETS = new Map<string, Target>(PLATFORMS.map((platform) => [platform, { ...GPUS[platform], platform }]));
 
+const LARGE_TARGETS = new Map<Platform, Target>(
+  [...TARGETS.values()].flatMap((each) => (each.largeFile ? [[each.platform, { ...each, ...each.largeFile }]] : [])),
+);
+
+/** The same GPU, as a kernel with 256 registers sees it. */
+export const withLargeFile = ({ platform }: Target): Target | undefined => LARGE_TARGETS.get(platform);
+
+export function maxThreadsAt(simd: number, { maxThreadsPerGroup, maxNarrowGroupSize }: Target): number {
+  return simd < 32 ? Math.min(maxThreadsPerGroup, maxNarrowGroupSize / simd) : maxThreadsPerGroup;
+}
+
 export function checkScratch(bytesPerThread: number, { platform, maxScratchBytes }: Target): void {
   if (bytesPerThread <= maxScratchBytes) return;
   throw badInput(

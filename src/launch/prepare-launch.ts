@@ -1,5 +1,6 @@
 /** Does a driver's work: from a kernel and a launch to memory and walkers. */
 
+import { maxThreadsAt } from '../hardware/targets.ts';
 import { alignUp } from '../support/align-up.ts';
 import { AddressSpace } from './address-space.ts';
 import { type Argument, checkArguments, checkTypedArray } from './arguments.ts';
@@ -30,7 +31,7 @@ const SCRATCH_POINTER = 0x4000_0000;
 /** The widest program that fits the group and does not spill, or else the narrowest that fits. */
 export function chooseProgram({ programs, target }: Executable, local: readonly number[]): Program {
   const groupSize = itemCount(local);
-  const fitting = programs.filter(({ simd }) => groupSize <= simd * target.maxThreadsPerGroup);
+  const fitting = programs.filter(({ simd }) => groupSize <= simd * maxThreadsAt(simd, target));
   if (fitting.length === 0) throw new LaunchError(`a work-group of ${groupSize} items is too large for this kernel`);
   return fitting.findLast(({ spills }) => !spills) ?? fitting[0];
 }

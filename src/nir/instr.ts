@@ -42,6 +42,9 @@ export type ImageQuery = 'width' | 'height' | 'depth' | 'layers' | 'order' | 'ty
 /** An argument of `printf`. A `string` is a pointer to constants. */
 export type PrintedKind = 'int' | 'float' | 'pointer' | 'string';
 
+/** The packed elements of a factor of `dpas_intel`. */
+export type MatrixFactor = 'i8' | 'u8' | 'i4' | 'u4' | 'f16' | 'bf16';
+
 // These numbers are Mesa's, so they serialize as they are.
 export const ACCESS = { coherent: 1, restrict: 2, volatile: 4, nonWriteable: 16 } as const;
 export const SCOPE = { none: 0, invocation: 1, subgroup: 2, workgroup: 4, device: 6 } as const;
@@ -92,6 +95,9 @@ export interface Attrs {
   /** Without these, a texel and the coordinates of `image_sample` are floats. */
   readonly integerCoordinates?: boolean;
   readonly integerTexel?: boolean;
+  /** Of A and of B. */
+  readonly matrixFactors?: readonly MatrixFactor[];
+  readonly matrixLaneBits?: number;
   /** For each argument of `printf`: what it holds, and how many of them. */
   readonly printedKinds?: readonly PrintedKind[];
   readonly printedLengths?: readonly number[];

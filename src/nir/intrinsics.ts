@@ -130,6 +130,9 @@ const ROWS = {
   reduce: [1, 'convergent', 'uniform', -1],
   inclusive_scan: [1, 'convergent', 'divergent', -1],
   exclusive_scan: [1, 'convergent', 'divergent', -1],
+
+  // (A, B, C): C + A × B, all vectors of dwords. A lane has a column of B and of C, and `matrixLaneBits` of each row of A.
+  dpas_intel: [3, 'convergent', 'divergent', -1],
 } as const;
 
 export type IntrinsicOp = keyof typeof ROWS;

@@ -3,7 +3,7 @@
 import { type CodeOptions, generateCode, type MachineCode } from '../backend/generate-code.ts';
 import type { LaunchAbi, ThreadSetup } from '../backend/launch-abi.ts';
 import { estimatePressure } from '../backend/lower/estimate-pressure.ts';
-import type { Target } from '../hardware/targets.ts';
+import { maxThreadsAt, type Target, withLargeFile } from '../hardware/targets.ts';
 import type { SimdWidth } from '../kernel/abi.ts';
 import type { Binary } from '../kernel/binary.ts';
 import type { KernelArg } from '../kernel/kernel.ts';
@@ -16,7 +16,7 @@ import { hasInstr } from '../nir/walk.ts';
 import type { SpirvModule } from '../spirv/module.ts';
 import { InternalError, type SourcePosition, withPlace } from '../support/errors.ts';
 import { flattenShader, lowerForTarget, prepareKernel } from './nir-stages.ts';
-import { fitsInRegisters, simdWidths } from './simd-widths.ts';
+import { fitsInRegisters, groupSizeOf, simdWidths } from './simd-widths.ts';
 
 export interface KernelOptions<Payload> extends PassHooks {
   target: Target;
@@ -25,11 +25,15 @@ export interface KernelOptions<Payload> extends PassHooks {
   simd?: SimdWidth;
   /** Buffers may pass 4 GiB, so every access uses a 64-bit address. */
   largeBuffers?: boolean;
+  /** 256 registers, where the GPU and the ABI have them. By default, only for a kernel that would otherwise spill. */
+  largeFile?: boolean;
   stress?: CodeOptions['stress'];
 }
 
 export interface CompiledKernel<Payload = unknown> extends Pick<MachineCode, 'listing' | 'spillPosition'> {
   binary: Binary<Payload>;
+  /** With the registers that the kernel got. */
+  target: Target;
   /** The NIR before it is lowered for a width and an ABI, and as the back end received it. */
   prepared: Shader;
   lowered: Shader;
@@ -65,26 +69,47 @@ export function binaryOf<Payload>(
   };
 }
 
+type Attempt = readonly [target: Target, simd: SimdWidth];
+
+/** From the best to the last resort. Twice the registers halve the threads that hide latency, but spills cost more. */
+function attemptsFor(info: ShaderInfo, { target, abi, simd, largeFile }: KernelOptions<unknown>): Attempt[] {
+  const large = abi.allowsLargeFile && largeFile !== false ? withLargeFile(target) : undefined;
+  const first = (largeFile && large) || target;
+  const attempts = simdWidths(info, first, simd).map((width): Attempt => [first, width]);
+  const [, narrowest] = attempts.at(-1)!;
+  const canGrow = large && large !== first && groupSizeOf(info) <= narrowest * maxThreadsAt(narrowest, large);
+  return canGrow ? [...attempts, [large, narrowest]] : attempts;
+}
+
 /** Lowering depends on the width, so each attempt starts from a copy. */
 function generateAtBestWidth<Payload>(
   { shader: prepared, args, position }: TranslatedKernel,
   options: KernelOptions<Payload>,
 ): CompiledKernel<Payload> {
-  const { target, abi } = options;
-  const widths = simdWidths(prepared.info, target, options.simd);
+  const { abi } = options;
+  const attempts = attemptsFor(prepared.info, options);
   let pressure = 0;
-  for (const simd of widths) {
-    const isLast = simd === widths[widths.length - 1];
-    if (!isLast && !fitsInRegisters(pressure, simd, target)) continue;
+  for (const [index, [target, simd]] of attempts.entries()) {
+    const isNarrowest = simd === attempts.at(-1)![1];
+    const allowSpills = index === attempts.length - 1;
+    if (!isNarrowest && !fitsInRegisters(pressure, simd, target)) continue;
     const lowered = cloneShader(prepared);
     const setup = abi.setUpThreads(lowered, args, target, simd);
     lowerForTarget(lowered, setup, options);
-    pressure = isLast ? 0 : estimatePressure(lowered);
+    pressure = isNarrowest ? 0 : estimatePressure(lowered);
     const machine =
-      fitsInRegisters(pressure, simd, target) && generateCode(lowered, setup, { ...options, allowSpills: isLast });
+      fitsInRegisters(pressure, simd, target) && generateCode(lowered, setup, { ...options, allowSpills });
     if (!machine) continue;
     const { listing, spillPosition } = machine;
-    return { binary: binaryOf(lowered, args, setup, machine), prepared, lowered, position, listing, spillPosition };
+    return {
+      binary: binaryOf(lowered, args, setup, machine),
+      target,
+      prepared,
+      lowered,
+      position,
+      listing,
+      spillPosition,
+    };
   }
   throw new InternalError(`no code was generated for ${prepared.name}`);
 }

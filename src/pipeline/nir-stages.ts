@@ -4,6 +4,7 @@
  */
 
 import type { LaunchAbi, ThreadSetup } from '../backend/launch-abi.ts';
+import { fitMatrixUnit } from '../backend/lower/fit-matrix-unit.ts';
 import { lowerAtomicAccesses, lowerFloatAtomics, lowerWideSharedAtomics } from '../backend/lower/lower-atomics.ts';
 import { lowerMemoryAccesses } from '../backend/lower/lower-memory-accesses.ts';
 import { lowerSplitAddresses } from '../backend/lower/lower-split-addresses.ts';
@@ -11,6 +12,7 @@ import { lowerSystemValues } from '../backend/lower/lower-system-values.ts';
 import { computesOnDoubles, nativeDoublesOf } from '../backend/lower/native-doubles.ts';
 import { lowerBufferStarts, optBufferOffsets } from '../backend/lower/opt-buffer-offsets.ts';
 import { optHardwareForms } from '../backend/lower/opt-hardware-forms.ts';
+import { optMatrixLoads } from '../backend/lower/opt-matrix-loads.ts';
 import { optWideAddresses } from '../backend/lower/opt-wide-addresses.ts';
 import type { Target } from '../hardware/targets.ts';
 import { linkBuiltins } from '../middle/builtins/link-builtins.ts';
@@ -94,6 +96,7 @@ export function prepareKernel(shader: Shader, target: Target, abi: LaunchAbi, ho
   // Each unrolled loop may turn a private array into values, and that may reveal the next loop's count.
   while (runPasses(fn, shader, { optUnrollIndexing }, hooks)) optimize(fn, shader, hooks, MEMORY_PASSES);
   runPasses(fn, shader, { ...abi.runtimePasses, lowerFloatAtomics: () => lowerFloatAtomics(fn, target) }, hooks);
+  fitMatrixUnit(fn, shader.info, target);
   lowerMemory(shader, hooks);
   optimize(fn, shader, hooks);
 }
@@ -114,6 +117,7 @@ export function lowerForTarget(
     addresses: {
       lowerAtomicAccesses: () => lowerAtomicAccesses(fn, target),
       lowerWideSharedAtomics, // Its lock must be in shared memory before an ABI asks for the size of that.
+      ...(target.hasMatrixUnit && { optMatrixLoads }),
       lowerBlockAccesses,
       ...(buffers && { optBufferOffsets: () => optBufferOffsets(fn, buffers) }), // While arguments are still whole.
       lowerSystemValues: () => lowerSystemValues(fn, shader, setup),

@@ -1,10 +1,14 @@
-import { checkScratch, type Target } from '../hardware/targets.ts';
+import { checkScratch, maxThreadsAt, type Target } from '../hardware/targets.ts';
 import { MAX_VARIABLE_GROUP_SIZE, type SimdWidth } from '../kernel/abi.ts';
 import type { ShaderInfo } from '../nir/shader.ts';
 import { badInput } from '../support/errors.ts';
 
 /** For the thread's header, push data and message headers. */
 const RESERVED_GRFS = 13;
+
+/** The largest group that the kernel must be able to run in. */
+export const groupSizeOf = ({ workgroupSize }: ShaderInfo): number =>
+  workgroupSize.reduce((product, size) => product * size) || MAX_VARIABLE_GROUP_SIZE;
 
 /** The widths that a kernel may use, widest first. A wider one shares each uniform instruction among more lanes. */
 export function simdWidths(info: ShaderInfo, target: Target, requested: SimdWidth | undefined): SimdWidth[] {
@@ -16,14 +20,14 @@ export function simdWidths(info: ShaderInfo, target: Target, requested: SimdWidt
     const what = info.subgroupSize ? `the kernel requires a sub-group size of ${fixed}` : `simd=${fixed} was asked for`;
     throw badInput(`${what}, but a thread on ${target.platform} has ${target.simdWidths.join(' or ')} lanes`);
   }
-  const items = info.workgroupSize.reduce((product, size) => product * size) || MAX_VARIABLE_GROUP_SIZE;
+  const items = groupSizeOf(info);
   const threads = (simd: number): number => Math.ceil(items / simd);
 
   const launchable = target.simdWidths
     .toReversed()
-    .filter((simd) => (!fixed || simd === fixed) && threads(simd) <= target.maxThreadsPerGroup);
+    .filter((simd) => (!fixed || simd === fixed) && threads(simd) <= maxThreadsAt(simd, target));
   if (launchable.length === 0) {
-    const most = `${target.platform} has at most ${target.maxThreadsPerGroup}`;
+    const most = `${target.platform} has at most ${maxThreadsAt(fixed, target)}${target.grfCount > 128 ? ` with ${target.grfCount} registers` : ''}`;
     throw badInput(`a work-group of ${items} work-items needs ${threads(fixed)} threads at SIMD${fixed}, and ${most}`);
   }
   const narrowest = launchable[launchable.length - 1];

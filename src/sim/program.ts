@@ -8,6 +8,7 @@ import { AluStep } from './alu.ts';
 import { BranchStep, SyncStep } from './control-flow.ts';
 import { hex, SimulationError } from './errors.ts';
 import { GeneratedRun } from './generate/generated-run.ts';
+import { MatrixStep } from './matrix-step.ts';
 import { SendStep } from './messages/send.ts';
 import { ScoreboardStates } from './scoreboard/scoreboard.ts';
 import { SubroutineStep } from './subroutines.ts';
@@ -17,6 +18,7 @@ import { WideStep } from './wide-step.ts';
 const STEP_CLASSES = {
   basic: AluStep,
   ternary: AluStep,
+  matrix: MatrixStep,
   send: SendStep,
   branch: BranchStep,
   call: SubroutineStep,

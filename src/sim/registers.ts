@@ -9,21 +9,21 @@ import { SimulationError } from './errors.ts';
 
 /** Where each architecture register sits, in bytes. They follow the largest file of general registers. */
 export const PLACE = {
-  address: 8192,
-  flags: 8224,
-  mask: 8240,
-  state: 8256,
-  control: 8272,
-  message: 8284,
-  timestamp: 8288,
-  acc: 8320,
+  address: 16384,
+  flags: 16416,
+  mask: 16432,
+  state: 16448,
+  control: 16464,
+  message: 16476,
+  timestamp: 16480,
+  acc: 16512,
   /** One double for each word of the accumulators, which hold integers more widely than their type does. */
-  wideAcc: 8576,
-  null: 9600,
-  end: 9856,
+  wideAcc: 17024,
+  null: 19072,
+  end: 19328,
 } as const;
 
-const ACCUMULATORS = 4;
+const ACCUMULATORS = 8;
 
 const storage = new ArrayBuffer(PLACE.end);
 export const U8: Uint8Array = new Uint8Array(storage);

@@ -645,7 +645,26 @@ export const Capability = {
   AtomicFloat16AddEXT: 6095,
   DebugInfoModuleINTEL: 6114,
   SplitBarrierINTEL: 6141,
+  SubgroupMatrixMultiplyAccumulateINTEL: 6236,
   GroupUniformArithmeticKHR: 6400,
 } as const;
 
 export const PackedVectorFormat = { PackedVectorFormat4x8Bit: 0 } as const;
+
+export const MatrixMultiplyAccumulateOperands = {
+  None: 0,
+  MatrixASignedComponentsINTEL: 0x1,
+  MatrixBSignedComponentsINTEL: 0x2,
+  MatrixCBFloat16INTEL: 0x4,
+  MatrixResultBFloat16INTEL: 0x8,
+  MatrixAPackedInt8INTEL: 0x10,
+  MatrixBPackedInt8INTEL: 0x20,
+  MatrixAPackedInt4INTEL: 0x40,
+  MatrixBPackedInt4INTEL: 0x80,
+  MatrixATF32INTEL: 0x100,
+  MatrixBTF32INTEL: 0x200,
+  MatrixAPackedFloat16INTEL: 0x400,
+  MatrixBPackedFloat16INTEL: 0x800,
+  MatrixAPackedBFloat16INTEL: 0x1000,
+  MatrixBPackedBFloat16INTEL: 0x2000,
+} as const;

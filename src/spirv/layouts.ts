@@ -125,6 +125,7 @@ export const INSTRUCTION_LAYOUTS: Layouts = {
   'type result id id id id?': 'GroupNonUniformRotateKHR',
   'type result id id PackedVectorFormat?': 'SDot UDot SUDot',
   'type result id id id PackedVectorFormat?': 'SDotAccSat UDotAccSat SUDotAccSat',
+  'type result id id id id MatrixMultiplyAccumulateOperands?': 'SubgroupMatrixMultiplyAccumulateINTEL',
   'type result string': 'AsmTargetINTEL',
   'type result id id string string': 'AsmINTEL',
   'word*': 'LoopControlINTEL',
@@ -208,4 +209,5 @@ export const MASK_KINDS: readonly string[] = [
   'FunctionControl',
   'MemorySemantics',
   'MemoryAccess',
+  'MatrixMultiplyAccumulateOperands',
 ];

@@ -418,6 +418,7 @@ export const Op = {
   SpecConstantCompositeContinuedINTEL: 6092,
   ControlBarrierArriveINTEL: 6142,
   ControlBarrierWaitINTEL: 6143,
+  SubgroupMatrixMultiplyAccumulateINTEL: 6237,
   GroupIMulKHR: 6401,
   GroupFMulKHR: 6402,
   GroupBitwiseAndKHR: 6403,

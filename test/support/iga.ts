@@ -9,13 +9,16 @@ import { runTool } from './tools.ts';
 
 const IGA_PLATFORMS = { 120: '12p1', 125: '12p71', 200: '2' };
 
-const CURRENT_IGA = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'intel-current/bin/iga64');
+const CURRENT_TOOLS = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'intel-current/bin');
 
 /** Debian 12's is too old for Xe2. `test/vgpu/current` unpacks one that is not. */
 const needsCurrent = (platform) => targetFor(platform).verx10 >= 200;
 
+export const intelTool = (name, platform, current = needsCurrent(platform)) =>
+  current ? join(CURRENT_TOOLS, name) : name;
+
 /** Whether a machine that has Debian's iga64 can judge the platform. */
-export const igaKnows = (platform) => !needsCurrent(platform) || existsSync(CURRENT_IGA);
+export const igaKnows = (platform) => !needsCurrent(platform) || existsSync(intelTool('iga64', platform));
 
 /** Throws at a warning too. */
 function iga(platform, flags, input) {
@@ -23,7 +26,7 @@ function iga(platform, flags, input) {
   const [from, to] = [join(folder, 'in'), join(folder, 'out')];
   try {
     writeFileSync(from, input);
-    const { stderr } = runTool(needsCurrent(platform) ? CURRENT_IGA : 'iga64', [
+    const { stderr } = runTool(intelTool('iga64', platform), [
       ...flags,
       `-p=${IGA_PLATFORMS[targetFor(platform).verx10]}`,
       from,

@@ -1,6 +1,6 @@
 /** Runs batch buffers. Every engine takes every command, and each command ends before the next begins. */
 
-import { targetFor } from '../../src/hardware/targets.ts';
+import { targetFor, withLargeFile } from '../../src/hardware/targets.ts';
 import { runWalkers } from '../../src/sim/scheduler.ts';
 import { copyBlock, copyMemory, fillBlock, setMemory } from './blitter.ts';
 import { readClock } from './clock.ts';
@@ -43,7 +43,8 @@ function waitForSemaphore(command: Uint32Array, { memory }: Engine): void {
 
 function walk(command: Uint32Array, { device, context, memory }: Engine): void {
   if (bit(command[0], 10)) throw new GpuFault('indirect dispatch is not modelled');
-  const target = targetFor(device.platform);
+  const gpu = targetFor(device.platform);
+  const target = (context.hasLargeFile && withLargeFile(gpu)) || gpu;
   const { walker, postSync: sync } = device.decodeWalker(command, context, memory, target);
   const copies = new WorkingCopies(memory);
   const start = readClock();
@@ -83,7 +84,7 @@ const COMMANDS = new Map<number, Handler>([
   [0x6101, (c, { context }) => context.setBases(c)],
   [0x6102, ignore], // STATE_SIP
   [0x6104, ignore], // GPGPU_CSR_BASE_ADDRESS
-  [0x6105, ignore], // STATE_COMPUTE_MODE
+  [0x6105, (c, { context }) => context.setComputeMode(c)],
   [0x6109, ignore], // STATE_SYSTEM_MEM_FENCE_ADDRESS
   [0x610b, ignore], // STATE_CONTEXT_DATA_BASE_ADDRESS
   [PIPELINE_SELECT, ignore],

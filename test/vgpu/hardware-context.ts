@@ -16,6 +16,14 @@ export class HardwareContext {
   /** On Gfx12. Later GPUs have it in a surface state. */
   scratchBytesPerThread = 0;
 
+  /** Threads get 256 registers. */
+  hasLargeFile = false;
+
+  /** STATE_COMPUTE_MODE. The upper half of the dword says which bits of the lower one count. */
+  setComputeMode(command: Uint32Array): void {
+    if (bit(command[1], 31)) this.hasLargeFile = bit(command[1], 15);
+  }
+
   /** STATE_BASE_ADDRESS */
   setBases(command: Uint32Array): void {
     for (const [name, at] of Object.entries(BASES)) {

@@ -16,6 +16,7 @@ const FIELDS: Record<SystemValue, { offset: number; bitSize: number }> = {
 export const MESA_ABI: LaunchAbi<null> = {
   runtimePasses: { refuseRuntimeFeatures },
   allowsRaggedGroups: false,
+  allowsLargeFile: false,
   setUpThreads: ({ info }, _, target, simd): ThreadSetup<null> => ({
     target,
     simd,

@@ -7,6 +7,8 @@ import { type SourcePosition, unsupported } from '../../support/errors.ts';
 
 function featureOf({ op, attrs }: Instr): string | undefined {
   if (op === 'printf') return 'printf';
+  // A driver must switch the matrix unit on, and nothing in this ABI can tell it to.
+  if (op === 'dpas_intel') return 'matrix products';
   if (attrs.imageKind) return 'images';
   const reached = new Set(attrs.variable && [attrs.variable]);
   for (const { mode, name, pointers = [] } of reached) {

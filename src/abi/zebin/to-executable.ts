@@ -1,6 +1,6 @@
 /** How Intel's runtime launches a kernel of a zebin. */
 
-import type { Target } from '../../hardware/targets.ts';
+import { type Target, withLargeFile } from '../../hardware/targets.ts';
 import type { ZebinKernel } from '../../kernel/zebin-kernel.ts';
 import { checkFields, checkPlatform, isDeclaredArg, isListOf } from '../../launch/check-fields.ts';
 import { LaunchError } from '../../launch/errors.ts';
@@ -49,12 +49,13 @@ function checkSupported({ name, execution_env, per_thread_memory_buffers = [] }:
   if (feature) throw new LaunchError(`kernel ${name} uses ${feature}, which is not supported`);
 }
 
-function readExecutable(zebin: Uint8Array, name: string, target: Target): Executable {
-  const sections = readSections(selectPlatform(zebin, target.platform));
+function readExecutable(zebin: Uint8Array, name: string, gpu: Target): Executable {
+  const sections = readSections(selectPlatform(zebin, gpu.platform));
   const info = readZeInfo(sections);
   const kernel = info.kernels.find((each) => String(each.name) === name);
   const text = sections.find((section) => section.name === SECTION.textPrefix + name);
   if (!kernel || !text) throw new LaunchError(`the zebin has no kernel ${name}`);
+  const target = ((kernel.execution_env.grf_count ?? 0) > gpu.grfCount && withLargeFile(gpu)) || gpu;
   checkSupported(kernel, target);
   const { simd_size: simd, required_work_group_size: required, barrier_count: barriers = 0 } = kernel.execution_env;
   const ends = (kernel.payload_arguments ?? []).map(({ offset, size }) => offset + size);

@@ -36,6 +36,7 @@ export interface ZeExecutionEnv {
   work_group_walk_order_dimensions?: number[];
   disable_mid_thread_preemption?: boolean;
   subgroup_independent_forward_progress?: boolean;
+  has_dpas?: boolean;
   has_global_atomics?: boolean;
   has_fence_for_image_access?: boolean;
   has_no_stateless_write?: boolean;

@@ -64,6 +64,7 @@ class ZebinThreads implements ThreadSetup<ZebinPayload> {
   private readonly args: readonly KernelArg[];
   private readonly requiredSimd: number;
   private readonly fencesImages: boolean;
+  private readonly usesMatrixUnit: boolean;
   private readonly data: CrossThreadData;
   private settled: { entries: ZePayloadArgument[]; arrival: Arrival } | undefined;
 
@@ -75,6 +76,7 @@ class ZebinThreads implements ThreadSetup<ZebinPayload> {
     this.args = args;
     this.requiredSimd = info.subgroupSize;
     this.fencesImages = hasInstr(shader.entry!.body, ({ op }) => op === 'image_fence');
+    this.usesMatrixUnit = hasInstr(shader.entry!.body, ({ op }) => op === 'dpas_intel');
     this.data = new CrossThreadData(args);
     // A GPU that adds offsets to 64-bit addresses for free gains little from surfaces, and Intel uses none there.
     this.buffers = target.port.hasAddressOffsets ? undefined : new BoundBuffers(args, this.data, info.images.length);
@@ -140,6 +142,7 @@ class ZebinThreads implements ThreadSetup<ZebinPayload> {
         simd_size: this.simd,
         grf_count: this.target.grfCount,
         subgroup_independent_forward_progress: true,
+        ...(this.usesMatrixUnit && { has_dpas: true }),
         ...(this.fencesImages && { has_fence_for_image_access: true }),
         ...(ownSharedBytes > 0 && { slm_size: ownSharedBytes }),
         ...(size && { required_work_group_size: size }),
@@ -162,5 +165,6 @@ export const ZEBIN_ABI: LaunchAbi<ZebinPayload> = {
   // `printf` comes first, while its strings are still variables.
   runtimePasses: { lowerPrintf, lowerImages, lowerProgramVariables },
   allowsRaggedGroups: true,
+  allowsLargeFile: true,
   setUpThreads: (shader, args, target, simd) => new ZebinThreads(shader, args, target, simd),
 };

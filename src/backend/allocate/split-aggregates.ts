@@ -3,7 +3,7 @@ import { Cursor } from '../ir/builder.ts';
 import { type Inst, type Operand, type Program, part, type Reg, view } from '../ir/ir.ts';
 
 const needsOwnLayout = ({ op, isWide }: Inst, { kind }: Reg): boolean =>
-  op === 'send' || isWide || (kind === 'block' && (op === 'mulLow' || op === 'mulHigh'));
+  op === 'send' || op === 'dpas' || isWide || (kind === 'block' && (op === 'mulLow' || op === 'mulHigh'));
 
 /**
  * Replaces each payload or result that lives for more than `minInsts` instructions with a simple register per
@@ -55,7 +55,10 @@ export function splitAggregates(program: Program, { ranges }: Liveness, minInsts
       if (needsOwnLayout(inst, reg)) {
         const temp = program.newReg(reg);
         inst.dst = view(inst.dst, { reg: temp });
-        pieces.get(reg)!.forEach((piece, i) => void builderFor(reg).mov(part(piece), part(temp, i)));
+        const { component, count } = inst.dst;
+        pieces.get(reg)!.forEach((piece, i) => {
+          if (i >= component && i < component + count) builderFor(reg).mov(part(piece), part(temp, i));
+        });
       } else inst.dst = toPiece(inst.dst);
     }
     block.insts = at.insts;

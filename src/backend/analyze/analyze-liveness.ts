@@ -21,8 +21,8 @@ function isPlainVector({ reg, strideBytes }: Operand, simd: number): boolean {
 }
 
 /** An instruction runs in parts, so its result may replace a source only if each lane lands on itself. */
-function mayOverwrite({ op, dst, width }: Inst, src: Operand, simd: number): boolean {
-  if (op === 'send' || op === 'shuffle') return false;
+function mayOverwrite({ crossesLanes, dst, width }: Inst, src: Operand, simd: number): boolean {
+  if (crossesLanes) return false;
   return width > 0 ? width === 1 : isPlainVector(dst, simd) && isPlainVector(src, simd);
 }
 

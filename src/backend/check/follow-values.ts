@@ -105,13 +105,17 @@ export class Follower {
   private compute(before: Operands): void {
     const { op, dst, srcs, flagIn, flagOut, width } = this.inst;
     if (flagIn) this.expect(part(before.flagIn!), part(flagIn), 0);
-    if (op === 'send' || op === 'shuffle' || op === 'define') {
-      // The result may arrive before the sources are all read.
-      this.clobber(dst.reg);
-      if (dst.reg) this.forAll(before.dst, dst, (a, b, channel) => this.define(a, b, channel));
+    const expectAll = (): void =>
       srcs.forEach((src, i) => {
         if (src.reg) this.forAll(before.srcs[i], src, (a, b, channel) => this.expect(a, b, channel));
       });
+    if (this.inst.crossesLanes || op === 'define') {
+      // A product may replace its addend. The hardware's rules catch any other overlap.
+      if (op === 'dpas') expectAll();
+      // The result may arrive before the sources are all read.
+      this.clobber(dst.reg);
+      if (dst.reg) this.forAll(before.dst, dst, (a, b, channel) => this.define(a, b, channel));
+      if (op !== 'dpas') expectAll();
     } else {
       // An instruction runs in parts, so each channel may be written before the next is read.
       for (let channel = 0; channel < (width || this.program.simd); channel++) {

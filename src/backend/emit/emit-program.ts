@@ -26,7 +26,10 @@ function canPredicate(inst: Inst, block: Block): boolean {
   // A scalar instruction reads the flag's bit for lane 0, which only convergent code is sure to have set.
   const followsFlag = inst.width === 0 || (inst.width === 1 && block.convergent);
   return (
-    !usesFlag && followsFlag && !['sel', 'send', 'sync', 'shuffle', 'truncate', 'mulLow', 'mulHigh'].includes(inst.op)
+    !usesFlag &&
+    followsFlag &&
+    !inst.crossesLanes &&
+    !['sel', 'sync', 'truncate', 'mulLow', 'mulHigh'].includes(inst.op)
   );
 }
 

@@ -8,6 +8,7 @@ import { waitForPrevious } from '../../hardware/isa/pipes.ts';
 import { describeMessage } from '../../hardware/messages/descriptors.ts';
 import { type Block, type Inst, imm, isUniform, type Operand, type Program, part, type Reg, retype } from '../ir/ir.ts';
 import type { Emitter } from './emitter.ts';
+import { expandMatrixProduct, expandPackWords } from './expand-matrices.ts';
 import { addressOf, maxLanes } from './regions.ts';
 
 /** The words of `a0`. */
@@ -177,6 +178,8 @@ export function expand(e: Emitter, inst: Inst, block: Block): void {
   if (op !== 'send' && written?.address === e.enabledLanesFlag) e.enabledLanesFlag = -1;
   const parts = partsOf(e, inst, block);
   if (op === 'send') expandSend(e, inst, parts);
+  else if (op === 'dpas') expandMatrixProduct(e, inst);
+  else if (op === 'packWords') expandPackWords(e, inst);
   else if (op === 'shuffle') expandShuffle(e, inst, parts);
   else if (op === 'mulLow' || op === 'mulHigh') expandMultiply(e, inst, parts);
   else if (op === 'sync') e.emit('sync', 1, { noMask: true, func: inst.func });
@@ -186,6 +189,8 @@ export function expand(e: Emitter, inst: Inst, block: Block): void {
       e.emit('mov', execSize, { ...fields, ...operands, compact: false }).reloc = inst.func;
     });
   } else if (op === 'truncate') {
+    // A product that is still running must not see the mode change.
+    if (e.program.usesMatrixUnit) e.emit('sync', 1, { noMask: true, func: SYNC.allwr });
     changeFloatMode(e, 'xor', CR0.roundingMask);
     expandAlu(e, 'mov', inst, parts);
     changeFloatMode(e, 'xor', CR0.roundingMask);

@@ -1,6 +1,7 @@
 /** Which instructions may still be using which registers, at one point of the program. */
 
 import { flagWordsRead, flagWordsWritten } from '../../hardware/isa/hidden-hazards.ts';
+import { matricesOf } from '../../hardware/isa/matrix.ts';
 import { ARF, type Operand, sourceChannelBytes, TYPE_BYTES } from '../../hardware/isa/operand.ts';
 import { isOutOfOrder, PIPE_DEPTH } from '../../hardware/isa/pipes.ts';
 import type { ExecutionPipe } from '../../hardware/isa/swsb.ts';
@@ -47,6 +48,11 @@ export function touchedBy({ instruction, hiddenReads }: Emitted, target: Target)
     addRegisters(reads, srcs[0], src0Length(send), target);
     addRegisters(reads, srcs[1], src1Length(send.exDescriptor), target);
     if (send.exDescriptorDword >= 0) reads.push(addressRegister(target));
+    return { reads, writes, dwordsRead, dwordWritten: -1 };
+  }
+  if (instruction.opcode === 'dpas') {
+    for (const [i, { operand, bytes }] of matricesOf(instruction, target).entries())
+      addRegisters(i === 0 ? writes : reads, operand, Math.ceil(bytes / target.grfBytes), target);
     return { reads, writes, dwordsRead, dwordWritten: -1 };
   }
   for (const src of srcs) {

@@ -1,6 +1,6 @@
 /**
  * Annotates every instruction with what it must wait for; the hardware checks nothing itself. In-order instructions
- * are named by their distance in a pipe, and sends and math by a token. An annotation holds little, so a
+ * are named by their distance in a pipe, and sends, matrices and math by a token. An annotation holds little, so a
  * token that does not fit goes on the instruction before if that has room, and otherwise on a `sync`.
  *
  * Branches are left out of distances. That can only name a later instruction than the one meant, which is safe.
@@ -9,7 +9,14 @@
 import { type Instruction, instruction } from '../../hardware/isa/instruction.ts';
 import { OPCODES, SYNC } from '../../hardware/isa/opcodes.ts';
 import { immediate } from '../../hardware/isa/operand.ts';
-import { executionPipe, inferredPipe, isOutOfOrder, needsToken, waitForPrevious } from '../../hardware/isa/pipes.ts';
+import {
+  executionPipe,
+  inferredPipe,
+  isOutOfOrder,
+  needsToken,
+  swsbUser,
+  waitForPrevious,
+} from '../../hardware/isa/pipes.ts';
 import { encodeSwsb, MAX_DISTANCE, NO_SWSB, type Swsb } from '../../hardware/isa/swsb.ts';
 import type { Target } from '../../hardware/targets.ts';
 import type { Emitted } from './emitter.ts';
@@ -29,7 +36,9 @@ const isBranch = ({ opcode }: Instruction): boolean => OPCODES[opcode].format ==
 
 /** Intel's compiler and Mesa disagree on the pipe that these infer. */
 const infersSurely = (inst: Instruction, target: Target): boolean =>
-  executionPipe(inst, target) !== 'math' && inst.srcs.every(({ type }) => type !== 'q' && type !== 'uq');
+  inst.opcode !== 'dpas' &&
+  executionPipe(inst, target) !== 'math' &&
+  inst.srcs.every(({ type }) => type !== 'q' && type !== 'uq');
 
 function tokenWait(bit: number): Pick<Swsb, 'token' | 'mode'> {
   const index = 31 - Math.clz32(bit);
@@ -120,7 +129,7 @@ class Scoreboard {
     const implied = infersSurely(inst, target) ? inferredPipe(inst, target) : undefined;
     for (const pipe of [swsb.pipe, swsb.pipe === implied || implied === 'all' ? 'inferred' : 'all', 'all'] as const) {
       const combined = { distance: swsb.distance, pipe, ...token };
-      if (encodeSwsb(combined, isOutOfOrder(inst, target), target.encoding.swsb) >= 0) return combined;
+      if (encodeSwsb(combined, swsbUser(inst, target), target.encoding.swsb) >= 0) return combined;
     }
     return null;
   }

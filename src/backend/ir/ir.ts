@@ -68,7 +68,7 @@ export interface Operand {
   readonly reg: Reg | null;
   readonly type: DataType;
   readonly component: number;
-  /** How many components a message reads or writes. A 64-bit type takes two. */
+  /** How many components a message or a `dpas` reads or writes. A 64-bit type takes two. */
   readonly count: number;
   readonly offsetBytes: number;
   /** Bytes from lane to lane, or -1 to follow the register's layout. */
@@ -146,12 +146,14 @@ export function laneOffsetBytes(operand: Operand, lane: number): number {
  * Besides the hardware's own:
  * - `mulLow`, `mulHigh`: a half of a 32 × 32-bit product, by way of the accumulator.
  * - `shuffle`: the first source's value in the lane that the second names.
+ * - `packWords`: the low words of all lanes of the first source, and then those of the second, in one GRF.
  * - `truncate`: a `mov` that rounds toward zero.
  * - `reloc`: a `mov` of the relocation `func`.
  * - `define`: starts a register's life without writing it.
  * - `branch`: ends the block before an if, and holds its predicate.
  */
-export type MachineOp = Opcode | 'mulLow' | 'mulHigh' | 'shuffle' | 'truncate' | 'reloc' | 'define' | 'branch';
+export type MachineOp =
+  Opcode | 'mulLow' | 'mulHigh' | 'shuffle' | 'packWords' | 'truncate' | 'reloc' | 'define' | 'branch';
 
 export class Inst {
   readonly op: MachineOp;
@@ -185,6 +187,11 @@ export class Inst {
 
   get isTernary(): boolean {
     return OPCODES[this.op as Opcode]?.format === 'ternary';
+  }
+
+  /** It takes its operands whole, and not lane by lane, so its result must not land on a source by chance. */
+  get crossesLanes(): boolean {
+    return this.op === 'send' || this.op === 'shuffle' || this.op === 'dpas' || this.op === 'packWords';
   }
 
   /** It must run even if nothing reads its result. */
@@ -278,6 +285,7 @@ export class Program {
   readonly threadHeader: Reg;
   /** Code on fixed registers, before the place where most threads start. */
   preamble: Program | undefined = undefined;
+  usesMatrixUnit = false;
   scratchBytes = 0;
   spills = 0;
   fills = 0;

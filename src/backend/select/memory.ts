@@ -5,7 +5,18 @@ import type { Access, Atomic, AtomicOp, Fence, Message } from '../../hardware/me
 import { alignmentOf, type Instr, isVolatile, SCOPE, SEMANTICS } from '../../nir/instr.ts';
 import { invariant } from '../../support/errors.ts';
 import type { Builder } from '../ir/builder.ts';
-import { discard, type Inst, imm, negated, type Operand, part, type Reg, type RegShape, retype } from '../ir/ir.ts';
+import {
+  discard,
+  type Inst,
+  imm,
+  negated,
+  type Operand,
+  part,
+  type Reg,
+  type RegShape,
+  retype,
+  view,
+} from '../ir/ir.ts';
 import {
   accessScratch,
   gather,
@@ -179,17 +190,20 @@ function accessBlock(s: Selector, instr: Instr, data: Operand[] | null): Operand
     count: step * simd,
     ...cachingOf(s, instr),
   };
-  const loaded: Operand[] = [];
+  // One register for all the messages, so that a matrix product can take it as it is.
+  const result = data ? null : s.program.newReg({ ...shape, components });
   for (let first = 0; first < components; first += step) {
-    const payload = [blockAddress(s, halves, first * simd * 4)];
+    const offsetBytes = first * simd * 4;
+    const isInMessage = s.target.port.hasAddressOffsets && offsetBytes > 0;
+    const payload = [blockAddress(s, halves, isInMessage ? 0 : offsetBytes)];
     if (data) payload.push(gather(s.lanes, data.slice(first, first + step), shape));
-    const result = data ? null : s.program.newReg(shape);
     // The data ports take a block's channels from the execution size.
     const lanes = hasScalarBlocks ? 1 : Math.min(simd, maxLanes);
-    guard(s, send(s.channels(lanes), message, payload, result, lanes));
-    if (result) loaded.push(...partsOf(result));
+    const inst = send(s.channels(lanes), isInMessage ? { ...message, offsetBytes } : message, payload, result, lanes);
+    if (result) inst.dst = view(inst.dst, { component: first, count: step });
+    guard(s, inst);
   }
-  return loaded;
+  return result ? partsOf(result) : [];
 }
 
 export function sendFence(s: Selector, fence: Message): Reg {

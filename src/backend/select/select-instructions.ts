@@ -25,6 +25,7 @@ import { FLOAT_RULES } from './floats.ts';
 import { IMAGE_RULES } from './images.ts';
 import { comparedAddend, INTEGER_RULES } from './integers.ts';
 import { endThread, findInputReads, LAUNCH_RULES } from './launch.ts';
+import { MATRIX_RULES } from './matrices.ts';
 import { MEMORY_RULES } from './memory.ts';
 import { copyPhiSources, phiType } from './phi-copies.ts';
 import { type Rule, type Rules, Selector } from './selector.ts';
@@ -39,6 +40,7 @@ const RULES: Rules = {
   ...ADDRESS_RULES,
   ...IMAGE_RULES,
   ...SUBGROUP_RULES,
+  ...MATRIX_RULES,
   ...LAUNCH_RULES,
 };
 

@@ -1,7 +1,7 @@
 import { ABIS } from '../../abi/abis.ts';
 import { serializeNir } from '../../abi/mesa/nir-blob/serialize-nir.ts';
 import { type Occupancy, occupancyOf } from '../../hardware/occupancy.ts';
-import { targetFor } from '../../hardware/targets.ts';
+import { type Target, targetFor } from '../../hardware/targets.ts';
 import type { AbiName, SimdWidth } from '../../kernel/abi.ts';
 import type { Binary, CodeStats } from '../../kernel/binary.ts';
 import type { LineTable } from '../../kernel/debug-info.ts';
@@ -19,6 +19,7 @@ export interface KernelRequest {
   abi: AbiName;
   simd?: SimdWidth;
   largeBuffers?: boolean;
+  largeFile?: boolean;
   nir: boolean;
   asm: boolean;
   details: boolean;
@@ -65,13 +66,13 @@ export interface KernelResult {
 
 const textOf = (listing: { text: string }[]): string => listing.map(({ text }) => `${text}\n`).join('');
 
-function statsOf(binary: Binary): KernelStats {
-  const { stats, sharedBytes, scratchBytes, platform } = binary;
-  return { ...stats, sharedBytes, scratchBytes, occupancy: occupancyOf(binary, targetFor(platform)) };
+function statsOf(binary: Binary, target: Target): KernelStats {
+  const { stats, sharedBytes, scratchBytes } = binary;
+  return { ...stats, sharedBytes, scratchBytes, occupancy: occupancyOf(binary, target) };
 }
 
 export function kernelStep(request: KernelRequest): KernelResult {
-  const { spirv, entry, platform, abi, simd, largeBuffers, after = [] } = request;
+  const { spirv, entry, platform, abi, simd, largeBuffers, largeFile, after = [] } = request;
   const passes: PassRun[] = [];
   const afterPass = (name: string, print: () => string): void => {
     const isShown = after.includes(name) || after.includes(String(passes.length + 1));
@@ -82,6 +83,7 @@ export function kernelStep(request: KernelRequest): KernelResult {
     abi: ABIS[abi],
     simd,
     largeBuffers,
+    largeFile,
     ...(request.details && { afterPass }),
   };
   const compiled = compileKernel(readSpirv(spirv), entry, options);
@@ -95,7 +97,7 @@ export function kernelStep(request: KernelRequest): KernelResult {
     ...(request.nir && { nir: serializeNir(prepared) }),
     ...(request.asm && { asm: textOf(listing) }),
     ...(request.details && {
-      details: { nirText: textOf(nirListing), nirListing, listing, passes, stats: statsOf(binary) },
+      details: { nirText: textOf(nirListing), nirListing, listing, passes, stats: statsOf(binary, compiled.target) },
     }),
   };
 }

@@ -12,7 +12,10 @@ import { type Program, programOf } from './program.ts';
 
 /** What the SPIR-V of a source is wanted for. */
 export interface SourceMode
-  extends Pick<FrontendOptions, 'library' | 'kernelsOnly' | 'mesaClc' | 'unoptimized' | 'runtimeFeatures'> {
+  extends Pick<
+    FrontendOptions,
+    'library' | 'kernelsOnly' | 'mesaClc' | 'unoptimized' | 'runtimeFeatures' | 'matrixUnit'
+  > {
   keepLlvm: boolean;
 }
 
@@ -77,6 +80,7 @@ export async function loadStep({ files, source }: LoadRequest, context: StepCont
     mesaClc: source.mesaClc,
     unoptimized: source.unoptimized,
     runtimeFeatures: source.runtimeFeatures,
+    matrixUnit: source.matrixUnit,
     clang: source.clang,
     readableRoot: source.readableRoot && absolute(source.readableRoot),
   }).catch((error) => {

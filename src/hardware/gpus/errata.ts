@@ -35,6 +35,8 @@ export interface Errata {
   readonly indirectSourceNeedsOnePass: boolean;
   /** HSD 22020521218. A `while` directly after another branch may be mispredicted. */
   readonly whileCannotFollowBranch: boolean;
+  /** Wa_18023229625. On fused EUs, a `dpas` of eight rows may take a stale copy of B. One of fewer rows does not. */
+  readonly fullProductReadsStale: boolean;
   /** Wa_14012437816. A fence that flushes nothing is narrowed to the local scope. */
   readonly emptyFlushNarrowsFence: boolean;
   /** Wa_14014063774. Every outstanding load must return before a shared-memory fence. */

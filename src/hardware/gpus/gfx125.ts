@@ -27,10 +27,13 @@ export const DG2: Gpu = {
   hasVectorFloats: true,
   hasAdd3: true,
   hasBfn: true,
+  hasMatrixUnit: true,
   hasGlobalFloatAtomicAdd: true,
   threadIdMask: 0x1ffb7,
   maxThreadsPerGroup: 112,
   threadsPerSubslice: 128,
+  maxNarrowGroupSize: 1024,
+  largeFile: { grfCount: 256, maxNarrowGroupSize: 512, threadsPerSubslice: 64, tokenCount: 16 },
   maxSharedBytes: 64 * 1024,
   sharedKibSteps: [1, 2, 4, 8, 16, 32, 64],
   maxScratchBytes: 256 * 1024,
@@ -51,6 +54,7 @@ export const DG2: Gpu = {
     productsKeepSecondSource: false,
     indirectSourceNeedsOnePass: false,
     whileCannotFollowBranch: false,
+    fullProductReadsStale: true,
     emptyFlushNarrowsFence: true,
     drainBeforeSharedFence: true,
   },
@@ -59,8 +63,10 @@ export const DG2: Gpu = {
 export const MTL: Gpu = {
   ...DG2,
   hasDoubles: true,
+  hasMatrixUnit: false,
+  largeFile: null,
   errata: { ...DG2.errata, endWaitsForPrevious: false, fenceUncachedBeforeEnd: false, emptyFlushNarrowsFence: false },
 };
 
 /** The first steppings of Arrow Lake U have both of the fence faults that Meteor Lake lacks. */
-export const ARL: Gpu = { ...DG2, hasDoubles: true, errata: { ...DG2.errata, endWaitsForPrevious: false } };
+export const ARL: Gpu = { ...MTL, errata: { ...DG2.errata, endWaitsForPrevious: false } };

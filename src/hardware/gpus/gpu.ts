@@ -46,6 +46,8 @@ export interface Gpu extends RegisterFile {
   readonly hasAdd3: boolean;
   /** `bfn`: any Boolean function of three operands. */
   readonly hasBfn: boolean;
+  /** `dpas`, on as many lanes as a register has dwords. */
+  readonly hasMatrixUnit: boolean;
   /** Atomic addition of floats in global memory. No GPU here has it in shared memory. */
   readonly hasGlobalFloatAtomicAdd: boolean;
   /** The bits of `sr0.0` that tell threads apart. A group's threads all lie in one subslice, which `msg0` names. */
@@ -53,6 +55,10 @@ export interface Gpu extends RegisterFile {
   readonly maxThreadsPerGroup: number;
   /** The threads that share one shared memory. */
   readonly threadsPerSubslice: number;
+  /** The work-items of a group whose threads have fewer than 32 lanes. */
+  readonly maxNarrowGroupSize: number;
+  /** What changes when a kernel asks for twice the registers, which halves the threads of each EU. Null if it cannot. */
+  readonly largeFile: Pick<Gpu, 'grfCount' | 'maxNarrowGroupSize' | 'threadsPerSubslice' | 'tokenCount'> | null;
   readonly maxSharedBytes: number;
   /** The sizes of shared memory that a work-group can be given. */
   readonly sharedKibSteps: readonly number[];

@@ -1,4 +1,5 @@
 import { XE2_ENCODING } from '../isa/encoding/xe2.ts';
+import { XE2_LATENCIES } from '../latencies.ts';
 import { XE2_LOAD_STORE_CACHE } from '../memory-port.ts';
 import { registerFile } from '../register-file.ts';
 import { DG2 } from './gfx125.ts';
@@ -12,6 +13,7 @@ export const XE2: Gpu = {
   encoding: XE2_ENCODING,
   simdWidths: [16, 32],
   port: XE2_LOAD_STORE_CACHE,
+  latencies: XE2_LATENCIES,
   endTakesToken: true,
   barrierBits: 0x100,
   pipes: ['float', 'int', 'long', 'math'],
@@ -22,6 +24,7 @@ export const XE2: Gpu = {
   threadIdMask: 0x77,
   maxThreadsPerGroup: 64,
   threadsPerSubslice: 64,
+  largeFile: { grfCount: 256, maxNarrowGroupSize: 512, threadsPerSubslice: 32, tokenCount: 32 },
   maxSharedBytes: 128 * 1024,
   sharedKibSteps: [1, 2, 4, 8, 16, 24, 32, 48, 64, 96, 128],
   errata: {
@@ -33,6 +36,7 @@ export const XE2: Gpu = {
     productsKeepSecondSource: true,
     indirectSourceNeedsOnePass: true,
     whileCannotFollowBranch: true,
+    fullProductReadsStale: false,
     emptyFlushNarrowsFence: false,
     drainBeforeSharedFence: false,
   },

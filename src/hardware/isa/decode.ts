@@ -6,7 +6,7 @@ import { readBits } from './encoding/words.ts';
 import { type Instruction, instruction, sourceCount } from './instruction.ts';
 import { OPCODES, type Opcode } from './opcodes.ts';
 import { ARF, arf, SCALAR } from './operand.ts';
-import { isOutOfOrder } from './pipes.ts';
+import { swsbUser } from './pipes.ts';
 import { decodeSwsb } from './swsb.ts';
 
 /** The bytes are not a program of this generation. */
@@ -47,7 +47,7 @@ function decodeOne(raw: Int32Array, offset: number, target: Target): Instruction
   const compact = readBits(raw, COMPACT_BIT) === 1;
   const inst = instruction(opcode, 1, { compact });
   if (compact && format === 'nop') return inst;
-  if (compact && !expandWords(raw, format === 'ternary', encoding.shortForms, expanded)) {
+  if (compact && !expandWords(raw, format, encoding.shortForms, expanded)) {
     throw new DecodeError(offset, 'a compacted field has no table entry');
   }
   const words = compact ? expanded : raw;
@@ -63,7 +63,7 @@ function decodeOne(raw: Int32Array, offset: number, target: Target): Instruction
     readFields(words, layout.srcs[i], inst.srcs[i], offset);
   }
   readFields(words, layout.last, inst, offset);
-  const swsb = decodeSwsb(readBits(words, encoding.swsb.bits), isOutOfOrder(inst, target), encoding.swsb);
+  const swsb = decodeSwsb(readBits(words, encoding.swsb.bits), swsbUser(inst, target), encoding.swsb);
   if (!swsb) throw new DecodeError(offset, `swsb is ${readBits(words, encoding.swsb.bits)}`);
   inst.swsb = swsb;
   if (format === 'branch') inst.jip = offset + (readBits(words, JIP_BITS) | 0);

@@ -6,6 +6,7 @@ import { type Message, SFID } from '../messages/message.ts';
 import type { Target } from '../targets.ts';
 import type { Program } from './decode.ts';
 import type { Instruction } from './instruction.ts';
+import { SYSTOLIC_DEPTH } from './matrix.ts';
 import { MATH, OPCODES, SYNC } from './opcodes.ts';
 import { ARF, type Operand, TYPE_BYTES, VXH } from './operand.ts';
 import type { Swsb } from './swsb.ts';
@@ -80,6 +81,7 @@ function mnemonic(inst: Instruction): string {
     text = `(${inst.predicateInvert ? '-' : '+'}${flag}${predicate === 'normal' ? '' : `.${predicate}`}) `;
   }
   text += opcode + (opcode === 'bfn' ? `.${hex(func, 2)}` : '') + (inst.saturate ? '.sat' : '');
+  if (opcode === 'dpas') text += `.${SYSTOLIC_DEPTH}x${func}`;
   if (FUNCTION_NAMES[opcode]) text += ` ${FUNCTION_NAMES[opcode][func]}`;
   if (condition !== 'none') text += `.${condition}${opcode === 'sel' || opcode === 'csel' ? '' : `.${flag}`}`;
   return opcode === 'nop' ? text : `${text}(${inst.execSize})`;
@@ -91,6 +93,7 @@ function operandTexts(inst: Instruction, label: (index: number) => string): stri
   if (inst.opcode === 'call') return [registerText(dst), `JIP:  ${label(inst.jip)}`];
   if (format === 'return') return [registerText(srcs[0])];
   if (format === 'branch') return [`JIP:  ${label(inst.jip)}`, ...(arity === 2 ? [`UIP:  ${label(inst.uip)}`] : [])];
+  if (format === 'matrix') return [dst, ...srcs].map((operand) => registerText(operand) + operand.type.toUpperCase());
   if (send) {
     const extended = send.exDescriptorDword < 0 ? hex(send.exDescriptor, 8) : `a0.${send.exDescriptorDword}<0>UD`;
     return [...[dst, ...srcs].map((operand) => `${registerText(operand)}UD`), hex(send.descriptor, 8), extended];
@@ -120,6 +123,7 @@ function optionsText(inst: Instruction, compacted: boolean): string {
     ...scoreboardText(inst.swsb),
     compacted && 'compacted',
     inst.accWrite && (OPCODES[inst.opcode].format === 'branch' ? 'BranchCtrl' : 'AccWrEnable'),
+    inst.atomic && 'atomic',
     inst.send?.endOfThread && 'EOT',
   ];
   return `{ ${options.filter(Boolean).join(' ')} };`;

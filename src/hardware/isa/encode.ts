@@ -7,7 +7,7 @@ import { writeBits } from './encoding/words.ts';
 import { hasWideImmediate, type Instruction, sourceCount } from './instruction.ts';
 import { OPCODES } from './opcodes.ts';
 import { isFloatType, isWordImmediate, type Operand } from './operand.ts';
-import { isOutOfOrder } from './pipes.ts';
+import { swsbUser } from './pipes.ts';
 import { encodeSwsb } from './swsb.ts';
 
 export interface Encoded {
@@ -44,7 +44,7 @@ function checkOperands(inst: Instruction): void {
   if (inst.srcs.length !== count && !(format === 'sync' && inst.srcs.length === 0)) {
     throw cannotEncode(inst, `it takes ${count} sources, not ${inst.srcs.length}`);
   }
-  const conflict = format === 'ternary' && ternaryConflict(inst);
+  const conflict = (format === 'ternary' || format === 'matrix') && ternaryConflict(inst);
   if (conflict) throw cannotEncode(inst, conflict);
   if (format === 'basic' && count === 2 && inst.srcs[0].file === 'imm') {
     throw cannotEncode(inst, 'only its last source may be an immediate');
@@ -58,6 +58,7 @@ function checkOperands(inst: Instruction): void {
   if (format === 'send' && [inst.dst, ...inst.srcs].some(({ offsetBytes }) => offsetBytes !== 0)) {
     throw cannotEncode(inst, 'an operand does not start a register');
   }
+  if (format === 'matrix' && inst.srcs[1].offsetBytes !== 0) throw cannotEncode(inst, 'B does not start a register');
   if (inst.opcode === 'bfn' && inst.srcs.some((src) => src.negate || src.abs)) {
     throw cannotEncode(inst, 'a source has a modifier');
   }
@@ -66,7 +67,7 @@ function checkOperands(inst: Instruction): void {
 function writeLongForm(words: Int32Array, inst: Instruction, srcs: Operand[], target: Target): void {
   const { encoding } = target;
   const layout = layoutOf(inst, encoding);
-  const swsb = encodeSwsb(inst.swsb, isOutOfOrder(inst, target), encoding.swsb);
+  const swsb = encodeSwsb(inst.swsb, swsbUser(inst, target), encoding.swsb);
   if (swsb < 0) throw cannotEncode(inst, `no scoreboard annotation holds ${JSON.stringify(inst.swsb)}`);
   words.fill(0);
   writeBits(words, OPCODE_BITS, OPCODES[inst.opcode].code);
@@ -94,12 +95,14 @@ function encodeOne(inst: Instruction, target: Target, mayCompact: boolean): Int3
   checkOperands(inst);
   writeLongForm(long, inst, inst.srcs, target);
   const hasShortForm =
-    format === 'ternary' || (format === 'basic' && inst.opcode !== 'math' && !hasWideImmediate(inst));
+    format === 'ternary' ||
+    format === 'matrix' ||
+    (format === 'basic' && inst.opcode !== 'math' && !hasWideImmediate(inst));
   if (!mayCompact || !inst.compact || !hasShortForm) return long;
-  if (compactWords(long, format === 'ternary', shortForms, short)) return short;
-  if (format === 'ternary' || !inst.srcs.some(isPackedRows)) return long;
+  if (compactWords(long, format, shortForms, short)) return short;
+  if (format !== 'basic' || !inst.srcs.some(isPackedRows)) return long;
   writeLongForm(long, inst, inst.srcs.map(withRowsOfOne), target);
-  if (compactWords(long, false, shortForms, short)) return short;
+  if (compactWords(long, format, shortForms, short)) return short;
   writeLongForm(long, inst, inst.srcs, target);
   return long;
 }

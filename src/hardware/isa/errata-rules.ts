@@ -8,6 +8,7 @@ import type { Access, Atomic } from '../messages/message.ts';
 import type { Target } from '../targets.ts';
 import { findHiddenHazard } from './hidden-hazards.ts';
 import type { Instruction } from './instruction.ts';
+import { MAX_MATRIX_ROWS } from './matrix.ts';
 import { OPCODES } from './opcodes.ts';
 import { ARF, isNull } from './operand.ts';
 import { reusesSecondSource } from './reused-sources.ts';
@@ -63,6 +64,9 @@ function checkNeighbours(code: readonly Instruction[], index: number, target: Ta
     return 'a while cannot follow a branch';
   if (errata.productsKeepSecondSource && reusesSecondSource((i) => code[i], index, target)) {
     return 'a product cannot share its second source with the instruction before it';
+  }
+  if (errata.fullProductReadsStale && inst.opcode === 'dpas' && inst.func === MAX_MATRIX_ROWS) {
+    return 'a product of eight rows must be split';
   }
   if (errata.fetchesPastEnd && inst.send?.endOfThread && index === code.length - 1) {
     return 'an instruction must follow the end of the thread';

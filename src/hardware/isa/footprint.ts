@@ -3,6 +3,7 @@
 import { responseLength, src0Length, src1Length } from '../messages/descriptors.ts';
 import type { RegisterFile } from '../register-file.ts';
 import type { Instruction } from './instruction.ts';
+import { matricesOf } from './matrix.ts';
 import { ARF, isFloatType, type Operand, sourceChannelBytes, TYPE_BYTES, VXH } from './operand.ts';
 
 /** Pairs of a line of the register files and a mask of its bytes. */
@@ -97,13 +98,22 @@ function sendFootprints({ send, dst, srcs }: Instruction, grfBytes: number, exDe
   return result;
 }
 
+function matrixFootprints(inst: Instruction, file: RegisterFile): Footprints {
+  const result: Footprints = { reads: [], writes: [], controls: [] };
+  for (const [i, { start, bytes }] of matricesOf(inst, file).entries())
+    addBytes(i === 0 ? result.writes : result.reads, start, bytes);
+  return result;
+}
+
 /** Leaves out what only run time tells: the target of an indirect operand, and a length that is in `a0`. */
 export function footprintsOf(
   inst: Instruction,
-  { grfBytes }: RegisterFile,
+  file: RegisterFile,
   exDescriptor: number = inst.send?.exDescriptor ?? 0,
 ): Footprints {
+  const { grfBytes } = file;
   if (inst.send) return sendFootprints(inst, grfBytes, exDescriptor);
+  if (inst.opcode === 'dpas') return matrixFootprints(inst, file);
   const { dst, srcs, execSize } = inst;
   const result: Footprints = { reads: [], writes: [], controls: [] };
   addChannels(result.writes, dst, true, [0, execSize], grfBytes);

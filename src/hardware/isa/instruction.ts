@@ -24,7 +24,7 @@ export interface SendFields {
 /** One machine instruction. */
 export interface Instruction {
   opcode: Opcode;
-  /** For `math`, one of `MATH`; for `sync`, one of `SYNC`; for `bfn`, the truth table. */
+  /** For `math`, one of `MATH`; for `sync`, one of `SYNC`; for `bfn`, the truth table; for `dpas`, the rows. */
   func: number;
   execSize: number;
   /** The first lane of the execution mask and of the flags that the instruction uses: a multiple of 4. */
@@ -39,6 +39,8 @@ export interface Instruction {
   saturate: boolean;
   /** Also write the accumulator. On a branch this is the branch-control bit, which a backward `goto` sets. */
   accWrite: boolean;
+  /** Of `dpas`: the next one follows at once, as part of one operation, and only the last of those takes a token. */
+  atomic: boolean;
   dst: Operand;
   /** A send has two, the second of which may be null. `sync` may have an immediate mask of tokens. */
   srcs: Operand[];
@@ -64,6 +66,7 @@ export function instruction(opcode: Opcode, execSize: number, fields: Partial<In
     condition: fields.condition ?? 'none',
     saturate: fields.saturate ?? false,
     accWrite: fields.accWrite ?? false,
+    atomic: fields.atomic ?? false,
     dst: fields.dst ?? nullRegister(),
     srcs: fields.srcs ?? [],
     send: fields.send ?? null,

@@ -3,13 +3,18 @@
 import { isFloatType, isScalar, type Operand, strideOf, TYPE_BYTES, VXH } from './operand.ts';
 import type { Rule } from './region-rules.ts';
 
+const HALF_GRF_BYTES = 32;
+
 const sizeOf = ({ type }: Operand): number => TYPE_BYTES[type];
 
 /** Of the regions that may be packed, this admits the dense ones, and the low words of whole registers. */
 function canPack(dst: Operand, src: Operand): boolean {
   if (isScalar(src) || sizeOf(src) >= 4 || src.vstride === VXH) return true;
   const stride = strideOf(src);
-  return stride === 1 || (stride === 2 && sizeOf(src) === 2 && dst.offsetBytes === 0 && src.offsetBytes === 0);
+  return (
+    stride === 1 ||
+    (stride === 2 && sizeOf(src) === 2 && dst.offsetBytes % HALF_GRF_BYTES === 0 && src.offsetBytes === 0)
+  );
 }
 
 export const brokenNarrowRule: Rule = ({ opcode, dst, srcs }, { hasByteCrossbar }) => {

@@ -1,10 +1,11 @@
 /**
  * - `basic`: one or two sources with full regions.
  * - `ternary`: three sources with reduced regions.
+ * - `matrix`: three matrices, each in a run of registers.
  * - `branch`: a JIP, and for some a UIP, in place of operands. `call` also has a destination.
  * - `return`: only a register, which `call` wrote.
  */
-export type Format = 'basic' | 'ternary' | 'send' | 'branch' | 'return' | 'sync' | 'nop';
+export type Format = 'basic' | 'ternary' | 'matrix' | 'send' | 'branch' | 'return' | 'sync' | 'nop';
 
 export interface OpcodeInfo {
   readonly code: number;
@@ -19,7 +20,7 @@ export interface OpcodeInfo {
 export type Opcode =
   | 'sync' | 'jmpi' | 'if' | 'else' | 'endif' | 'while' | 'break' | 'cont' | 'halt' | 'call' | 'ret' | 'goto' | 'join' | 'send' | 'math'
   | 'add' | 'mul' | 'avg' | 'frc' | 'rndu' | 'rndd' | 'rnde' | 'rndz' | 'mac' | 'mach' | 'macl' | 'lzd' | 'fbh' | 'fbl' | 'cbit'
-  | 'addc' | 'subb' | 'add3' | 'dp4a' | 'mad' | 'nop' | 'mov' | 'sel' | 'not' | 'and' | 'or' | 'xor' | 'shr' | 'shl'
+  | 'addc' | 'subb' | 'add3' | 'dp4a' | 'dpas' | 'mad' | 'nop' | 'mov' | 'sel' | 'not' | 'and' | 'or' | 'xor' | 'shr' | 'shl'
   | 'bfn' | 'asr' | 'ror' | 'rol' | 'cmp' | 'cmpn' | 'csel' | 'bfrev' | 'bfe' | 'bfi1' | 'bfi2';
 
 function row(code: number, format: Format, arity: number, domain: OpcodeInfo['domain'] = 'any'): OpcodeInfo {
@@ -61,6 +62,7 @@ export const OPCODES: Readonly<Record<Opcode, OpcodeInfo>> = {
   add3: row(0x52, 'ternary', 3, 'int'),
   macl: row(0x53, 'basic', 2, 'int'),
   dp4a: row(0x58, 'ternary', 3, 'int'),
+  dpas: row(0x59, 'matrix', 3),
   mad: row(0x5b, 'ternary', 3),
   nop: row(0x60, 'nop', 0),
   mov: row(0x61, 'basic', 1),

@@ -1,18 +1,23 @@
+/** Only the matrix unit has these: bfloat16, and integers of 4 and 2 bits. */
+export type MatrixOnlyType = 'bf' | 'u4' | 's4' | 'u2' | 's2';
+
 /** `uv` and `v` are immediates of eight 4-bit integers; `vf` is an immediate of four 8-bit floats. */
-export type DataType = 'ub' | 'b' | 'uw' | 'w' | 'ud' | 'd' | 'uq' | 'q' | 'hf' | 'f' | 'df' | 'uv' | 'v' | 'vf';
+export type DataType =
+  'ub' | 'b' | 'uw' | 'w' | 'ud' | 'd' | 'uq' | 'q' | 'hf' | 'f' | 'df' | 'uv' | 'v' | 'vf' | MatrixOnlyType;
 
 /** The bytes of one channel. */
 // biome-ignore format: a table
 export const TYPE_BYTES: Readonly<Record<DataType, number>> = {
   ub: 1, b: 1, uw: 2, w: 2, ud: 4, d: 4, uq: 8, q: 8, hf: 2, f: 4, df: 8, uv: 2, v: 2, vf: 4,
+  bf: 2, u4: 1 / 2, s4: 1 / 2, u2: 1 / 4, s2: 1 / 4,
 };
 
 export function isFloatType(type: DataType): boolean {
-  return type === 'f' || type === 'hf' || type === 'df' || type === 'vf';
+  return type === 'f' || type === 'hf' || type === 'df' || type === 'vf' || type === 'bf';
 }
 
 export function isSignedType(type: DataType): boolean {
-  return type === 'd' || type === 'w' || type === 'b' || type === 'q' || type === 'v';
+  return type === 'd' || type === 'w' || type === 'b' || type === 'q' || type === 'v' || type === 's4' || type === 's2';
 }
 
 /** Architecture register numbers. `acc1` is `ARF.acc + 1`, and `f1` is `ARF.flag + 1`. `mask` is `ce0`. */

@@ -4,19 +4,25 @@ import type { Target } from '../targets.ts';
 import type { Instruction } from './instruction.ts';
 import { OPCODES } from './opcodes.ts';
 import { isFloatType } from './operand.ts';
-import { type ExecutionPipe, NO_SWSB, type Pipe, type Swsb } from './swsb.ts';
+import { type ExecutionPipe, NO_SWSB, type Pipe, type Swsb, type SwsbUser } from './swsb.ts';
 
 /** An instruction has finished once this many later ones have entered its pipe. */
 export const PIPE_DEPTH: Readonly<Record<ExecutionPipe, number>> = { float: 10, int: 10, long: 14, math: 18 };
 
 /** Whether it completes out of order, and so is tracked by a token and not by distance. */
 export function isOutOfOrder({ opcode, dst, srcs }: Instruction, { pipes, hasDoubles }: Target): boolean {
-  if (opcode === 'send' || opcode === 'math') return opcode === 'send' || !pipes.includes('math');
+  if (opcode === 'send' || opcode === 'dpas') return true;
+  if (opcode === 'math') return !pipes.includes('math');
   return hasDoubles && !pipes.includes('long') && (dst.type === 'df' || srcs.some(({ type }) => type === 'df'));
 }
 
 export function needsToken(inst: Instruction, target: Target): boolean {
-  return isOutOfOrder(inst, target) && (target.endTakesToken || !inst.send?.endOfThread);
+  return isOutOfOrder(inst, target) && !inst.atomic && (target.endTakesToken || !inst.send?.endOfThread);
+}
+
+export function swsbUser(inst: Instruction, target: Target): SwsbUser {
+  if (inst.opcode === 'dpas') return 'matrix';
+  return isOutOfOrder(inst, target) ? 'outOfOrder' : 'inOrder';
 }
 
 /** Undefined for instructions that a distance does not count: `sync`, `nop`, and those that use tokens. */

@@ -20,6 +20,9 @@ export interface Swsb {
 export const MAX_DISTANCE = 7;
 export const NO_SWSB: Swsb = { distance: 0, pipe: 'inferred', token: 0, mode: 'none' };
 
+/** The same bits mean different annotations on these three kinds of instruction. */
+export type SwsbUser = 'inOrder' | 'outOfOrder' | 'matrix';
+
 /** One kind of annotation. Its token lies in the lowest bits, its distance above that, and `code` in the rest. */
 export interface SwsbForm {
   readonly code: number;
@@ -27,7 +30,7 @@ export interface SwsbForm {
   readonly pipe: Pipe | null;
   readonly mode: TokenMode;
   /** The instructions on which the code means this. */
-  readonly on: 'any' | 'inOrder' | 'outOfOrder';
+  readonly on: 'any' | SwsbUser;
 }
 
 export interface SwsbForms {
@@ -40,32 +43,32 @@ export function swsbForm(code: number, pipe: Pipe | null, mode: TokenMode, on: S
   return { code, pipe, mode, on };
 }
 
-const isOn = ({ on }: SwsbForm, outOfOrder: boolean): boolean => on !== (outOfOrder ? 'inOrder' : 'outOfOrder');
+const isOn = ({ on }: SwsbForm, user: SwsbUser): boolean => on === 'any' || on === user;
 
 /** Returns -1 if no form can hold the annotation. */
 export function encodeSwsb(
   { distance, pipe, token, mode }: Swsb,
-  outOfOrder: boolean,
+  user: SwsbUser,
   { tokenBits, forms }: SwsbForms,
 ): number {
   if (distance >>> 0 > MAX_DISTANCE || token >>> tokenBits !== 0) return -1;
   if (mode === 'none' && distance === 0) return 0;
   for (const form of forms) {
-    if (form.mode !== mode || form.pipe !== (distance ? pipe : null) || !isOn(form, outOfOrder)) continue;
+    if (form.mode !== mode || form.pipe !== (distance ? pipe : null) || !isOn(form, user)) continue;
     return mode === 'none' ? form.code | distance : form.code | (distance << tokenBits) | token;
   }
   return -1;
 }
 
 /** Returns undefined for a reserved encoding. */
-export function decodeSwsb(value: number, outOfOrder: boolean, { tokenBits, forms }: SwsbForms): Swsb | undefined {
+export function decodeSwsb(value: number, user: SwsbUser, { tokenBits, forms }: SwsbForms): Swsb | undefined {
   if (value === 0) return NO_SWSB;
   for (const form of forms) {
     const { code, pipe, mode } = form;
     const shift = mode === 'none' ? 0 : tokenBits;
     const token = value & ((1 << shift) - 1);
     const distance = pipe ? (value >> shift) & MAX_DISTANCE : 0;
-    if (value === (code | (distance << shift) | token) && isOn(form, outOfOrder)) {
+    if (value === (code | (distance << shift) | token) && isOn(form, user)) {
       return { distance, pipe: pipe ?? 'inferred', token, mode };
     }
   }

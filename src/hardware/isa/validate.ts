@@ -7,6 +7,7 @@ import type { Target } from '../targets.ts';
 import { formatInstruction } from './disassemble.ts';
 import { type Broken, findMissingWorkaround } from './errata-rules.ts';
 import { type Instruction, sourceCount } from './instruction.ts';
+import { brokenMatrixRule } from './matrix.ts';
 import { type Format, OPCODES } from './opcodes.ts';
 import { isNull, type Operand } from './operand.ts';
 import { isOutOfOrder, needsToken } from './pipes.ts';
@@ -73,6 +74,7 @@ const ALU_RULES = [control, ...TYPE_RULES, ...REGION_RULES];
 const RULES: Record<Format, Rule[]> = {
   basic: ALU_RULES,
   ternary: ALU_RULES,
+  matrix: [control, brokenMatrixRule],
   send: [control, message],
   branch: [control],
   return: [control],

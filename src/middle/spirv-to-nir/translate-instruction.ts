@@ -9,6 +9,7 @@ import { EXTENDED } from './instructions/extended.ts';
 import { GROUPS } from './instructions/groups.ts';
 import { IMAGES } from './instructions/images.ts';
 import { INTEGER_DOTS } from './instructions/integer-dot.ts';
+import { MATRICES } from './instructions/matrices.ts';
 import { POINTERS } from './instructions/pointers.ts';
 import { SYNCHRONIZATION } from './instructions/synchronization.ts';
 import { VARIABLES } from './instructions/variables.ts';
@@ -28,6 +29,7 @@ const HANDLERS: Handlers = {
   ...GROUPS,
   ...IMAGES,
   ...INTEGER_DOTS,
+  ...MATRICES,
   ...POINTERS,
   ...SYNCHRONIZATION,
   ...VARIABLES,

@@ -58,7 +58,10 @@ export class RegisterAccess {
   constructor(inst: Instruction, offset: number, footprints: Footprints, timing: Timing, target: Target) {
     const { distance, pipe, token, mode } = inst.swsb;
     const isIdle = footprints === NO_FOOTPRINTS;
-    if (!isIdle && (isOutOfOrder(inst, target) ? mode !== 'set' && !inst.send?.endOfThread : mode === 'set')) {
+    if (
+      !isIdle &&
+      (isOutOfOrder(inst, target) ? mode !== 'set' && !inst.atomic && !inst.send?.endOfThread : mode === 'set')
+    ) {
       throw new SimulationError(mode === 'set' ? 'only sends and math take a token' : 'it needs a scoreboard token');
     }
     const awaitedPipe = pipe === 'inferred' ? inferredPipe(inst, target) : pipe;

@@ -16,6 +16,7 @@ export interface Timing {
 }
 
 const MATH_QUEUE = -1;
+const MATRIX_QUEUE = -2;
 /** Added to a shared function's id. */
 const SHARED_MEMORY_QUEUE = 16;
 
@@ -30,6 +31,10 @@ function resultLatency({ opcode, dst, condition }: Instruction, { latencies }: T
 /** Of any instruction but a send. Only arithmetic has a result. */
 export function timingOf(inst: Instruction, target: Target): Timing {
   const { format } = OPCODES[inst.opcode];
+  if (format === 'matrix') {
+    const latency = target.latencies.matrix[Math.min(inst.func, 3) - 1];
+    return { slots: inst.func, readLatency: inst.func, latency, queue: MATRIX_QUEUE };
+  }
   if (format !== 'basic' && format !== 'ternary') return { slots: 1, readLatency: 0, latency: 0, queue: MATH_QUEUE };
   const widest = Math.max(...[inst.dst, ...inst.srcs].map(({ type }) => TYPE_BYTES[type]));
   const slots = Math.ceil((inst.execSize * widest) / target.grfBytes);

@@ -11,7 +11,7 @@ import { InternalError } from '../../../src/support/errors.ts';
 import { alu } from '../isa/assembly.ts';
 import { isWritable } from './encoding-cases.ts';
 
-const OPCODES_TRIED = { twoRegisters: ['add', 'mov'], ternary: ['mad'] };
+const OPCODES_TRIED = { twoRegisters: ['add', 'mov'], ternary: ['mad'], matrix: ['dpas'] };
 
 /** The short form of an instruction, if it has one. Two of them keep the code a multiple of 16 bytes. */
 export function shortFormOf(inst, target) {
@@ -40,10 +40,14 @@ function withIndices(opcode, indices, target) {
   }
 }
 
+const indicesOf = ({ table }) => [...table.keys()].filter((index) => table[index] !== undefined);
+
 /** An entry may make sense only beside certain entries of one other table: an odd offset needs bytes, say. */
 function* companions(others) {
-  yield [];
-  for (const other of others) for (let index = 1; index < other.table.length; index++) yield [[other, index]];
+  const firsts = others.map((other) => [other, indicesOf(other)[0]]);
+  yield firsts;
+  for (const [i, other] of others.entries())
+    for (const index of indicesOf(other).slice(1)) yield firsts.with(i, [other, index]);
 }
 
 function instructionWith(form, mapping, index, target) {
@@ -58,11 +62,12 @@ function instructionWith(form, mapping, index, target) {
 
 /** `{ entry, inst }` for each entry; there is no `inst` if we have no instruction that uses it. */
 export function compactionCases(target) {
+  const isTernary = (table) => target.encoding.shortForms.ternary.some((mapping) => mapping.table === table);
   return Object.keys(OPCODES_TRIED).flatMap((form) =>
     target.encoding.shortForms[form]
-      .filter(({ table }) => table)
+      .filter(({ table }) => table && !(form === 'matrix' && isTernary(table)))
       .flatMap((mapping, number) =>
-        mapping.table.map((_, index) => ({
+        indicesOf(mapping).map((index) => ({
           entry: `${form} ${number}[${index}]`,
           inst: instructionWith(form, mapping, index, target),
         })),

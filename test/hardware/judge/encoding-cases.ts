@@ -58,6 +58,9 @@ function settled(inst, target) {
   }
 }
 
+const productOf = (sum, factor, fields = {}) =>
+  alu('dpas', 8, grf(2, sum), [grf(4, sum), grf(6, factor), grf(16, factor)], { func: 1, swsb: token(1), ...fields });
+
 function plain(opcode, fields = {}, type = OPCODES[opcode].domain === 'int' ? 'ud' : 'f') {
   const { format, arity } = OPCODES[opcode];
   if (opcode === 'call') return instruction(opcode, 16, { dst: grf(2), jip: 2, ...fields });
@@ -69,6 +72,7 @@ function plain(opcode, fields = {}, type = OPCODES[opcode].domain === 'int' ? 'u
       uip: arity > 1 ? 3 : -1,
       ...fields,
     });
+  if (format === 'matrix') return productOf('f', 'hf', fields);
   if (format === 'sync' || format === 'nop') return instruction(opcode, 1, fields);
   const srcs = [4, 6, 8].slice(0, sourceCount({ opcode, func: fields.func })).map((reg) => grf(reg, type, 0, ROWS));
   return alu(opcode, 8, grf(2, type), srcs, fields);
@@ -105,7 +109,8 @@ export function namedRows(target) {
 
 function annotated({ encoding, tokenCount }) {
   return encoding.swsb.forms.flatMap(({ pipe, mode, on }) => {
-    const base = on === 'outOfOrder' || mode === 'set' ? sendOf(SFID.gateway) : plain('add');
+    const other = on === 'outOfOrder' || mode === 'set' ? sendOf(SFID.gateway) : plain('add');
+    const base = on === 'matrix' ? plain('dpas') : other;
     const pairs = [
       [1, 2],
       [6, tokenCount - 3],
@@ -140,6 +145,9 @@ function seeds({ hasLsc }) {
       alu(opcode, 8, grf(2, 'w'), [immediate('w', 1), grf(4, 'w', 0, ROWS), immediate('w', 1)]),
     ]),
     plain('mad'),
+    productOf('d', 'ub'),
+    productOf('hf', 'hf'),
+    productOf('f', 'bf', { srcs: [arf(ARF.null, 'f'), grf(6, 'bf'), grf(16, 'bf')] }),
     sendOf(sfid),
     { ...sendOf(sfid), dst: arf(ARF.null), srcs: [arf(ARF.null), arf(ARF.null)] },
     sendOf(sfid, { exDescriptorDword: 0 }),

@@ -31,7 +31,7 @@ describe.each(JUDGED_PLATFORMS)('%s', (platform) => {
     const seen = new Map();
     const { layouts, absentOpcodes } = target.encoding;
     for (const [name, { own, dst, srcs, last }] of Object.entries(layouts)) {
-      if (absentOpcodes.includes(name)) continue;
+      if (absentOpcodes.includes(name === 'matrix' ? 'dpas' : name)) continue;
       for (const field of [...own, ...dst, ...srcs.flat(), ...last]) seen.set(field, new Set());
     }
     for (const inst of theirInstructions())

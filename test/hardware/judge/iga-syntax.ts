@@ -70,6 +70,7 @@ function operandTexts(inst, target) {
   if (format === 'branch') return [jip, uip].filter((index) => index >= 0).map((index) => `L${index}`);
   if (format === 'sync') return [srcs[0]?.file === 'imm' ? hex(srcs[0].bits) : 'null'];
   if (format === 'nop') return [];
+  if (format === 'matrix') return [dst, ...srcs].map((operand) => `${place(operand)}:${operand.type}`);
   const written = `${inst.saturate ? '(sat)' : ''}${place(dst)}<${dst.hstride}>:${dst.type}`;
   return [written, ...srcs.map((_, index) => sourceText(inst, index))];
 }
@@ -78,6 +79,7 @@ function mnemonic({ opcode, func, send, accWrite }) {
   if (opcode === 'math') return `math.${MATH_NAMES[nameIn(MATH, func)] ?? nameIn(MATH, func)}`;
   if (opcode === 'sync') return `sync.${nameIn(SYNC, func)}`;
   if (opcode === 'bfn') return `bfn.${hex(func)}`;
+  if (opcode === 'dpas') return `dpas.8x${func}`;
   if (send) return `send.${SFID_NAMES[nameIn(SFID, send.sfid)]}`;
   return OPCODES[opcode].format === 'branch' && accWrite ? `${opcode}.b` : opcode;
 }
@@ -94,6 +96,7 @@ function optionTexts(inst, target) {
     swsb.distance > 0 && `${PIPE_LETTERS[pipe]}@${swsb.distance}`,
     swsb.mode !== 'none' && `$${swsb.token}${swsb.mode === 'set' ? '' : `.${swsb.mode}`}`,
     accWrite && !isXe2 && OPCODES[opcode].format !== 'branch' && 'AccWrEn',
+    inst.atomic && 'Atomic',
     send?.endOfThread && 'EOT',
     send?.exBso && !(isXe2 && send.sfid === SFID.ugm) && 'ExBSO',
     compact && 'Compacted',

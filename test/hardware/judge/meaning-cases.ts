@@ -46,6 +46,22 @@ const ORDERED = [
 ];
 const comparison = (name, expected) => ({ ...operation(`cmp (${name})`, 'f', ORDERED), to: 'd', expected });
 
+/** One row of A, in r11, times a B whose first dword for each column is in r12, added to r10. */
+function product(sum, typeOfA, typeOfB, from, [c, a, b], expected) {
+  const text = (lanes) => `dpas.8x1 (${lanes}|M0) r13.0:${sum} r10.0:${sum} r20.0:${typeOfB} r11.0:${typeOfA} {$1}`;
+  const moveB = 'mov (4|M0) r20.0<1>:ud r12.0<1;1,0>:ud';
+  return [8, 16].map((lanes) =>
+    program(
+      `${moveB} ; ${text(lanes)}`,
+      from,
+      [c, a, b],
+      from,
+      expected,
+      (target) => target.hasMatrixUnit && target.grfDwords === lanes,
+    ),
+  );
+}
+
 /** Which of `count` lanes a predicate enables, given the flags. */
 function predicate(name, f0, f1, count, enabled, has) {
   const setFlag = (flag, bits) => `(W) mov (1|M0) ${flag}.0<1>:ud 0x${bits.toString(16)}:ud`;
@@ -180,6 +196,11 @@ export const MEANINGS = [
   program('mov (2|M0) r13.1<2>:w r10.0<2;1,0>:w', 'w', [[7, 8, 9]], 'w', [0, 7, 0, 9]),
   program('add (4|M0) r13.0<1>:d -r10.0<1;1,0>:d (abs)r11.1<0;1,0>:d', 'd', [[1, 2], [0, -10]], 'd', [9, 8]),
   program('add (4|M0) (sat)r13.0<1>:d r10.0<1;1,0>:d 9:d', 'd', [[MAX - 1]], 'd', [MAX]),
+
+  ...product('d', 'b', 'ub', 'd', [[1, 2], [0x02ff], [0x0180, 0x0300]], [1 - 128 + 2, 2 + 6]),
+  ...product('d', 's4', 'u4', 'd', [[1, 2], [0x2000_000f], [0x1000_0008, 0x3000_0000]], [1 - 8 + 2, 2 + 6]),
+  ...product('d', 'u2', 's2', 'd', [[1, 2], [0b1011], [0b0110, 0b1100]], [1 - 6 + 2, 2 - 2]),
+  ...product('f', 'bf', 'bf', 'd', [[0x3f80_0000], [0x4000_3fc0], [0x4040_4080]], [0x4150_0000]),
 
   flow([IS_POSITIVE, '(f0.0) if (16|M0) L1 L2', add(1), 'else (16|M0) L2 L2', `L1: ${add(2)}`, 'L2: endif (16|M0) L3', `L3: ${add(10)}`], [1, 0], [11, 12]),
   flow([`L1: ${add(1)}`, COUNT_DOWN, '(f0.0) while (16|M0) L1'], [3, 1], [3, 1]),

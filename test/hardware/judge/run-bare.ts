@@ -5,7 +5,7 @@ import { encode } from '../../../src/hardware/isa/encode.ts';
 import { grf, nullRegister } from '../../../src/hardware/isa/operand.ts';
 import { describeMessage } from '../../../src/hardware/messages/descriptors.ts';
 import { U8 } from '../../../src/sim/registers.ts';
-import { runWalker } from '../../../src/sim/scheduler.ts';
+import { runWalkers } from '../../../src/sim/scheduler.ts';
 import { alu } from '../isa/assembly.ts';
 
 export const RESULT_GRF = 13;
@@ -35,6 +35,6 @@ export function runBare(body, target, registers, lanes, memory = undefined) {
     indirectData: { offset: 0, bytes: NO_BYTES },
     scratch: { bytesPerThread: 0, bytes: NO_BYTES, pointer: 0 },
   };
-  runWalker(target, walker, { find: () => memory });
+  runWalkers(target, [walker], { find: () => memory });
   return U8.slice(RESULT_GRF * grfBytes, grfCount * grfBytes).buffer;
 }

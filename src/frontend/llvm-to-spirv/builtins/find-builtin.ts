@@ -12,6 +12,7 @@ import { GROUP_FUNCTIONS } from './groups.ts';
 import { IMAGE_FUNCTIONS } from './images.ts';
 import { INTEGER_EXTENSION_FUNCTIONS } from './integer-extensions.ts';
 import { MATH_FUNCTIONS } from './math.ts';
+import { MATRIX_FUNCTIONS } from './matrices.ts';
 import { NON_UNIFORM_FUNCTIONS } from './non-uniform.ts';
 import { POINTER_FUNCTIONS } from './pointers.ts';
 import { WORK_ITEM_FUNCTIONS } from './work-items.ts';
@@ -24,6 +25,7 @@ const BUILTINS = new Map<string, Builtin>(
     ...GROUP_FUNCTIONS,
     ...NON_UNIFORM_FUNCTIONS,
     ...INTEGER_EXTENSION_FUNCTIONS,
+    ...MATRIX_FUNCTIONS,
     ...POINTER_FUNCTIONS,
     ...IMAGE_FUNCTIONS,
   }),

@@ -1,15 +1,17 @@
 /** Converts between the 128-bit form of an instruction and the 64-bit form, whose fields index hardware tables. */
 
+import type { Format } from '../opcodes.ts';
 import { type Bits, bits, readBits, writeBits } from './words.ts';
 
 /** Bits of the short form that stand for bits of the long form: through a table, or else as they are. */
 export interface Mapping {
   readonly short: Bits;
   readonly long: Bits;
-  readonly table?: readonly number[];
+  /** Holes are entries for other opcodes. */
+  readonly table?: readonly (number | undefined)[];
 }
 
-export function mapping(short: string, long: string, table?: readonly number[]): Mapping {
+export function mapping(short: string, long: string, table?: Mapping['table']): Mapping {
   return { short: bits(short), long: bits(long), table };
 }
 
@@ -18,18 +20,27 @@ export interface ShortForms {
   readonly basic: Mapping[];
   readonly twoRegisters: Mapping[];
   readonly ternary: Mapping[];
+  /** Empty without a matrix unit. */
+  readonly matrix: Mapping[];
 }
 
 /** Adds what lies in the same place on every generation: the opcode and the sources' register numbers. */
 export function shortForms(
-  own: Record<'shared' | 'basic' | 'ternary', Mapping[]> & { secondRegister: Mapping },
+  own: Record<'shared' | 'basic' | 'ternary', Mapping[]> & { secondRegister: Mapping; matrix?: Mapping[] },
 ): ShortForms {
   const shared = [mapping('6:0', '6:0'), mapping('7', '30'), mapping('47:40', '79:72'), ...own.shared];
   const secondNumber = mapping('63:56', '111:104');
+  const withThreeSources = (rows: Mapping[]): Mapping[] => [
+    ...shared,
+    ...rows,
+    secondNumber,
+    mapping('55:48', '127:120'),
+  ];
   return {
     basic: [...shared, ...own.basic],
     twoRegisters: [...shared, ...own.basic, own.secondRegister, secondNumber],
-    ternary: [...shared, ...own.ternary, secondNumber, mapping('55:48', '127:120')],
+    ternary: withThreeSources(own.ternary),
+    matrix: own.matrix ? withThreeSources(own.matrix) : [],
   };
 }
 
@@ -79,9 +90,9 @@ function grow(short: Int32Array, mappings: Mapping[], long: Int32Array): boolean
 const withoutImmediate = new Int32Array(4);
 
 /** Fills `short` and returns true, if the instruction has a short form. */
-export function compactWords(long: Int32Array, isTernary: boolean, forms: ShortForms, short: Int32Array): boolean {
-  const { basic, twoRegisters, ternary } = forms;
-  if (isTernary) return shrink(long, ternary, short);
+export function compactWords(long: Int32Array, format: Format, forms: ShortForms, short: Int32Array): boolean {
+  const { basic, twoRegisters } = forms;
+  if (format === 'ternary' || format === 'matrix') return shrink(long, forms[format], short);
   const type = immediateType(long);
   if (type < 0) return shrink(long, twoRegisters, short);
   const kept = type === TYPE_F || type === TYPE_HF ? long[3] >>> 20 : long[3] & 0xfff;
@@ -93,10 +104,10 @@ export function compactWords(long: Int32Array, isTernary: boolean, forms: ShortF
 }
 
 /** Fills `long` and returns true, unless the instruction names an entry that a table lacks. */
-export function expandWords(short: Int32Array, isTernary: boolean, forms: ShortForms, long: Int32Array): boolean {
-  const { twoRegisters, ternary } = forms;
-  if (!grow(short, isTernary ? ternary : twoRegisters, long)) return false;
-  const type = isTernary ? -1 : immediateType(long);
+export function expandWords(short: Int32Array, format: Format, forms: ShortForms, long: Int32Array): boolean {
+  if (format === 'ternary' || format === 'matrix') return grow(short, forms[format], long);
+  if (!grow(short, forms.twoRegisters, long)) return false;
+  const type = immediateType(long);
   if (type >= 0) long[3] = expandImmediate(type, readBits(short, SHORT_IMMEDIATE));
   return true;
 }

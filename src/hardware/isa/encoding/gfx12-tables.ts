@@ -68,3 +68,18 @@ export const TERNARY_SUBREGISTERS: readonly number[] = [
   0x00080, 0x04000, 0x03000, 0x05000, 0x07000, 0x00100, 0x00200, 0x00300, 0x00280, 0x00380, 0xc0380, 0x20100, 0x20180,
   0x40180, 0x80300, 0x80280, 0x60080, 0xa0380, 0x40080,
 ];
+
+const _ = undefined;
+
+/** `dpas` has the rest of the table of three-source controls. */
+// biome-ignore format: a table
+export const GFX125_MATRIX_CONTROL: readonly (number | undefined)[] = [
+  ...GFX125_TERNARY_CONTROL.map(() => _),
+  0x27cc0003, 0x7cc4003, 0x127cc4003, 0x107cc4003, 0x127cc0003, 0x7cc0003, 0x27cc4003, 0x107cc0003, 0x16f544003,
+  0x16f540003,
+];
+
+/** It shares those entries for sources whose bits, as it reads them, are one row of factors of known precisions. */
+export const GFX125_MATRIX_SOURCES: readonly (number | undefined)[] = GFX125_TERNARY_SOURCES.map((entry, index) =>
+  index === 18 || index >= 24 ? entry : _,
+);

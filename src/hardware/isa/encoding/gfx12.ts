@@ -4,7 +4,7 @@ import type { Predicate } from '../instruction.ts';
 import { MATH } from '../opcodes.ts';
 import { VXH } from '../operand.ts';
 import { type SwsbForm, swsbForm } from '../swsb.ts';
-import { mapping, type ShortForms, shortForms } from './compaction.ts';
+import { type Mapping, mapping, type ShortForms, shortForms } from './compaction.ts';
 import type { Encoding } from './encoding.ts';
 import { BOOLEAN, counting, own, part } from './field.ts';
 import * as tables from './gfx12-tables.ts';
@@ -58,8 +58,14 @@ const CONTROL_BITS = '34:31 28:16';
 function shortFormsOf(
   [src0, src1]: (readonly number[])[],
   ternaryDstBits: string,
-  [ternaryControl, ternarySources]: (readonly number[])[],
+  ternary: Mapping['table'][],
+  matrix?: Mapping['table'][],
 ): ShortForms {
+  const threeSources = ([control, sources]: Mapping['table'][]): Mapping[] => [
+    mapping('28:24', `95:92 90:88 82:80 ${ternaryDstBits} 42:36 ${CONTROL_BITS}`, control),
+    mapping('34:30', '114:112 98:96 91 87:83 66:64 47:43 35', sources),
+    mapping('39:35', '119:115 103:99 71:67 55:51', tables.TERNARY_SUBREGISTERS),
+  ];
   return shortForms({
     shared: [mapping('15:8', '15:8'), mapping('23:16', '63:56')],
     basic: [
@@ -69,11 +75,8 @@ function shortFormsOf(
       mapping('51:48', '87:80 65:64 45:44', src0),
     ],
     secondRegister: mapping('55:52', '121:112 97:96', src1),
-    ternary: [
-      mapping('28:24', `95:92 90:88 82:80 ${ternaryDstBits} 42:36 ${CONTROL_BITS}`, ternaryControl),
-      mapping('34:30', '114:112 98:96 91 87:83 66:64 47:43 35', ternarySources),
-      mapping('39:35', '119:115 103:99 71:67 55:51', tables.TERNARY_SUBREGISTERS),
-    ],
+    ternary: threeSources(ternary),
+    matrix: matrix && threeSources(matrix),
   });
 }
 
@@ -87,7 +90,7 @@ const SWSB_FORMS: SwsbForm[] = [
 ];
 
 export const GFX12_ENCODING: Encoding = {
-  absentOpcodes: ['add3', 'bfn', 'macl'],
+  absentOpcodes: ['add3', 'bfn', 'macl', 'dpas'],
   layouts: layoutsOf(GFX12_DIALECT),
   shortForms: shortFormsOf([tables.GFX12_SRC0, tables.GFX12_SRC1], '50 48', [
     tables.GFX12_TERNARY_CONTROL,
@@ -99,10 +102,12 @@ export const GFX12_ENCODING: Encoding = {
 export const GFX125_ENCODING: Encoding = {
   absentOpcodes: ['macl'],
   layouts: layoutsOf(GFX125_DIALECT),
-  shortForms: shortFormsOf([tables.GFX125_SRC0, tables.GFX125_SRC1], '50:48', [
-    tables.GFX125_TERNARY_CONTROL,
-    tables.GFX125_TERNARY_SOURCES,
-  ]),
+  shortForms: shortFormsOf(
+    [tables.GFX125_SRC0, tables.GFX125_SRC1],
+    '50:48',
+    [tables.GFX125_TERNARY_CONTROL, tables.GFX125_TERNARY_SOURCES],
+    [tables.GFX125_MATRIX_CONTROL, tables.GFX125_MATRIX_SOURCES],
+  ),
   swsb: {
     ...GFX12_ENCODING.swsb,
     forms: [
@@ -111,6 +116,7 @@ export const GFX125_ENCODING: Encoding = {
       swsbForm(0x10, 'float', 'none'),
       swsbForm(0x18, 'int', 'none'),
       swsbForm(0x50, 'long', 'none'),
+      swsbForm(0x80, 'inferred', 'set', 'matrix'),
     ],
   },
 };

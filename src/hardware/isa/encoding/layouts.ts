@@ -5,6 +5,7 @@ import { OPCODES, SYNC } from '../opcodes.ts';
 import { type DataType, isWordImmediate, type Operand, strideOf, TYPE_BYTES } from '../operand.ts';
 import type { Layout, Layouts } from './encoding.ts';
 import { BOOLEAN, counting, type Field, field, fixed, own, part } from './field.ts';
+import { matrixLayout } from './matrix-layout.ts';
 import { sendLayout } from './send-layout.ts';
 
 /** The rows in which generations differ. */
@@ -187,12 +188,8 @@ const UNUSED_DST_STRIDE = field<Instruction>(
 );
 
 export function layoutsOf(dialect: Dialect): Layouts {
-  const control = [
-    ...dialect.control,
-    own('predicateInvert', '28', BOOLEAN),
-    own('noMask', '31', BOOLEAN),
-    fixed('reserved, breakpoint and atomic bits', '7 30 32', 0),
-  ];
+  const channels = [...dialect.control, own('predicateInvert', '28', BOOLEAN), own('noMask', '31', BOOLEAN)];
+  const control = [...channels, fixed('reserved, breakpoint and atomic bits', '7 30 32', 0)];
   const alu = [...control, dialect.accWrite, own('saturate', '34', BOOLEAN)];
   const condition = own('condition', '95:92', CONDITIONS, (inst) => !hasWideImmediate(inst));
   const [basic, ternary] = [basicOperands(dialect), ternaryOperands(dialect)];
@@ -210,6 +207,7 @@ export function layoutsOf(dialect: Dialect): Layouts {
       ...bare([...alu, own('func', '95:92 87:84', BYTE), own('condition', '45:44', ['none', 'z', 'g', 'l'])]),
       ...ternary,
     },
+    matrix: matrixLayout(channels, dialect.offsetUnit),
     send: sendLayout(control, dialect.besideAddressedDescriptor),
     branch: bare([
       ...control,

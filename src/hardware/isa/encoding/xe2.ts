@@ -5,7 +5,7 @@ import type { Instruction } from '../instruction.ts';
 import { MATH, type Opcode } from '../opcodes.ts';
 import { VXH } from '../operand.ts';
 import { swsbForm } from '../swsb.ts';
-import { mapping, shortForms } from './compaction.ts';
+import { type Mapping, mapping, shortForms } from './compaction.ts';
 import type { Encoding } from './encoding.ts';
 import { counting, field, own, part } from './field.ts';
 import { layoutsOf } from './layouts.ts';
@@ -26,6 +26,12 @@ const impliedAccWrite = field<Instruction>(
 const isUntypedSurface = (inst: Instruction): boolean => hasAddressedDescriptor(inst) && inst.send!.sfid === SFID.ugm;
 
 const CONTROL_BITS = '34 32:31 28:18';
+
+const threeSources = (control: readonly number[], sources: readonly number[]): Mapping[] => [
+  mapping('21:18', `95:92 90:88 82:80 50:48 42:36 ${CONTROL_BITS}`, control),
+  mapping('25:22', '114:112 98:96 91 87:83 66:64 47:43 35', sources),
+  mapping('31:30 28:26', '119:115 103:99 71:67 55:51', tables.TERNARY_SUBREGISTERS),
+];
 
 export const XE2_ENCODING: Encoding = {
   absentOpcodes: [],
@@ -58,11 +64,8 @@ export const XE2_ENCODING: Encoding = {
       mapping('25:23', '86:80 65:64 45:44', tables.SRC0),
     ],
     secondRegister: mapping('55:52', '121:120 118:112 103:99 97:96', tables.SRC1),
-    ternary: [
-      mapping('21:18', `95:92 90:88 82:80 50:48 42:36 ${CONTROL_BITS}`, tables.TERNARY_CONTROL),
-      mapping('25:22', '114:112 98:96 91 87:83 66:64 47:43 35', tables.TERNARY_SOURCES),
-      mapping('31:30 28:26', '119:115 103:99 71:67 55:51', tables.TERNARY_SUBREGISTERS),
-    ],
+    ternary: threeSources(tables.TERNARY_CONTROL, tables.TERNARY_SOURCES),
+    matrix: threeSources(tables.MATRIX_CONTROL, tables.MATRIX_SOURCES),
   }),
   swsb: {
     bits: bits('17:8'),
@@ -83,6 +86,9 @@ export const XE2_ENCODING: Encoding = {
       swsbForm(0x100, 'all', 'set', 'outOfOrder'),
       swsbForm(0x200, 'float', 'set', 'outOfOrder'),
       swsbForm(0x300, 'int', 'set', 'outOfOrder'),
+      swsbForm(0x100, 'inferred', 'set', 'matrix'),
+      swsbForm(0x200, 'inferred', 'src', 'matrix'),
+      swsbForm(0x300, 'inferred', 'dst', 'matrix'),
     ],
   },
 };
