@@ -2,50 +2,84 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CORPUS, runCase } from '../support/corpus.ts';
+import { ALL_CASES, CORPUS, runCase } from '../support/corpus.ts';
 import { readCHeader } from '../support/read-c-header.ts';
-import { geometricMean, optionsFor } from './measure.ts';
+import { meanAndWorst, optionsFor } from './measure.ts';
 
-async function compareWithMesa(folder) {
-  const [{ compile }, { dispatch }] = await Promise.all([import('unplugin-clc'), import('unplugin-clc/sim')]);
+const { inspect } = await import('unplugin-clc');
+const { dispatch, readZebin } = await import('unplugin-clc/sim');
+
+/** Throws unless the kernel gives the expected values. */
+function modelsOf(kernel, kernelCase) {
+  let cycles = 0;
+  const counting = (...args) => {
+    const result = dispatch(...args);
+    cycles += result.cycles;
+    return result;
+  };
+  const slots = runCase(counting, kernel, kernelCase);
+  return { slots, cycles };
+}
+
+/** `peerOf` gives the peer's `{ kernel, spills }` for a case. A case where it throws, or computes wrongly, is left out. */
+async function compare(cases, platform, abi, peerOf) {
   const pairs = [];
-  for (const platform of ['adl', 'dg2']) {
-    for (const each of CORPUS) {
-      const header = join(folder, platform, `${each.name}.h`);
-      if (!existsSync(header)) continue;
-      const measure = (kernel) => ({
-        slots: runCase(dispatch, kernel, each),
-        spills: kernel.progData.progSpilled !== 0,
-      });
-      const name = `${each.name} on ${platform}`;
-      const ours = measure((await compile({ ...optionsFor(each, platform), cache: false })).kernels[each.kernel]);
-      try {
-        pairs.push({ name, ours, peer: measure(readCHeader(readFileSync(header, 'utf8'), platform)) });
-      } catch {
-        console.error(`left out ${name}: Mesa's binary does not give the expected values`);
-      }
+  for (const each of cases) {
+    const name = `${each.name} on ${platform}`;
+    const { kernel, stats } = (await inspect({ ...optionsFor(each, platform), abi, cache: false })).kernels[each.kernel];
+    const ours = { ...modelsOf(kernel, each), spills: stats.spills > 0 };
+    try {
+      const theirs = await peerOf(each);
+      pairs.push({ name, ours, peer: { ...modelsOf(theirs.kernel, each), spills: theirs.spills } });
+    } catch (error) {
+      console.error(`left out ${name}, for the peer's fault: ${error.message.split('\n')[0]}`);
     }
   }
   return pairs;
 }
 
+function modelFigures(what, pairs, model, limits) {
+  const counts = pairs.map(({ name, ours, peer }) => ({ name, ours: ours[model], peer: peer[model] }));
+  return meanAndWorst(what, counts, { unit: model, ...limits });
+}
+
+function spillFigure(what, pairs) {
+  return { what, ours: pairs.filter(({ ours, peer }) => ours.spills && !peer.spills).length, unit: 'kernels', max: 0 };
+}
+
 async function cost({ mesa }) {
   if (!mesa) return [{ what: "Executed cost and spills: skipped without --mesa, a folder of Mesa's headers" }];
-  const pairs = await compareWithMesa(mesa);
-  const [ours, peer] = ['ours', 'peer'].map((side) => geometricMean(pairs.map((pair) => pair[side].slots)));
-  const [worst] = pairs.toSorted((a, b) => b.ours.slots / b.peer.slots - a.ours.slots / a.peer.slots);
-  const spilling = pairs.filter((pair) => pair.ours.spills && !pair.peer.spills);
+  const pairs = [];
+  for (const platform of ['adl', 'dg2']) {
+    const headerOf = ({ name }) => join(mesa, platform, `${name}.h`);
+    const peerOf = (each) => {
+      const kernel = readCHeader(readFileSync(headerOf(each), 'utf8'), platform);
+      return { kernel, spills: kernel.progData.progSpilled !== 0 };
+    };
+    const cases = CORPUS.filter((each) => existsSync(headerOf(each)));
+    pairs.push(...(await compare(cases, platform, 'mesa', peerOf)));
+  }
   return [
-    { what: `Executed cost (${pairs.length} binaries) / Mesa`, ours, peer, unit: 'slots', max: 0.8 },
-    {
-      what: `Worst executed cost (${worst.name}) / Mesa`,
-      ours: worst.ours.slots,
-      peer: worst.peer.slots,
-      unit: 'slots',
-      max: 1.25,
-    },
-    { what: "Spills where Mesa's code has none", ours: spilling.length, unit: 'kernels', max: 0 },
+    ...modelFigures('Executed cost / Mesa', pairs, 'slots', { max: 0.8, maxWorst: 1.25 }),
+    spillFigure("Spills where Mesa's code has none", pairs),
   ];
 }
 
-export const CODE_ROWS = { cost };
+async function intel({ ocloc }) {
+  const cases = ALL_CASES.filter(({ fp64, tier }) => !fp64 && tier !== 'fault');
+  const limits = ocloc.isCurrent ? { max: 1 } : { max: 0.9, maxWorst: 1.3 };
+  const figures = [];
+  for (const platform of ocloc.isCurrent ? ['dg2', 'bmg'] : ['adl', 'dg2']) {
+    const pairs = await compare(cases, platform, 'zebin', async (each) => {
+      const { zebin, spills } = await ocloc.compile(each, platform);
+      return { kernel: readZebin(zebin, platform)[each.kernel], spills };
+    });
+    figures.push(
+      ...['slots', 'cycles'].flatMap((model) => modelFigures(`${model} on ${platform} / ocloc`, pairs, model, limits)),
+      spillFigure(`Spills on ${platform} where ocloc's code has none`, pairs),
+    );
+  }
+  return figures;
+}
+
+export const CODE_ROWS = { cost, intel };

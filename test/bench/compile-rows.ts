@@ -1,11 +1,12 @@
 /** Rows on the time and memory that compiling takes. */
 
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { packageFile } from '../../src/support/package-file.ts';
 import { CORPUS } from '../support/corpus.ts';
+import { UFO_FOLDER, ufoFiles } from '../support/ufo.ts';
 import { writeTree } from '../support/write-tree.ts';
-import { emptyFolder, geometricMean, median, medianMs, ocloc, oclocMs, optionsFor, run, scenario } from './measure.ts';
+import { emptyFolder, geometricMean, median, meanAndWorst, medianMs, optionsFor, run, scenario } from './measure.ts';
 
 /** ocloc has no doubles for these GPUs. */
 const SHARED = CORPUS.filter(({ fp64 }) => !fp64);
@@ -13,19 +14,38 @@ const SAMPLE = SHARED.filter((_, i) => i % 5 === 0);
 const BLIT = CORPUS.find(({ name }) => name === 'blit');
 const ONE_WORKER = { CLC_WORKERS: '1' };
 
-async function againstOcloc(cases, ours) {
+async function againstOcloc(ocloc, cases, ours) {
   const theirs = [];
-  for (const each of cases) theirs.push(await oclocMs(each));
+  for (const each of cases) theirs.push(await ocloc.ms(each));
   return { ours: geometricMean(ours), peer: geometricMean(theirs), unit: 'ms' };
 }
 
-async function warm() {
+const WARM_TARGETS = { unit: 'ms', max: 0.25, maxWorst: 1 };
+
+async function warm({ ocloc }) {
   const { result } = await scenario('oneByOne', { jobs: SHARED.map((each) => optionsFor(each)), rounds: 3 });
-  const figures = await againstOcloc(SHARED, result.times.map(median));
-  return [{ what: `Warm, uncached compile (${SHARED.length} kernels) / ocloc`, ...figures, max: 0.25 }];
+  const pairs = [];
+  for (const [i, each] of SHARED.entries())
+    pairs.push({ name: each.name, ours: median(result.times[i]), peer: await ocloc.ms(each) });
+  return meanAndWorst('Warm, uncached compile / ocloc', pairs, WARM_TARGETS);
 }
 
-async function corpus() {
+/** The process has compiled the corpus, and then meets each file once. */
+async function unseen({ ocloc }) {
+  const sources = [];
+  for (const file of ufoFiles()) {
+    const source = { file, options: [`-I${UFO_FOLDER}`] };
+    // Some files are only parts, or need macros from their host.
+    const theirs = await ocloc.compile(source).catch(() => undefined);
+    if (theirs && /\b(__)?kernel\b/.test(readFileSync(file, 'utf8'))) sources.push({ ...source, peer: theirs.ms });
+  }
+  const jobs = [...SHARED, ...sources].map((each) => ({ ...optionsFor(each), abi: 'zebin' }));
+  const times = (await scenario('oneByOne', { jobs, rounds: 1 })).result.times.slice(SHARED.length);
+  const pairs = sources.map(({ file, peer }, i) => ({ name: basename(file), ours: times[i][0], peer }));
+  return meanAndWorst("First compile of each of ufo's files, warm / ocloc", pairs, WARM_TARGETS);
+}
+
+async function corpus({ ocloc }) {
   const env = { CLC_WORKERS: '2' };
   const kernels = SHARED.map(({ name, file, options }) => ({ name, files: file, flags: options }));
   const config = JSON.stringify({ platform: 'dg2', outputs: ['module'], kernels });
@@ -37,7 +57,7 @@ async function corpus() {
   const api = await medianMs(() => scenario('allAtOnce', { jobs: SHARED.map((each) => optionsFor(each)) }, env));
   const queue = [...SHARED];
   const drain = async () => {
-    while (queue.length > 0) await ocloc(queue.shift());
+    while (queue.length > 0) await ocloc.compile(queue.shift());
   };
   const start = performance.now();
   await Promise.all([drain(), drain()]);
@@ -48,7 +68,7 @@ async function corpus() {
   ];
 }
 
-async function cold() {
+async function cold({ ocloc }) {
   const ours = [];
   for (const { file, kernel, options } of SAMPLE) {
     const args = [packageFile('dist/intel_clc.js'), '-p', 'dg2', '-e', kernel, '-i', file, '--', ...options];
@@ -57,13 +77,13 @@ async function cold() {
   return [
     {
       what: `Cold intel_clc process (${SAMPLE.length} kernels) / ocloc`,
-      ...(await againstOcloc(SAMPLE, ours)),
-      max: 2.5,
+      ...(await againstOcloc(ocloc, SAMPLE, ours)),
+      max: 2,
     },
   ];
 }
 
-async function save() {
+async function save({ ocloc }) {
   const root = writeTree(emptyFolder(), {
     'blit.cl': readFileSync(BLIT.file),
     'main.js': "import './blit.cl?platform=dg2';",
@@ -73,7 +93,7 @@ async function save() {
   const figures = [];
   for (const [which, times] of Object.entries(saves)) {
     const what = `Save to updated module in Vite dev, blit.cl, ${which} / ocloc`;
-    figures.push({ what, ...(await againstOcloc([BLIT], [median(times)])), max: 0.25 });
+    figures.push({ what, ...(await againstOcloc(ocloc, [BLIT], [median(times)])), max: 0.25 });
   }
   return figures;
 }
@@ -166,4 +186,4 @@ async function recompiles() {
   return [{ what: 'Memory over recompiles 801-1000 / 201-400', ours, peer, unit: 'MB', max: 1.1 }];
 }
 
-export const COMPILE_ROWS = { warm, corpus, cold, save, build, clang, scale, memory, recompiles };
+export const COMPILE_ROWS = { warm, unseen, corpus, cold, save, build, clang, scale, memory, recompiles };

@@ -37,27 +37,14 @@ export async function medianMs(action, rounds = 3) {
   return median(times);
 }
 
-export function ocloc({ file, options }) {
-  return run('ocloc', [
-    'compile',
-    '-q',
-    '-file',
-    file,
-    '-device',
-    'dg2',
-    '-options',
-    options.join(' '),
-    '-out_dir',
-    emptyFolder(),
-  ]);
-}
-
-const oclocTimes = new Map();
-
-/** Measured once in a run, for all the rows that compare with it. */
-export async function oclocMs(kernelCase) {
-  if (!oclocTimes.has(kernelCase)) oclocTimes.set(kernelCase, await medianMs(() => ocloc(kernelCase)));
-  return oclocTimes.get(kernelCase);
+/** Two figures for pairs of `{ name, ours, peer }`: their geometric means, and the pair with the highest ratio. */
+export function meanAndWorst(what, pairs, { unit, max, maxWorst }) {
+  const [ours, peer] = ['ours', 'peer'].map((side) => geometricMean(pairs.map((pair) => pair[side])));
+  const [worst] = pairs.toSorted((a, b) => b.ours / b.peer - a.ours / a.peer);
+  return [
+    { what: `${what}, mean of ${pairs.length}`, ours, peer, unit, max },
+    { what: `The worst, ${worst.name}`, ours: worst.ours, peer: worst.peer, unit, max: maxWorst },
+  ];
 }
 
 export const optionsFor = ({ file, options, fp64 }, platform = 'dg2') => ({

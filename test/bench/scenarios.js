@@ -44,6 +44,12 @@ const SCENARIOS = {
     return { peakMegabytes: peakMegabytes() };
   },
 
+  async refused(options) {
+    const error = await compile(options).catch((failure) => failure);
+    if (!/limit exceeded/.test(error.message)) throw new Error('it was not refused');
+    return error.message;
+  },
+
   async clangRuns({ jobs }) {
     let events = 0;
     onProgress(({ label }) => label.endsWith('.cl') && events++);

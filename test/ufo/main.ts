@@ -1,18 +1,16 @@
 /** `npm run ufo`: every kernel of Debian's `ufo-filters-data` that Intel's `ocloc` compiles, through our compiler. */
 
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
 import { kernelNames } from '../../src/middle/spirv-to-nir/spirv-to-nir.ts';
 import { readSpirv } from '../../src/spirv/read-spirv.ts';
 import { writeSpirv } from '../../src/spirv/write-spirv.ts';
-import { packageFile } from '../../src/support/package-file.ts';
 import { compileFor } from '../support/compile.ts';
-import { unpackDebianPackage } from '../support/debian-package.ts';
+import { UFO_FOLDER, ufoFiles } from '../support/ufo.ts';
 
-const SOURCES = packageFile('node_modules/.cache/ufo');
 const PLATFORMS = ['adl', 'dg2'];
 const work = mkdtempSync(join(tmpdir(), 'clc-ufo-'));
 
@@ -24,7 +22,7 @@ function run(command, ...args) {
 
 /** The kernels that `ocloc` finds in a file, or none if it refuses the file. */
 function intelKernels(file) {
-  const args = ['-file', file, '-device', 'dg2', '-options', `-I ${SOURCES}`, '-output', 'intel', '-output_no_suffix'];
+  const args = ['-file', file, '-device', 'dg2', '-options', `-I ${UFO_FOLDER}`, '-output', 'intel', '-output_no_suffix'];
   if (run('ocloc', 'compile', ...args).status !== 0) return [];
   return kernelNames(readSpirv(readFileSync(join(work, 'intel.spv'))));
 }
@@ -37,25 +35,24 @@ async function validModuleOf(file) {
   return module;
 }
 
-unpackDebianPackage('ufo-filters-data', SOURCES, 'usr/share/ufo');
-const names = readdirSync(SOURCES).filter((name) => name.endsWith('.cl'));
+const files = ufoFiles();
 const counts = { files: 0, compiled: 0, failed: 0 };
-for (const name of names) {
-  const kernels = intelKernels(join(SOURCES, name));
+for (const file of files) {
+  const kernels = intelKernels(file);
   if (kernels.length === 0) continue;
   counts.files++;
-  const module = validModuleOf(join(SOURCES, name));
+  const module = validModuleOf(file);
   for (const kernel of kernels) {
     try {
       for (const platform of PLATFORMS) compileFor(await module, kernel, platform, { abi: 'zebin', validate: true });
       counts.compiled++;
     } catch (error) {
       counts.failed++;
-      console.log(`FAIL ${name} ${kernel}: ${error.message}`);
+      console.log(`FAIL ${basename(file)} ${kernel}: ${error.message}`);
     }
   }
 }
 rmSync(work, { recursive: true });
-console.log(`ocloc compiles kernels in ${counts.files} of ${names.length} files`);
+console.log(`ocloc compiles kernels in ${counts.files} of ${files.length} files`);
 console.log(`${counts.compiled} compiled for ${PLATFORMS.join(' and ')}, ${counts.failed} failed`);
 if (counts.failed > 0 || counts.compiled === 0) process.exitCode = 1;
