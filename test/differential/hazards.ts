@@ -41,14 +41,10 @@ for (uint k = 0; k < ${length}; k++) ${start}[k] = noise * u64 + k;`);
     ]);
   }
 
-  /** A load or store at a constant offset, below `end`. LLVM cannot see into `vload` and `vstore`, and leaves them to us. */
-  patchAccess({ space, written, read }, usualType, end) {
-    const type = this.random(3) ? usualType : this.pick(SCALARS);
-    const room = (8 * end) / bitsOf(type);
-    const count = Math.min(this.pick([1, 1, 1, 2, 2, 3, 4]), room);
-    const isStore = this.random(2) === 0;
+  /** A load or store of `count` elements. LLVM cannot see into `vload` and `vstore`, and leaves them to us. */
+  patchAccess({ space, written, read }, { isStore, type, index, count }) {
     const start = this.pick(isStore ? written : read);
-    const at = `(${space} ${isStore ? '' : 'const '}${type} *)${start} + ${this.random(room - count + 1)}`;
+    const at = `(${space} ${isStore ? '' : 'const '}${type} *)${start} + ${index}`;
     if (isStore) {
       const value = `(${type})(${this.pick(['noise', 'seen', 'a'])} + ${this.random(1000)})`;
       return count > 1
@@ -59,16 +55,41 @@ for (uint k = 0; k < ${length}; k++) ${start}[k] = noise * u64 + k;`);
     return statement`seen = seen * 31 + ${sum.join(' + ')};`;
   }
 
+  /** Accesses of mixed widths, anywhere in a few words. */
+  scatter() {
+    const usualType = this.pick(SCALARS);
+    const end = Math.min(this.pick([4, 6, 8]) * Math.max(bitsOf(usualType) / 8, 2), PATCH_BYTES) & -8;
+    return times(5 + this.random(8), () => {
+      const type = this.random(3) ? usualType : this.pick(SCALARS);
+      const room = (8 * end) / bitsOf(type);
+      const count = Math.min(this.pick([1, 1, 1, 2, 2, 3, 4]), room);
+      return { isStore: this.random(2) === 0, type, index: this.random(room - count + 1), count };
+    });
+  }
+
+  /** Stores that could merge take turns with loads that could, and each kind covers the same elements in its own order. */
+  weave() {
+    const type = this.pick(['uint', 'uint', 'int', 'ushort', 'ulong']);
+    const length = Math.min(this.pick([4, 4, 6]), (8 * PATCH_BYTES) / bitsOf(type));
+    const cover = (isStore, counts) => {
+      const pieces = [];
+      for (let index = 0; index < length; ) {
+        const count = Math.min(this.pick(counts), length - index);
+        pieces.splice(this.random(pieces.length + 1), 0, { isStore, type, index, count });
+        index += count;
+      }
+      return pieces;
+    };
+    const [stores, loads] = [cover(true, [1, 2]), cover(false, [1, 2, 2, 2])];
+    return times(length, (i) => [stores[i] ?? [], loads[i] ?? []]).flat(2);
+  }
+
   addOverlaps() {
     const patch = this.patch();
     this.declare('ulong', 'seen', false);
-    const burst = () => {
-      const type = this.pick(SCALARS);
-      const end = Math.min(this.pick([4, 6, 8]) * Math.max(bitsOf(type) / 8, 2), PATCH_BYTES) & -8;
-      return statement`${times(5 + this.random(8), () => this.patchAccess(patch, type, end))}`;
-    };
-    this.declarations.push(burst());
-    this.extraRows.push([3, burst]);
+    const burst = (accesses) => statement`${accesses.map((access) => this.patchAccess(patch, access))}`;
+    this.declarations.push(burst(this.weave()), burst(this.scatter()));
+    this.extraRows.push([3, () => burst(this.random(2) ? this.weave() : this.scatter())]);
   }
 
   /** What all work-items do to the cells `x` and `y`, and an outcome that is the same in any order. */
