@@ -52,8 +52,10 @@ export function hiddenBuiltins(preprocessed: string): Set<string> {
   return names;
 }
 
+const IMAGE_FUNCTION = /\b(read|write|get)_image\w*/g;
+const MISSING_IMAGE_TYPE = /_(depth|msaa)_t\b/;
 const MISSING_FEATURE_FUNCTION =
-  /\b((read|write|get)_image\w*|ndrange_\dD|enqueue_marker|get_default_queue|is_valid_reserve_id|(retain|release|create_user|is_valid)_event|set_user_event_status|capture_event_profiling_info)\b/g;
+  /\b(ndrange_\dD|enqueue_marker|get_default_queue|is_valid_reserve_id|(retain|release|create_user|is_valid)_event|set_user_event_status|capture_event_profiling_info)\b/g;
 
 /** Clang needs that macro for the built-ins that it still declares itself. */
 const UNWANTED_DIRECTIVE = /^#(include|undef __opencl_c_named_address_space_builtins)/;
@@ -91,10 +93,18 @@ const ASSUME_ALIGNED = [
 ].join('\n');
 
 /** What `source` needs beyond clang's own declarations. Declaring all that it might need is slow. */
-export function neededDeclarations(source: string, hidden: Set<string>, fp64: boolean): string {
+export function neededDeclarations(
+  source: string,
+  hidden: Set<string>,
+  { fp64, runtimeFeatures }: { fp64: boolean; runtimeFeatures: boolean },
+): string {
+  const lacksImages = !runtimeFeatures || MISSING_IMAGE_TYPE.test(source);
+  const missing = [MISSING_FEATURE_FUNCTION, ...(lacksImages ? [IMAGE_FUNCTION] : [])].flatMap(
+    (names) => source.match(names) ?? [],
+  );
   return [
     ...[...hidden].flatMap(displacedBy).map((macro) => `#undef ${macro}`),
-    builtinDeclarations(new Set([...hidden, ...(source.match(MISSING_FEATURE_FUNCTION) ?? [])])),
+    builtinDeclarations(new Set([...hidden, ...missing])),
     source.includes('intel_sub_group') ? intelSubGroupDeclarations(fp64) : '',
     source.includes('matrix_mad') ? matrixDeclarations() : '',
     source.includes('__builtin_assume_aligned') ? ASSUME_ALIGNED : '',

@@ -1,6 +1,7 @@
 /** How clang generates and optimises IR for us. LLVM knows nothing of the GPU, so it is kept to what suits one. */
 
 import { LIMITS } from '../support/limits.ts';
+import { keepTwinsApart } from './kernel-twins.ts';
 
 const ALWAYS = [
   ...['-triple', 'spir64-unknown-unknown'],
@@ -85,7 +86,7 @@ export function optimizingOptions(canDisablePasses: boolean, isNirLibrary: boole
     '-debug-info-kind=line-tables-only',
     ...(isNirLibrary ? ['-disable-llvm-passes'] : []),
     ...(isNirLibrary || !canDisablePasses ? ['-fgnu89-inline'] : []),
-    ...llvmOptions.flatMap((option) => ['-mllvm', option]),
+    ...[...llvmOptions, ...keepTwinsApart(source)].flatMap((option) => ['-mllvm', option]),
   ];
 }
 

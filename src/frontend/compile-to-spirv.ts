@@ -15,6 +15,7 @@ import { DESCRIBING_OPTIONS, MESA_CLC_OPTIONS, optimizingOptions, UNOPTIMIZED_OP
 import { editPreprocessed, editSelfContained } from './edits/edit-unit.ts';
 import { mayLoseInlineBodies } from './edits/keep-inline-bodies.ts';
 import { adaptForMesa } from './for-mesa/adapt-for-mesa.ts';
+import { adoptTwinBodies } from './kernel-twins.ts';
 import type { LlvmModule } from './llvm/ir.ts';
 import { readLlvm } from './llvm/read-llvm.ts';
 import type { AddressBits } from './llvm/types.ts';
@@ -145,7 +146,7 @@ async function compileInputs(inputs: string[], files: SourceFiles, options: Fron
   await checkMacroGrowth(bare, texts);
   const preprocessed = mayHideBuiltins(written) || mayLoseInlineBodies(written) ? await preprocess(bare) : undefined;
   const overloadedBuiltins = hiddenBuiltins(preprocessed?.text ?? '');
-  const needed = neededDeclarations(preprocessed?.text ?? written, overloadedBuiltins, bare.fp64);
+  const needed = neededDeclarations(preprocessed?.text ?? written, overloadedBuiltins, bare);
   const declarations = options.mesaClc ? `${needed}\n#pragma OPENCL EXTENSION ${BIT_FIELDS} : enable` : needed;
   const { unit, text: llvm, warnings } = await generateIr({ ...bare, declarations }, texts, preprocessed, options);
 
@@ -153,6 +154,7 @@ async function compileInputs(inputs: string[], files: SourceFiles, options: Fron
 
   const ir = readLlvm(llvm);
   if (options.mesaClc) adaptForMesa(ir);
+  else if (!options.unoptimized) adoptTwinBodies(ir);
   const module = llvmToSpirv(ir, {
     fileName(path) {
       const file = unit.clang.hostPath(path);

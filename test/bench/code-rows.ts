@@ -26,7 +26,9 @@ async function compare(cases, platform, abi, peerOf) {
   const pairs = [];
   for (const each of cases) {
     const name = `${each.name} on ${platform}`;
-    const { kernel, stats } = (await inspect({ ...optionsFor(each, platform), abi, cache: false })).kernels[each.kernel];
+    const { kernel, stats } = (await inspect({ ...optionsFor(each, platform), abi, cache: false })).kernels[
+      each.kernel
+    ];
     const ours = { ...modelsOf(kernel, each), spills: stats.spills > 0 };
     try {
       const theirs = await peerOf(each);

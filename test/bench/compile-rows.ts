@@ -6,7 +6,7 @@ import { packageFile } from '../../src/support/package-file.ts';
 import { CORPUS } from '../support/corpus.ts';
 import { UFO_FOLDER, ufoFiles } from '../support/ufo.ts';
 import { writeTree } from '../support/write-tree.ts';
-import { emptyFolder, geometricMean, median, meanAndWorst, medianMs, optionsFor, run, scenario } from './measure.ts';
+import { emptyFolder, geometricMean, meanAndWorst, median, medianMs, optionsFor, run, scenario } from './measure.ts';
 
 /** ocloc has no doubles for these GPUs. */
 const SHARED = CORPUS.filter(({ fp64 }) => !fp64);

@@ -66,7 +66,11 @@ function hashcat({ ocloc }) {
   const macros = [...HASHCAT_MACROS.split(/\s+/), 'INCLUDE_PATH=.'];
   const flags = ['-cl-std=CL1.2', '-w', `-I${kernels}`, ...macros.map((macro) => `-D${macro}`)];
   const limits = { maxRatio: 0.5, maxMegabytes: 1024 };
-  return againstOcloc(ocloc, "hashcat's m01800_loop", join(kernels, 'm01800-pure.cl'), { flags, entry: 'm01800_loop', ...limits });
+  return againstOcloc(ocloc, "hashcat's m01800_loop", join(kernels, 'm01800-pure.cl'), {
+    flags,
+    entry: 'm01800_loop',
+    ...limits,
+  });
 }
 
 export const STRESS_ROWS = { exits, table, refusals, hashcat };

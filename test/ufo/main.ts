@@ -22,7 +22,17 @@ function run(command, ...args) {
 
 /** The kernels that `ocloc` finds in a file, or none if it refuses the file. */
 function intelKernels(file) {
-  const args = ['-file', file, '-device', 'dg2', '-options', `-I ${UFO_FOLDER}`, '-output', 'intel', '-output_no_suffix'];
+  const args = [
+    '-file',
+    file,
+    '-device',
+    'dg2',
+    '-options',
+    `-I ${UFO_FOLDER}`,
+    '-output',
+    'intel',
+    '-output_no_suffix',
+  ];
   if (run('ocloc', 'compile', ...args).status !== 0) return [];
   return kernelNames(readSpirv(readFileSync(join(work, 'intel.spv'))));
 }

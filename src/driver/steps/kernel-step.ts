@@ -9,6 +9,7 @@ import { listNir } from '../../nir/print.ts';
 import { type CompiledKernel, compileKernel } from '../../pipeline/compile-kernel.ts';
 import { lineTable } from '../../pipeline/line-table.ts';
 import { scratchWarnings } from '../../pipeline/scratch-warnings.ts';
+import type { SpirvModule } from '../../spirv/module.ts';
 import { readSpirv } from '../../spirv/read-spirv.ts';
 import type { Diagnostic } from '../../support/errors.ts';
 
@@ -71,6 +72,15 @@ function statsOf(binary: Binary, target: Target): KernelStats {
   return { ...stats, sharedBytes, scratchBytes, occupancy: occupancyOf(binary, target) };
 }
 
+let lastRead: { spirv: Uint8Array; module: SpirvModule } | undefined;
+
+/** A file's kernels come one after another, and each would read the whole module. */
+function moduleOf(spirv: Uint8Array): SpirvModule {
+  if (!lastRead || Buffer.compare(lastRead.spirv, spirv) !== 0)
+    lastRead = { spirv: new Uint8Array(spirv), module: readSpirv(spirv) };
+  return lastRead.module;
+}
+
 export function kernelStep(request: KernelRequest): KernelResult {
   const { spirv, entry, platform, abi, simd, largeBuffers, largeFile, after = [] } = request;
   const passes: PassRun[] = [];
@@ -86,7 +96,7 @@ export function kernelStep(request: KernelRequest): KernelResult {
     largeFile,
     ...(request.details && { afterPass }),
   };
-  const compiled = compileKernel(readSpirv(spirv), entry, options);
+  const compiled = compileKernel(moduleOf(spirv), entry, options);
   const { binary, prepared, lowered } = compiled;
   const listing = request.asm || request.details || request.debug ? compiled.listing() : [];
   const nirListing = request.details ? listNir(lowered) : [];

@@ -98,6 +98,8 @@ export class WasiProcess {
 export interface WasiHost {
   process: WasiProcess;
   memory(): Buffer;
+  /** The same bytes, for a call that is too frequent for Buffer's checked accessors. */
+  view(): DataView;
 }
 
 const fileType = (file: GuestFile): number => (file.bytes ? FILE_TYPE.regular : FILE_TYPE.folder);
@@ -178,13 +180,14 @@ function descriptorCalls(host: WasiHost): SystemCalls {
       if (fd !== STDOUT && fd !== STDERR) return ERRNO.badFile;
       const memory = host.memory();
       const output = fd === STDOUT ? host.process.stdout : host.process.stderr;
+      const view = host.view();
       let total = 0;
       for (let at = vectors; at < vectors + 8 * count; at += 8) {
-        const length = memory.readUInt32LE(at + 4);
-        output.append(memory, memory.readUInt32LE(at), length);
+        const length = view.getUint32(at + 4, true);
+        output.append(memory, view.getUint32(at, true), length);
         total += length;
       }
-      memory.writeUInt32LE(total, totalAddress);
+      view.setUint32(totalAddress, total, true);
       return ERRNO.success;
     },
     fd_seek(fd: number, offset: bigint, whence: number, resultAddress: number) {

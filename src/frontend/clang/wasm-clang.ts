@@ -49,7 +49,8 @@ class ClangInstance implements WasiHost {
   /** The writable memory that is in use once LLVM's constructors have run. */
   private readonly snapshot: Buffer;
   private readonly initialBytes: number;
-  private view: Buffer = Buffer.alloc(0);
+  private bytes: Buffer = Buffer.alloc(0);
+  private numbers: DataView = new DataView(this.bytes.buffer);
 
   constructor({ module, writableStart }: ClangModule) {
     const probe = new HeapProbe([], () => undefined);
@@ -76,8 +77,16 @@ class ClangInstance implements WasiHost {
 
   memory(): Buffer {
     // Growing the memory detaches the old buffer.
-    if (this.view.length === 0) this.view = Buffer.from(this.exports.memory.buffer);
-    return this.view;
+    if (this.bytes.length === 0) {
+      this.bytes = Buffer.from(this.exports.memory.buffer);
+      this.numbers = new DataView(this.exports.memory.buffer);
+    }
+    return this.bytes;
+  }
+
+  view(): DataView {
+    this.memory();
+    return this.numbers;
   }
 
   /** Leaves `malloc` nothing to grow into. */

@@ -15,7 +15,7 @@ const EXTERNAL_NAME = /^(?:declare|define(?! internal)).*?@(\w+)\(|^@(\w+) = (?!
 
 async function compileLines(unit: TranslationUnit, lines: PreprocessedLine[]): Promise<string> {
   const text = lines.map((line) => `${line.text}\n`).join('');
-  const declarations = neededDeclarations(text, hiddenBuiltins(text), unit.fp64);
+  const declarations = neededDeclarations(text, hiddenBuiltins(text), unit);
   return (await compileUnit({ ...withPreprocessedSource(unit, text), declarations }, DESCRIBING_OPTIONS)).text;
 }
 
