@@ -81,7 +81,8 @@ export async function buildKernels(
   const debugInfo = debug && (await buildDebugInfo(build, abi, byPlatform));
 
   const name = options.entry ?? parse(build.file).name;
-  return CONTAINERS[abi].pack(byPlatform, { ...options, name }).map(({ kernel, prefix, header }, i) => ({
+  const packed = await CONTAINERS[abi].pack(byPlatform, { ...options, name });
+  return packed.map(({ kernel, prefix, header }, i) => ({
     kernel: {
       ...kernel,
       ...(debugInfo && { debug: debugInfo[i] }),

@@ -2,7 +2,6 @@
 
 import { cHeader } from '../abi/mesa/c-header.ts';
 import { toMesaKernel } from '../abi/mesa/to-kernel.ts';
-import { writeZebin } from '../abi/zebin/write-zebin.ts';
 import { zebinHeader } from '../abi/zebin/zebin-header.ts';
 import { type Target, targetFor } from '../hardware/targets.ts';
 import type { AbiName } from '../kernel/abi.ts';
@@ -34,7 +33,7 @@ interface Container {
   /** The ABI can express images and program-scope variables, so the source may be told of them. */
   runtimeFeatures: boolean;
   /** Takes the same kernels for each platform. */
-  pack(byPlatform: KernelResult[][], options: PackOptions): Packed[];
+  pack(byPlatform: KernelResult[][], options: PackOptions): Packed[] | Promise<Packed[]>;
 }
 
 function packForMesa([results]: KernelResult[][], { prefix: given, selfContained }: PackOptions): Packed[] {
@@ -47,7 +46,9 @@ function packForMesa([results]: KernelResult[][], { prefix: given, selfContained
 }
 
 /** The kernels share one file, as they may share program-scope variables. */
-function packZebin(byPlatform: KernelResult[][], options: PackOptions): Packed[] {
+async function packZebin(byPlatform: KernelResult[][], options: PackOptions): Promise<Packed[]> {
+  // Its YAML library would add a twentieth to every cold command.
+  const { writeZebin } = await import('../abi/zebin/write-zebin.ts');
   const binaries = byPlatform.map((results) => results.map(({ binary }) => binary));
   const zebin = writeZebin(binaries as Parameters<typeof writeZebin>[0]);
   const platforms = binaries.map(([{ platform }]) => platform);

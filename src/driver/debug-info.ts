@@ -15,7 +15,7 @@ export async function buildDebugInfo(
   async function entryFor({ binary: { name, platform, simd }, lines }: KernelResult): Promise<[string, DebugInfo]> {
     const request = { spirv, entry: name, platform, abi, simd };
     const { binary, ...checked } = await build.run('checked', request, `the checked build of ${name} for ${platform}`);
-    const [{ kernel }] = CONTAINERS[abi].pack([[{ binary, warnings: [] }]], { name });
+    const [{ kernel }] = await CONTAINERS[abi].pack([[{ binary, warnings: [] }]], { name });
     return [platform, { lines: lines!, checked: { kernel, ...checked } }];
   }
   const ofKernel = async (i: number) =>
