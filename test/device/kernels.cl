@@ -22,3 +22,9 @@ kernel void spin(global uint *out, uint rounds)
     for (uint i = 0; i < rounds; i++) x = x * x + i;
     *out = x;
 }
+
+kernel void invert(read_only image2d_t from, sampler_t how, write_only image2d_t to)
+{
+    int2 at = (int2)(get_global_id(0), get_global_id(1));
+    write_imagef(to, at, 1 - read_imagef(from, how, (float2)(at.x + 1.5f, 0.5f)));
+}

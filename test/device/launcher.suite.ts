@@ -6,13 +6,18 @@ import { fileURLToPath } from 'node:url';
 import { compile } from 'unplugin-clc';
 import { openDevice } from 'unplugin-clc/device';
 import { dispatch } from 'unplugin-clc/sim';
+import { findDevices } from '../../src/device/find-devices.ts';
+import { Program } from '../../src/device/programs.ts';
+import { Session } from '../../src/device/session.ts';
+import { targetFor } from '../../src/hardware/targets.ts';
 
 const [expectedRan] = process.argv.slice(2);
 const files = [fileURLToPath(new URL('kernels.cl', import.meta.url))];
-const { kernels } = await compile({ files, platform: 'dg2,adl', abi: 'zebin', emit: 'source' });
-const { saxpy, values, sizes, fixed, spin } = kernels;
 const gpu = await openDevice();
 after(() => gpu.close());
+const platform = gpu.info.platform ?? 'adl';
+const { kernels } = await compile({ files, platform: `rkl,${platform}`, abi: 'zebin', emit: 'source' });
+const { saxpy, values, sizes, fixed, spin, invert } = kernels;
 
 const floats = (...items) => Float32Array.from(items);
 const add = (x, y, a = 1) => gpu.dispatch(saxpy, { global: [2], args: { a, x, y } });
@@ -66,12 +71,59 @@ test('one array given twice is one buffer, and arrays that overlap may only be r
   same(both, floats(2, 4, 3));
 });
 
+test('an ImageData is an image, and a format that the device lacks is refused by name', async () => {
+  const imageData = (...bytes) => ({ data: Uint8ClampedArray.from(bytes), width: 2, height: 1 });
+  const [from, to] = [imageData(1, 2, 3, 4, 5, 6, 7, 8), imageData(0, 0, 0, 0, 0, 0, 0, 0)];
+  const how = { normalized: false, addressing: 'clamp', filter: 'nearest' };
+  await gpu.dispatch(invert, { global: [2, 1], args: { from, how, to } });
+  same([...to.data], [250, 249, 248, 247, 255, 255, 255, 255]);
+  const rare = { pixels: new Uint8Array(2), size: [1, 1], order: 'rg', type: 'unormInt8' };
+  const launched = gpu.dispatch(invert, { global: [1], args: { from: rare, how, to } });
+  await (expectedRan === 'zebin'
+    ? launched
+    : rejects(launched, /argument from is rg unormInt8, but .* only as .*rgba/));
+});
+
+test("Intel's runtime finds its own code in an archive", { skip: expectedRan !== 'zebin' }, async () => {
+  const session = await Session.open((await findDevices())[0]);
+  const build = (bytes) => Program.build(session, { ran: 'zebin', bytes }, 'saxpy');
+  same((await build(saxpy.zebin)).kernel('saxpy').name, 'saxpy');
+  const others = await compile({ files, entry: 'saxpy', platform: 'tgl,rkl', abi: 'zebin' });
+  await rejects(build(others.kernels.saxpy.zebin), { code: 'CL_INVALID_BINARY' });
+  await session.close();
+});
+
+test('ids are right for the sizes that the runtime tiles', { skip: expectedRan !== 'zebin' }, async () => {
+  const tiles = [fileURLToPath(new URL('tiles.cl', import.meta.url))];
+  for (const simd of targetFor(platform).simdWidths) {
+    for (const kernel of Object.values((await compile({ files: tiles, platform, simd, abi: 'zebin' })).kernels)) {
+      for (const size of [
+        [12, 4],
+        [4, 12],
+        [12, 12],
+        [6, 8],
+        [8, 20],
+        [5, 3],
+      ]) {
+        const pixels = new Uint32Array(size[0] * size[1]);
+        const out = { pixels, size, order: 'r', type: 'unsignedInt32' };
+        await gpu.dispatch(kernel, { global: size, local: size, args: { out } });
+        same([...pixels], [...pixels.keys()], `${kernel.name}, SIMD${simd}, ${size}: ${pixels}`);
+      }
+    }
+  }
+});
+
 test('a bad launch is refused by name, and the next one runs', async () => {
   const args = { a: 1, x: floats(1), y: floats(1) };
   const refuses = (kernel, launch, message) => rejects(gpu.dispatch(kernel, launch), { name: 'LaunchError', message });
   await refuses(saxpy, { global: [1], args: { ...args, a: '1' } }, /argument a must be a number/);
   await refuses(saxpy, { global: [1], locals: [1], args }, /unknown launch option locals/);
-  await refuses(saxpy, { global: [1 << 16], local: [1 << 16], args }, /takes at most \d+ items in a group/);
+  await refuses(
+    saxpy,
+    { global: [1 << 16], local: [1 << 16], args },
+    /at most \d+ items in a group|items is too large/,
+  );
   await refuses(fixed, { global: [8], local: [8], args: { out: null } }, /the kernel requires \[4,1,1\]/);
   const bytes = { bytes: new Uint8Array(32) };
   const greedy = [{ buffer: null }, bytes, bytes, bytes, { buffer: null }, { local: 1 << 30 }];
@@ -88,8 +140,7 @@ test('a kernel without code for the device says how to compile it', async () => 
 });
 
 test("a failed build has OpenCL's name for the error, and the log", async () => {
-  const broken = { ...saxpy, platform: 'dg2', source: 'kernel void saxpy(void) { no_such_name; }' };
-  if (gpu.info.platform === 'dg2') broken.platform = 'adl';
+  const broken = { ...saxpy, platform: 'rkl', source: 'kernel void saxpy(void) { no_such_name; }' };
   const failure = { code: 'CL_BUILD_PROGRAM_FAILURE', message: /CL_BUILD_PROGRAM_FAILURE.*\n[\s\S]*no_such_name/ };
   await rejects(gpu.dispatch(broken, { global: [1], args: { a: 1, x: null, y: null } }), failure);
 });

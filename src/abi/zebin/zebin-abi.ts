@@ -53,6 +53,15 @@ function seesSubgroups({ entry }: Shader): boolean {
   );
 }
 
+/**
+ * The runtime may tile the ids of a kernel that has images and no buffers, and lays such ids out for registers of 32
+ * bytes whatever the GPU's size (`generateLocalIDsWithLayoutForImages`, in 26.27).
+ */
+function mayGetWrongIds(args: readonly KernelArg[], { grfBytes }: Target): boolean {
+  const inMemory = args.filter(({ addressSpace }) => addressSpace === 'global' || addressSpace === 'constant');
+  return grfBytes > 32 && inMemory.length > 0 && inMemory.every(({ image }) => image);
+}
+
 class ZebinThreads implements ThreadSetup<ZebinPayload> {
   readonly target: Target;
   readonly simd: SimdWidth;
@@ -84,8 +93,9 @@ class ZebinThreads implements ThreadSetup<ZebinPayload> {
     this.mayTileLocalIds = target.pushesRegisters && info.images.length > 0;
     // Sub-groups are promised in the order of the linear id, and only ids that we derive are sure to keep to that.
     // Where the thread's index is given, deriving them from a constant size is also cheaper than asking.
-    if (this.givesThreadIndex) this.givesLocalIds = constantIdSize(info)[0] === 0 && !seesSubgroups(shader);
-    else this.givesLocalIds = !this.mayTileLocalIds || !seesSubgroups(shader);
+    this.givesLocalIds = this.givesThreadIndex
+      ? constantIdSize(info)[0] === 0 && !seesSubgroups(shader) && !mayGetWrongIds(args, target)
+      : !this.mayTileLocalIds || !seesSubgroups(shader);
   }
 
   /** The kernel's own shared memory, up to where any `local` argument may start. */

@@ -6,6 +6,8 @@ kernel void ids(global uint *out) {
   out[4 * at + 3] = get_num_groups(1) | get_work_dim() << 8;
 }
 
+kernel void ids_in_image(write_only image1d_t out) { write_imageui(out, get_local_id(0), 1); }
+
 kernel void subgroups(global uint *out) {
   out[get_local_linear_id()] = get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id();
 }

@@ -13,7 +13,12 @@ import { oracleTest, tempFolder } from '../../support/oracle.ts';
 import { runTool } from '../../support/tools.ts';
 
 const file = fileURLToPath(new URL('kernels.cl', import.meta.url));
-const { module } = await compileToSpirv({ files: [file], flags: ['-cl-std=CL2.0'], fp64: false });
+const { module } = await compileToSpirv({
+  files: [file],
+  flags: ['-cl-std=CL2.0'],
+  fp64: false,
+  runtimeFeatures: true,
+});
 
 const product = (sizes) => sizes.reduce((all, size) => all * size);
 const coordinatesOf = (index, sizes) =>
@@ -87,6 +92,11 @@ describe.each(['adl', 'dg2'])('on %s', (platform) => {
     writeFileSync(path, zebin);
     expect(() => runTool('ocloc', ['validate', '-file', path])).toThrow(/INVALID/);
   });
+});
+
+test('on Xe2 a kernel without buffers derives its ids, which the runtime would tile wrongly', () => {
+  const asksForIds = (name) => binariesFor('bmg', [name])[0].payload.per_thread_payload_arguments.length > 0;
+  expect(['ids', 'ids_in_image'].map(asksForIds)).toEqual([true, false]);
 });
 
 test('an archive holds code for each platform', () => {
