@@ -6,14 +6,14 @@ import { packageVersion } from '../../driver/cache/installation.ts';
 import { compile } from '../../driver/compile.ts';
 import { PLATFORMS, targetFor } from '../../hardware/targets.ts';
 import type { SimdWidth } from '../../kernel/abi.ts';
-import type { ZebinKernel } from '../../kernel/zebin-kernel.ts';
 import { packageFile } from '../../support/package-file.ts';
 import { type Command, defineCommand } from '../command.ts';
-import { compare, type Outcome } from '../selftest/compare.ts';
+import { type Build, compare, type Outcome } from '../selftest/compare.ts';
 
-async function build(platform: string, simd?: SimdWidth): Promise<Record<string, ZebinKernel>> {
+async function buildFor(platform: string, simd?: SimdWidth): Promise<Build> {
   const files = [packageFile('dist/selftest.cl')];
-  return (await compile({ files, platform, simd, abi: 'zebin', emit: 'source', cache: false })).kernels;
+  const { kernels } = await compile({ files, platform, simd, fp64: true, abi: 'zebin', emit: 'source', cache: false });
+  return { kernels, state: {} };
 }
 
 function printHeading({ info }: Device): void {
@@ -28,15 +28,16 @@ function printHeading({ info }: Device): void {
 async function runAll(device: Device): Promise<Outcome[]> {
   const { platform } = device.info;
   const foreign = PLATFORMS.find((each) => !platform || !platformsRunBy(platform).includes(each))!;
-  let sources: ReturnType<typeof build> | undefined;
+  let sources: Promise<Build> | undefined;
   const outcomes: Outcome[] = [];
   for (const simd of platform ? targetFor(platform).simdWidths : [undefined]) {
-    for (const kernel of Object.values(await build(platform ?? foreign, simd))) {
+    const build = await buildFor(platform ?? foreign, simd);
+    for (const name of Object.keys(build.kernels)) {
       // Before the launch, so that a hang shows which kernel it was.
-      process.stdout.write(`${kernel.name}${simd ? `, SIMD${simd}` : ''}`.padEnd(28));
-      const outcome = await compare(device, kernel, async () => {
-        sources ??= build(foreign);
-        return (await sources)[kernel.name];
+      process.stdout.write(`${name}${simd ? `, SIMD${simd}` : ''}`.padEnd(28));
+      const outcome = await compare(device, build, name, () => {
+        sources ??= buildFor(foreign);
+        return sources;
       });
       console.log(`${outcome.verdict.padEnd(8)} ${outcome.detail}`);
       outcomes.push(outcome);

@@ -108,7 +108,7 @@ CHECK(shared_memory)
     out[ITEM].xy = (uint2)(shared[me], fixed[GROUP_SIZE - 1 - me]);
 }
 
-CHECK(global_barrier)
+CHECK(global_fence)
 {
     out[ITEM].x = in[ITEM].x;
     barrier(CLK_GLOBAL_MEM_FENCE);
@@ -140,5 +140,84 @@ CHECK(sub_groups)
     if (get_sub_group_local_id() == 0) atomic_add(shared, sum);
     barrier(CLK_LOCAL_MEM_FENCE);
     out[ITEM] = (uint4)(shared[0], sum - last, sub_group_any(v == sub_group_reduce_max(v)) != 0, 0);
+}
+#endif
+
+// More values than the registers hold, at every width.
+CHECK(spills)
+{
+    global const uint *words = (global const uint *)in + ITEM;
+#define ROW(n) vload16(n, words)
+    uint16 a = ROW(0), b = ROW(1), c = ROW(2), d = ROW(3), e = ROW(4), f = ROW(5), g = ROW(6), h = ROW(7);
+    for (int i = 0; i < small.z; i++) a += h, b ^= a, c += b, d ^= c, e += d, f ^= e, g += f, h ^= g;
+    uint8 sum = h.lo + h.hi;
+    out[ITEM] = sum.lo + sum.hi;
+}
+
+#ifdef __opencl_c_integer_dot_product_input_4x8bit
+CHECK(dot_products)
+{
+    uint4 v = in[ITEM];
+    out[ITEM] = (uint4)(dot(as_uchar4(v.x), as_uchar4(v.y)), dot(as_char4(v.x), as_char4(v.y)),
+                        dot(as_uchar4(v.z), as_char4(v.w)), dot_acc_sat(as_char4(v.x), as_char4(v.w), (int)v.z));
+}
+#endif
+
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+CHECK(halves)
+{
+    half4 a = convert_half4(floats(in[ITEM])), b = a.yzwx;
+    out[ITEM] = (uint4)(as_uint2(a * b), as_uint2(fmax(a, b) - a.x));
+}
+#endif
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+CHECK(doubles)
+{
+    double2 d = as_double2(as_ulong2(in[ITEM]) >> 12 | 0x3ff0000000000000);
+    out[ITEM] = as_uint4((double2)(d.x * d.y, d.x - floats(in[ITEM]).z));
+}
+#endif
+
+#ifdef __opencl_c_program_scope_global_variables
+global uint table[512] = {[509] = 7, 8, 9};
+global uint *global tail = &table[509];
+
+CHECK(program_variables)
+{
+    table[ITEM] = in[ITEM].x;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    out[ITEM].xy = (uint2)(table[ITEM ^ 1], tail[in[ITEM].y % 3]);
+}
+#endif
+
+#ifdef __IMAGE_SUPPORT__
+constant sampler_t BORDERED = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+constant sampler_t SMOOTH = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+
+static uint packed(float4 colour) { return as_uint(convert_uchar4_rte(255 * colour)); }
+
+// The picture has 32 by 32 pixels.
+kernel void nearest_pixels(global uint4 *out, global const uint4 *in, read_only image2d_t picture, sampler_t repeating)
+{
+    int2 at = as_int2(in[ITEM].xy % 40) - 4;
+    float2 centre = convert_float2(at) + 0.5f;
+    out[ITEM] = (uint4)(packed(read_imagef(picture, BORDERED, centre)), packed(read_imagef(picture, BORDERED, at)),
+                        packed(read_imagef(picture, repeating, centre / 32)),
+                        packed(read_imagef(picture, at & (get_image_dim(picture) - 1))));
+}
+
+kernel void filtered_pixels(global uint4 *out, global const uint4 *in, read_only image2d_t picture)
+{
+    out[ITEM] = convert_uint4_rte(255 * read_imagef(picture, SMOOTH, convert_float2(in[ITEM].xy % 140) / 4 - 1));
+}
+
+// Without a buffer, the runtime may lay out the local ids in tiles.
+kernel void written_pixels(read_only image2d_t picture, write_only image2d_t canvas)
+{
+    int2 at = (int2)(get_global_id(0) - get_global_offset(0), get_global_id(1) - get_global_offset(1));
+    write_imageui(canvas, at, ids() ^ packed(read_imagef(picture, at & 31)));
 }
 #endif
