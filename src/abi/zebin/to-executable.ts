@@ -83,19 +83,18 @@ function readExecutable(zebin: Uint8Array, name: string, gpu: Target): Executabl
   };
 }
 
-const known = new WeakMap<Uint8Array, { key: string; zebin: Uint8Array; executable: Executable }>();
+const known = new WeakMap<Uint8Array, { copy: Uint8Array; executables: Map<string, Executable> }>();
 
 /** Parsing takes longer than many a launch, so it is only done again when the bytes have changed. */
 function cachedExecutable(zebin: Uint8Array, name: string, target: Target): Executable {
-  const key = `${target.platform} ${name}`;
-  const last = known.get(zebin);
-  if (last?.key === key && last.zebin.length === zebin.length && last.zebin.every((byte, i) => byte === zebin[i])) {
-    return last.executable;
+  const last = known.get(zebin)?.copy;
+  if (last?.length !== zebin.length || last.some((byte, i) => byte !== zebin[i])) {
+    known.set(zebin, { copy: new Uint8Array(zebin), executables: new Map() });
   }
-  const copy = new Uint8Array(zebin);
-  const executable = readExecutable(copy, name, target);
-  known.set(zebin, { key, zebin: copy, executable });
-  return executable;
+  const { copy, executables } = known.get(zebin)!;
+  const key = `${target.platform} ${name}`;
+  if (!executables.has(key)) executables.set(key, readExecutable(copy, name, target));
+  return executables.get(key)!;
 }
 
 /** `platform` picks among the kernel's own, of which the first is the default. */
