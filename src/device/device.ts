@@ -4,6 +4,7 @@ import { checkReach } from '../launch/check-reach.ts';
 import type { Executable } from '../launch/executable.ts';
 import { geometryOf, itemCount } from '../launch/geometry.ts';
 import { checkOptions, type Launch } from '../launch/launch.ts';
+import { chooseProgram } from '../launch/prepare-launch.ts';
 import { BoundArguments, type BufferArgument, type DeviceArgument } from './bound-arguments.ts';
 import { type Code, chooseCode, type DeviceKernel } from './choose-code.ts';
 import { type DeviceBuffer, ResidentBuffer } from './device-buffer.ts';
@@ -70,7 +71,11 @@ export class Device {
     checkOptions(launch);
     const range = { ...geometryOf(launch, executable), isLocalOurs: !launch.local && !executable.requiredLocal };
     const args = checkArguments(executable.args, launch.args, this.#checkBuffer);
-    if (code.ran === 'zebin') checkReach(executable, args);
+    if (code.ran === 'zebin') {
+      // For its refusal of a group with too many threads, which not every version of the runtime makes.
+      chooseProgram(executable, range.local);
+      checkReach(executable, args);
+    }
     const checked = { name: kernel.name, code, executable, args, range };
     const { state } = launch;
     return { ran: code.ran, nanoseconds: await session.inTurn(() => this.#buildAndRun(checked, state)) };
@@ -99,7 +104,7 @@ export class Device {
   async #run({ name, executable, args, range }: CheckedLaunch, program: Program): Promise<number> {
     const kernel = program.kernel(name);
     const local = localSize(this.#session, kernel, range);
-    checkSharedMemory(this.#session, kernel, args);
+    checkSharedMemory(this.#session, kernel, args, executable.localArguments.alignments);
     if (itemCount(range.global) === 0) return 0;
     const bound = new BoundArguments(this.#session);
     try {

@@ -3,6 +3,7 @@
 import type { Argument } from '../launch/arguments.ts';
 import { LaunchError } from '../launch/errors.ts';
 import { type Geometry, itemCount } from '../launch/geometry.ts';
+import { alignUp } from '../support/align-up.ts';
 import { asNumber } from './opencl/functions.ts';
 import type { BuiltKernel } from './programs.ts';
 import type { Session } from './session.ts';
@@ -24,8 +25,20 @@ export function localSize(session: Session, kernel: BuiltKernel, { local, isLoca
   throw new LaunchError(`local is [${local}], but ${session.info.name} takes ${limit}`);
 }
 
-export function checkSharedMemory(session: Session, kernel: BuiltKernel, args: readonly Argument<unknown>[]): void {
-  const needed = args.reduce((sum, arg) => sum + (arg.kind === 'local' ? arg.sizeBytes : 0), kernel.sharedBytes);
+/** Intel's runtime rounds the `local` arguments up to this, and only then adds the kernel's own shared memory. */
+const INTEL_ARGUMENT_UNIT = 1024;
+
+export function checkSharedMemory(
+  session: Session,
+  kernel: BuiltKernel,
+  args: readonly Argument<unknown>[],
+  alignments: readonly number[],
+): void {
+  const end = args.reduce(
+    (at, arg, i) => (arg.kind === 'local' ? alignUp(at, alignments[i] ?? 1) + arg.sizeBytes : at),
+    0,
+  );
+  const needed = kernel.sharedBytes + alignUp(end, session.info.platform ? INTEL_ARGUMENT_UNIT : 1);
   const most = asNumber(session.ask(DEVICE_INFO.localBytes));
   if (needed <= most) return;
   throw new LaunchError(`the launch needs ${needed} bytes of shared memory, and ${session.info.name} has ${most}`);
