@@ -19,7 +19,7 @@ for (const [name, host, ran] of [
   });
 }
 
-oracleTest(POCL.needs, 'images, printf and program-scope variables from source', () => {
+oracleTest(POCL.needs, 'images and printf from source', () => {
   const cases = ['demosaic', 'audit_log'];
   expect(expectSuccess(POCL.run(node('test/device/main.ts', ...cases)))).toContain('2 passed');
 });
