@@ -6,7 +6,7 @@ import type { Binary } from '../kernel/binary.ts';
 import type { PassHooks } from '../nir/pass.ts';
 import type { Shader } from '../nir/shader.ts';
 import type { SourcePosition } from '../support/errors.ts';
-import { allocate } from './allocate/allocate.ts';
+import { allocate, canAssign } from './allocate/allocate.ts';
 import { assignFlags } from './allocate/assign-flags.ts';
 import { costliestSpill, scratchMessages } from './analyze/costliest-spill.ts';
 import { checkAllocation } from './check/check-allocation.ts';
@@ -19,13 +19,15 @@ import { prependPreamble } from './emit/prepend-preamble.ts';
 import type { Program } from './ir/ir.ts';
 import { printProgram } from './ir/print.ts';
 import type { ThreadSetup } from './launch-abi.ts';
+import { optBroadcasts } from './opt/opt-broadcasts.ts';
 import { optCoalesce } from './opt/opt-coalesce.ts';
 import { optDeadCode } from './opt/opt-dead-code.ts';
 import { optMatrixSums } from './opt/opt-matrix-sums.ts';
 import { optPayloads } from './opt/opt-payloads.ts';
-import { optSchedule } from './opt/opt-schedule.ts';
 import { optSinkUpdates } from './opt/opt-sink-updates.ts';
 import { relocationAt } from './relocations.ts';
+import { optRematerialize } from './schedule/opt-rematerialize.ts';
+import { optSchedule } from './schedule/opt-schedule.ts';
 import { selectInstructions } from './select/select-instructions.ts';
 
 /** Switches that send every kernel down a path that few take by themselves. */
@@ -65,12 +67,14 @@ function scratchSpace({ scratchBytes: bytes, target }: Program): number {
 type Pass = (program: Program) => void;
 
 const BEFORE_ALLOCATION: Record<string, Pass> = {
+  optBroadcasts,
   optDeadCode,
   optPayloads, // Before registers merge, while each has one writer.
   optSinkUpdates,
   optMatrixSums,
   optCoalesce,
-  optSchedule,
+  optRematerialize: (program) => optRematerialize(program) && optDeadCode(program),
+  optSchedule: (program) => optSchedule(program, canAssign),
 };
 
 /** Returns null if the kernel would spill at this width and may not. The final instructions are always validated. */
@@ -84,7 +88,7 @@ export function generateCode(shader: Shader, setup: ThreadSetup, options: CodeOp
   };
   finish('selectInstructions');
   for (const [name, pass] of Object.entries(BEFORE_ALLOCATION)) {
-    if (pass === optSchedule && stress.noSchedule) continue;
+    if (name === 'optSchedule' && stress.noSchedule) continue;
     pass(program);
     finish(name);
   }

@@ -76,5 +76,7 @@ export interface LaunchAbi<Payload = unknown> {
   readonly allowsRaggedGroups: boolean;
   /** A kernel can tell the driver that it needs 256 registers. */
   readonly allowsLargeFile: boolean;
+  /** No launch has a global id past 32 bits. */
+  readonly hasNarrowIds: boolean;
   setUpThreads(shader: Shader, args: readonly KernelArg[], target: Target, simd: SimdWidth): ThreadSetup<Payload>;
 }

@@ -111,6 +111,8 @@ export interface ShaderInfo {
   scratchVariables: { sizeBytes: number; use: SourcePosition | null }[];
   /** The groups at the far edges of a launch may be smaller than the others, and than `workgroupSize`. */
   allowsRaggedGroups: boolean;
+  /** Global ids and sizes fit in 32 bits. */
+  hasNarrowIds: boolean;
   /** The image arguments. */
   images: (ImageType & { argIndex: number })[];
   /** The sampler arguments, then the constant samplers. */
@@ -141,6 +143,7 @@ export class Shader {
     scratchSize: 0,
     scratchVariables: [],
     allowsRaggedGroups: false,
+    hasNarrowIds: false,
     images: [],
     samplers: [],
   };

@@ -37,11 +37,15 @@ import { analyzeScratchVariables } from '../middle/memory/scratch-variables.ts';
 import { analyzeDivergence } from '../middle/opt/analyze-divergence.ts';
 import { inlineFunctions } from '../middle/opt/inline-functions.ts';
 import { optAddresses } from '../middle/opt/opt-addresses.ts';
+import { optConstantIfs } from '../middle/opt/opt-constant-ifs.ts';
 import { optCse } from '../middle/opt/opt-cse.ts';
 import { optDeadCode } from '../middle/opt/opt-dead-code.ts';
 import { optHoist } from '../middle/opt/opt-hoist.ts';
+import { optPhis } from '../middle/opt/opt-phis.ts';
 import { optUniformTerms } from '../middle/opt/opt-uniform-terms.ts';
+import { optUnroll } from '../middle/opt/opt-unroll.ts';
 import { optimize } from '../middle/opt/optimize.ts';
+import { optAlgebraic } from '../middle/opt/simplifier.ts';
 import { type Pass, type PassHooks, runPasses } from '../nir/pass.ts';
 import type { NirFunction, Shader } from '../nir/shader.ts';
 import { libraryFunction } from './builtin-library.ts';
@@ -121,6 +125,11 @@ export function lowerForTarget(
       lowerBlockAccesses,
       ...(buffers && { optBufferOffsets: () => optBufferOffsets(fn, buffers) }), // While arguments are still whole.
       lowerSystemValues: () => lowerSystemValues(fn, shader, setup),
+    },
+    loops: {
+      lowerToLcssa,
+      // The copies' counters fold to a base and a constant, which is how their accesses come to merge.
+      optUnroll: () => optUnroll(fn) && runPasses(fn, shader, { optAlgebraic, optPhis, optConstantIfs }, hooks),
       optAddresses, // Now ids show their uniform part, and addresses still have 64 bits.
       optCse,
     },
@@ -130,7 +139,13 @@ export function lowerForTarget(
       ...(buffers && { lowerBufferStarts: () => lowerBufferStarts(fn, buffers) }),
       ...(target.errata.lanesShareUpperAddress && { lowerSplitAddresses }),
     },
-    narrowIntegers: { lowerNarrowIntegers, optCse, lowerDivision, lowerCompoundAlu, optDeadCode },
+    narrowIntegers: {
+      lowerNarrowIntegers,
+      optCse,
+      lowerDivision: () => lowerDivision(fn, shader, target.hasIntegerDivision),
+      lowerCompoundAlu,
+      optDeadCode,
+    },
     // Divisions and compound operations are made of 64-bit operations, so those are split last.
     wideIntegers: {
       optUniformTerms,

@@ -3,8 +3,8 @@ import { MAX_VARIABLE_GROUP_SIZE, type SimdWidth } from '../kernel/abi.ts';
 import type { ShaderInfo } from '../nir/shader.ts';
 import { badInput } from '../support/errors.ts';
 
-/** For the thread's header, push data and message headers. */
-const RESERVED_GRFS = 13;
+/** For the thread's header and payload. The estimate runs high, so no more is set aside. */
+const RESERVED_GRFS = 3;
 
 /** The largest group that the kernel must be able to run in. */
 export const groupSizeOf = ({ workgroupSize }: ShaderInfo): number =>

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { allocate } from '../../src/backend/allocate/allocate.ts';
+import { allocate, canAssign } from '../../src/backend/allocate/allocate.ts';
 import { assignFlags } from '../../src/backend/allocate/assign-flags.ts';
 import { splitAggregates } from '../../src/backend/allocate/split-aggregates.ts';
 import { analyzeLiveness } from '../../src/backend/analyze/analyze-liveness.ts';
@@ -8,8 +8,9 @@ import { printProgram } from '../../src/backend/ir/print.ts';
 import { optCoalesce } from '../../src/backend/opt/opt-coalesce.ts';
 import { optDeadCode } from '../../src/backend/opt/opt-dead-code.ts';
 import { optPayloads } from '../../src/backend/opt/opt-payloads.ts';
-import { optSchedule } from '../../src/backend/opt/opt-schedule.ts';
 import { optSinkUpdates } from '../../src/backend/opt/opt-sink-updates.ts';
+import { optRematerialize } from '../../src/backend/schedule/opt-rematerialize.ts';
+import { optSchedule } from '../../src/backend/schedule/opt-schedule.ts';
 import { Dice } from '../support/dice.ts';
 import { instsOf, keep, programOf } from './harness.ts';
 
@@ -90,13 +91,28 @@ describe('optSinkUpdates', () => {
   test('does not pass a use of the new value', () => expectUnchanged(counting('%i', keep('%next')), optSinkUpdates));
 });
 
+describe('optRematerialize', () => {
+  const offsets = (count) =>
+    `${times(count, (i) => `%p${i} = ixor.32 %x, ${i + 1}`)}\n${times(count, (i) => keep(`%p${i}`))}`;
+
+  test('computes offsets from one vector just before their uses, if they do not fit', () => {
+    const program = programOf(offsets(40), [optDeadCode, optRematerialize, optDeadCode], 'adl', 32);
+    expect(opsOf(program)).toMatch(/^(xor store ){39}/);
+    expect(canAssign(program)).toBe(true);
+    expect(canAssign(programOf(offsets(40), [optDeadCode], 'adl', 32))).toBe(false);
+  });
+
+  test('keeps them if they do', () => expectUnchanged(offsets(8), optRematerialize));
+});
+
 describe('optSchedule', () => {
+  const schedule = (program) => optSchedule(program, canAssign);
   const loadAfter = (between) => `%p = ixor.32 %x, 1
     ${between}
     %y = load_shared.32 %at (alignMul=4)
     %q = ior.32 %y, %p
     ${keep('%q')}`;
-  const scheduled = (text) => opsAfter(text, optSchedule).replace(' mov', '');
+  const scheduled = (text) => opsAfter(text, schedule).replace(' mov', '');
 
   test('starts a load before the use of an earlier one', () => {
     expect(scheduled(loadAfter(''))).toMatch(/^load .*xor or/);
@@ -112,8 +128,8 @@ describe('optSchedule', () => {
 
   test('hoists no more loads than the registers hold', () => {
     const sums = times(60, (i) => `%y${i} = load_shared.32 %at (alignMul=4)\n%s${i + 1} = iadd.32 %s${i}, %y${i}`);
-    const program = programOf(`%s0 = ixor.32 %x, 1\n${sums}\n${keep('%s60')}`, [optDeadCode, optSchedule], 'adl', 32);
-    expect(opsOf(program)).toMatch(/^(load ){10}/);
+    const program = programOf(`%s0 = ixor.32 %x, 1\n${sums}\n${keep('%s60')}`, [optDeadCode, schedule], 'adl', 32);
+    expect(opsOf(program)).toMatch(/^(load |xor ){7}/);
     expect(allocate(program, false, false)).not.toBeNull();
   });
 });

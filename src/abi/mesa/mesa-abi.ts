@@ -17,8 +17,10 @@ export const MESA_ABI: LaunchAbi<null> = {
   runtimePasses: { refuseRuntimeFeatures },
   allowsRaggedGroups: false,
   allowsLargeFile: false,
+  hasNarrowIds: false,
   setUpThreads: ({ info }, _, target, simd): ThreadSetup<null> => ({
-    target,
+    // Mesa 24.1 does not know `bfn`, so its tools would refuse the program.
+    target: { ...target, hasBfn: false },
     simd,
     givesLocalIds: false,
     givesThreadIndex: true,

@@ -176,5 +176,7 @@ export const ZEBIN_ABI: LaunchAbi<ZebinPayload> = {
   runtimePasses: { lowerPrintf, lowerImages, lowerProgramVariables },
   allowsRaggedGroups: true,
   allowsLargeFile: true,
+  // Intel's runtime has only 32 bits for sizes and offsets, and its compiler adds them in 32.
+  hasNarrowIds: true,
   setUpThreads: (shader, args, target, simd) => new ZebinThreads(shader, args, target, simd),
 };

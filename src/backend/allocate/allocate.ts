@@ -18,6 +18,9 @@ function tryAssigning(program: Program, liveness: Liveness): number | null {
   return fits ? Math.ceil(peak / grfDwords) : null;
 }
 
+/** Whether the registers fit as they are. */
+export const canAssign = (program: Program): boolean => tryAssigning(program, analyzeLiveness(program)) !== null;
+
 /**
  * Gives every register an address. Returns the most GRFs in use at once, or null if it would take spills and they are
  * not allowed.

@@ -1,6 +1,7 @@
 /** What every pass must leave true of the machine IR. The hardware's own rules are checked on the final code. */
 
-import { OPCODES, type Opcode } from '../../hardware/isa/opcodes.ts';
+import { sourceCount } from '../../hardware/isa/instruction.ts';
+import type { Opcode } from '../../hardware/isa/opcodes.ts';
 import { TYPE_BYTES } from '../../hardware/isa/operand.ts';
 import { InternalError } from '../../support/errors.ts';
 import {
@@ -17,7 +18,7 @@ import { printInst } from '../ir/print.ts';
 
 // biome-ignore format: a table
 const SOURCE_COUNTS: Partial<Record<MachineOp, number>> = {
-  mulLow: 2, mulHigh: 2, shuffle: 2, packWords: 2, truncate: 1, math: 1, reloc: 0, define: 0, branch: 0, sync: 0,
+  mulLow: 2, mulHigh: 2, shuffle: 2, packWords: 2, truncate: 1, reloc: 0, define: 0, branch: 0, sync: 0,
 };
 
 function checkOperand(operand: Operand, inst: Inst, program: Program): string | undefined {
@@ -33,8 +34,8 @@ function checkOperand(operand: Operand, inst: Inst, program: Program): string | 
 
 function checkForm(inst: Inst, program: Program): string | undefined {
   const { op, dst, srcs, flagIn, flagOut, width } = inst;
-  const sourceCount = SOURCE_COUNTS[op] ?? OPCODES[op as Opcode].arity;
-  if (op !== 'send' && srcs.length !== sourceCount) return `${op} takes ${sourceCount} sources`;
+  const count = SOURCE_COUNTS[op] ?? sourceCount({ opcode: op as Opcode, func: inst.func });
+  if (op !== 'send' && srcs.length !== count) return `${op} takes ${count} sources`;
   if ((op === 'send') !== (inst.message !== null)) return 'a send, and nothing else, has a message';
   if ([flagIn, flagOut].some((flag) => flag && flag.kind !== 'flag')) return 'a predicate or a condition needs a flag';
   if (inst.predicate !== 'none' && !flagIn) return 'a predicate needs a flag to read';

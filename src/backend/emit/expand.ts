@@ -1,7 +1,7 @@
 /** One instruction of the machine IR to the hardware instructions that do its work. */
 
 import type { Instruction, SendFields } from '../../hardware/isa/instruction.ts';
-import { type Opcode, SYNC } from '../../hardware/isa/opcodes.ts';
+import { MATH, type Opcode, SYNC } from '../../hardware/isa/opcodes.ts';
 import * as isa from '../../hardware/isa/operand.ts';
 import { ARF, CR0 } from '../../hardware/isa/operand.ts';
 import { waitForPrevious } from '../../hardware/isa/pipes.ts';
@@ -13,6 +13,7 @@ import { addressOf, maxLanes } from './regions.ts';
 
 /** The words of `a0`. */
 const MAX_ADDRESSES = 16;
+const MAX_DIVISION_LANES = 8;
 const MAX_INDIRECT_OFFSET = 511;
 /** What Mesa puts in a relocated `mov` until the driver patches it. */
 const UNPATCHED = 0x4a7cc037;
@@ -48,9 +49,10 @@ function partsOf(e: Emitter, inst: Inst, block: Block): Parts {
   };
 }
 
-function expandAlu(e: Emitter, opcode: Opcode, { dst, srcs }: Inst, parts: Parts): void {
+function expandAlu(e: Emitter, opcode: Opcode, { dst, srcs, func }: Inst, parts: Parts): void {
   const { grfBytes } = e.program.target;
   let lanes = Math.min((2 * grfBytes) / Math.max(isa.TYPE_BYTES[dst.type], 4), maxLanes(dst, grfBytes));
+  if (opcode === 'math' && func >= MATH.intdiv) lanes = Math.min(lanes, MAX_DIVISION_LANES);
   for (const src of srcs) lanes = Math.min(lanes, maxLanes(src, grfBytes));
   parts(lanes, (lane, execSize, fields) => {
     fields.dst = e.destination(dst, lane);
@@ -77,7 +79,7 @@ function expandMultiply(e: Emitter, { op, dst, srcs: [x, y] }: Inst, parts: Part
   });
 }
 
-/** Every address must be valid, in disabled lanes too, so they are computed unmasked and wrapped. */
+/** Offsets for each lane come wrapped. One for the thread is wrapped here, where no mask can skip that. */
 function expandShuffle(e: Emitter, { dst, srcs: [source, index] }: Inst, parts: Parts): void {
   const { grfBytes } = e.program.target;
   const bytes = e.program.simd * 4;
@@ -91,10 +93,10 @@ function expandShuffle(e: Emitter, { dst, srcs: [source, index] }: Inst, parts: 
       const srcs = [src, isa.immediate('uw', constant)];
       e.emit(opcode, count, { noMask: true, dst: isa.arf(ARF.address, 'uw'), srcs });
     };
-    const isNear = base + bytes <= MAX_INDIRECT_OFFSET;
-    step('shl', e.source(retype(index, 'uw'), lane, count), 2);
-    step('and', addresses, bytes - 4);
-    if (!isNear) step('add', addresses, base);
+    const offsets = e.source(retype(index, 'uw'), lane, count);
+    const isNear = isOneAddress && base + bytes <= MAX_INDIRECT_OFFSET;
+    if (isOneAddress) step('and', offsets, bytes - 4);
+    if (!isNear) step('add', isOneAddress ? addresses : offsets, base);
     fields.dst = e.destination(dst, lane);
     fields.srcs = [isa.indirect(0, 'ud', isNear ? base : 0, isOneAddress ? isa.SCALAR : [isa.VXH, 1, 0])];
     e.emit('mov', execSize, fields).hiddenReads = [base / grfBytes, bytes / grfBytes];

@@ -145,7 +145,7 @@ export function laneOffsetBytes(operand: Operand, lane: number): number {
 /**
  * Besides the hardware's own:
  * - `mulLow`, `mulHigh`: a half of a 32 × 32-bit product, by way of the accumulator.
- * - `shuffle`: the first source's value in the lane that the second names.
+ * - `shuffle`: the first source's value at the offset, in bytes, that the second gives.
  * - `packWords`: the low words of all lanes of the first source, and then those of the second, in one GRF.
  * - `truncate`: a `mov` that rounds toward zero.
  * - `reloc`: a `mov` of the relocation `func`.

@@ -22,6 +22,7 @@ const IDS = new Set<string>([
   'load_workgroup_id',
   'load_workgroup_size',
   'load_num_workgroups',
+  'load_global_size',
 ]);
 const MAX_DEPTH = 16;
 

@@ -2,7 +2,7 @@
 
 import { divideSmall } from '../../middle/lower/lower-division.ts';
 import type { Builder } from '../../nir/builder.ts';
-import type { Instr } from '../../nir/instr.ts';
+import { FLAG, type Instr } from '../../nir/instr.ts';
 import type { ShaderInfo } from '../../nir/shader.ts';
 import type { ThreadSetup } from '../launch-abi.ts';
 
@@ -86,7 +86,7 @@ export class WorkItemIds {
 
   globalSize(axis: number, bitSize: number): Instr {
     const { b } = this;
-    if (this.info.allowsRaggedGroups) return b.u2u(this.setup.loadRaggedValue!(b, 'globalSize', axis), bitSize);
+    if (this.setup.loadRaggedValue) return b.u2u(this.setup.loadRaggedValue(b, 'globalSize', axis), bitSize);
     return b.alu('imul', b.u2u(this.groupCount(axis), bitSize), b.u2u(this.localSize(axis), bitSize));
   }
 
@@ -159,7 +159,11 @@ export class WorkItemIds {
     const wide = (value: Instr): Instr => b.u2u(value, bitSize);
     const [shared, own] = this.localIdParts(axis);
     const groupStart = b.alu('imul', wide(this.groupId(axis)), wide(this.enqueuedSize(axis)));
-    return b.alu('iadd', wide(own), b.alu('iadd', b.alu('iadd', groupStart, wide(shared)), wide(offset)));
+    const start = b.alu('iadd', b.alu('iadd', groupStart, wide(shared)), wide(offset));
+    const id = b.alu('iadd', wide(own), start);
+    // This lets a 64-bit address keep the lane's part apart.
+    if (id.srcs.includes(start)) id.flags |= FLAG.noUnsignedWrap;
+    return id;
   }
 
   globalIndex(bitSize: number): Instr {

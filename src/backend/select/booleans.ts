@@ -58,8 +58,9 @@ export function laneFlag(s: Selector, instr: Instr): Flag {
       if (s.isPerLane(instr)) {
         return flagOf(s.lanes.setsFlag(s.lanes.emit('cmp', discard('w'), [s.value(instr, 'w'), imm(0, 'w')]), 'nz'));
       }
-      // Comparing in every lane takes less time than a scalar comparison and a move, unless there are 32 lanes.
-      if (isComparison(instr) && s.program.simd < 32) return flagOf(compareToFlag(s, s.lanes, instr));
+      // Comparing in every lane takes less time than a scalar comparison and a move, unless it takes two instructions.
+      if (isComparison(instr) && s.program.simd <= 2 * s.target.grfDwords)
+        return flagOf(compareToFlag(s, s.lanes, instr));
       const reg = s.lanes.newFlag();
       s.scalar.mov(retype(part(reg), s.program.maskType), retype(s.value(instr), s.program.maskType));
       return { reg, inverted: false };

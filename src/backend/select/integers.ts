@@ -1,12 +1,14 @@
-/** 32-bit integer arithmetic and logic. */
+/** 32-bit integer arithmetic. */
 
+import { MATH } from '../../hardware/isa/opcodes.ts';
 import { type DataType, isSignedType } from '../../hardware/isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { asWordImmediate, type Builder } from '../ir/builder.ts';
 import { absolute, imm, isUniform, type MachineOp, negated, type Operand, retype } from '../ir/ir.ts';
 import { hasFreeMask, laneMask } from './booleans.ts';
+import { LOGIC_RULES } from './logic.ts';
 import type { Rule, Rules, Selector } from './selector.ts';
-import { integerSource, isWord, linesUp, logicSource, narrowSource } from './sources.ts';
+import { integerSource, isWord, linesUp, narrowSource } from './sources.ts';
 
 /** A carry is `sum < addend` for either addend. This is the one to compare with; the other need not outlive the sum. */
 export function comparedAddend(s: Selector, { srcs: [a, b] }: Instr): number {
@@ -50,7 +52,7 @@ function wordFactor(s: Selector, instr: Instr): Operand | null {
 function asProduct(s: Selector, { op, srcs: [x, y] }: Instr): [Operand, Operand] | null {
   if (op === 'imul_32x16' || op === 'umul_32x16')
     return [s.value(x, 'd'), s.value(y, op === 'imul_32x16' ? 'w' : 'uw')];
-  if (op === 'ishl') return y.isConst && y.low < 16 ? [s.value(x, 'd'), imm(1 << y.low, 'uw')] : null;
+  if (op === 'ishl') return y.isConst && y.low < 16 ? [integerSource(s, x, 'd'), imm(1 << y.low, 'uw')] : null;
   if (op !== 'imul') return null;
   const second = wordFactor(s, y);
   if (second) return [s.value(x, 'd'), second];
@@ -110,14 +112,6 @@ const multiply: Rule = (s, b, instr) => {
   return b.multiply('mulLow', 'd', s.value(instr.srcs[0]), s.value(instr.srcs[1]));
 };
 
-/** No `bfn` is selected on Gfx12.5: Mesa 24.1 does not know the opcode, so its tools would refuse the program. */
-function logic(op: MachineOp): Rule {
-  return (s, b, { srcs }) => {
-    const [x, y] = srcs.map((src) => (src.op === 'inot' ? logicSource(s, src) : integerSource(s, src, 'ud')));
-    return b.binary(op, 'ud', x, y);
-  };
-}
-
 /** Only the first source can be a byte. */
 function unsignedShift(op: 'shl' | 'shr'): Rule {
   return (s, b, { srcs: [x, y] }) => {
@@ -154,6 +148,13 @@ function dotOfBytes(first: DataType, second: DataType, saturate: boolean): Rule 
     const inst = b.ternary('dp4a', first, s.value(addend, first), s.value(x, first), last);
     inst.saturate = saturate;
     return inst.dst;
+  };
+}
+
+function divide(func: number, type: DataType): Rule {
+  return (s, b, { srcs }) => {
+    const operands = srcs.map((src) => b.inRegister(s.value(src, type)));
+    return Object.assign(b.emit('math', b.temp(type), operands), { func }).dst;
   };
 }
 
@@ -195,14 +196,11 @@ export const INTEGER_RULES: Rules = {
   imax: extreme('ge', 'd'),
   umin: extreme('l', 'ud'),
   umax: extreme('ge', 'ud'),
-  iand: logic('and'),
-  ior: logic('or'),
-  ixor: logic('xor'),
-  inot: unary('not'),
-  bitfield_select(s, b, instr) {
-    const [mask, insert, base] = instr.srcs.map((src) => s.value(src));
-    return b.binary('xor', 'ud', b.binary('and', 'ud', b.binary('xor', 'ud', insert, base), mask), base);
-  },
+  udiv: divide(MATH.intdiv, 'ud'),
+  umod: divide(MATH.intmod, 'ud'),
+  idiv: divide(MATH.intdiv, 'd'),
+  irem: divide(MATH.intmod, 'd'),
+  ...LOGIC_RULES,
   ishl: unsignedShift('shl'),
   ishr: binary('asr', 'd'),
   ushr: unsignedShift('shr'),

@@ -1,7 +1,7 @@
-/** Loads, stores, atomics and barriers. */
+/** Loads, stores and barriers. */
 
 import { SYNC } from '../../hardware/isa/opcodes.ts';
-import type { Access, Atomic, AtomicOp, Fence, Message } from '../../hardware/messages/message.ts';
+import type { Access, Fence, Message } from '../../hardware/messages/message.ts';
 import { alignmentOf, type Instr, isVolatile, SCOPE, SEMANTICS } from '../../nir/instr.ts';
 import { invariant } from '../../support/errors.ts';
 import type { Builder } from '../ir/builder.ts';
@@ -33,7 +33,7 @@ import type { Rule, Rules, Selector } from './selector.ts';
 import { fromFirstLane } from './subgroups.ts';
 import { withConstantOffset } from './wide.ts';
 
-type Space = 'global' | 'shared';
+export type Space = 'global' | 'shared';
 
 export const partsOf = (reg: Reg): Operand[] => Array.from({ length: reg.components }, (_, i) => part(reg, i));
 
@@ -41,7 +41,7 @@ export const partsOf = (reg: Reg): Operand[] => Array.from({ length: reg.compone
  * A message for the whole thread must not go out from a block that no lane entered (Wa_1407528679): its address may be
  * junk, and a barrier would never complete. In convergent code lane 0 masks a scalar access; the rest take a flag.
  */
-function guard(s: Selector, inst: Inst): Inst {
+export function guard(s: Selector, inst: Inst): Inst {
   const { nested, convergent } = s.block;
   const isMasked = inst.width === 0 || (inst.width === 1 && convergent && inst.message!.kind !== 'barrier');
   if (s.target.errata.runsDisabledBlocks && nested && !isMasked) inst.flagOut = s.lanes.newFlag();
@@ -54,7 +54,7 @@ function cachingOf({ target }: Selector, instr: Instr): Pick<Access, 'caching'> 
   return target.errata.fenceUncachedBeforeEnd ? { caching: 'cached' } : {};
 }
 
-function placeOf(space: Space, { attrs: { surface } }: Instr): Pick<Access, 'space' | 'surface'> {
+export function placeOf(space: Space, { attrs: { surface } }: Instr): Pick<Access, 'space' | 'surface'> {
   return surface === undefined ? { space } : { space: 'surface', surface };
 }
 
@@ -76,7 +76,7 @@ function accessOf(s: Selector, b: Builder, space: Space, data: Instr, instr: Ins
   };
 }
 
-function addressPayload(s: Selector, b: Builder, address: Instr): Operand {
+export function addressPayload(s: Selector, b: Builder, address: Instr): Operand {
   return s.reuse(`address ${address.id} ${b.width}`, () => gatherAddress(b, s.dwords(address)));
 }
 
@@ -126,37 +126,6 @@ function accessPrivate(s: Selector, instr: Instr, offset: Instr, data: Instr | n
     const address = i ? s.lanes.binary('add', 'ud', first, imm(i * rowSize)) : first;
     return accessScratch(s.lanes, s.thread, elementBytes, address, data && s.dwords(data)[i]);
   });
-}
-
-const ATOMIC_OPS: Record<string, AtomicOp> = { iadd: 'add', iand: 'and', ior: 'or', ixor: 'xor' };
-
-function atomicOp({ attrs, srcs: [, operand] }: Instr): AtomicOp {
-  const op = ATOMIC_OPS[attrs.atomicOp!] ?? attrs.atomicOp;
-  if (op !== 'add' || !operand.isConst) return op;
-  return operand.signedValue === 1n ? 'inc' : operand.signedValue === -1n ? 'dec' : op;
-}
-
-function atomic(space: Space): Rule {
-  return (s, _, instr) => {
-    const { lanes: b, program, target } = s;
-    const [address, ...operands] = instr.srcs;
-    const op = atomicOp(instr);
-    const paired = instr.bitSize === 64;
-    const message: Atomic = {
-      kind: 'atomic',
-      ...placeOf(space, instr),
-      op,
-      elementBytes: paired ? 8 : 4,
-      returns: s.uses[instr.id] > 0,
-    };
-    const lanes = Math.min(messageLanes(b), message.space === 'global' ? target.port.maxGlobalAtomicLanes : Infinity);
-    const payload = [addressPayload(s, b, address)];
-    const values = op === 'inc' || op === 'dec' ? [] : operands.flatMap((operand) => s.dwords(operand));
-    if (values.length > 0) payload.push(gather(b, values, laneShape(b, lanes, values.length, paired)));
-    const result = message.returns ? program.newReg(laneShape(b, program.simd, paired ? 2 : 1, paired)) : null;
-    send(b, message, payload, result, lanes);
-    return result && partsOf(result);
-  };
 }
 
 function blockAddress(s: Selector, [low, high]: Operand[], offsetBytes: number): Operand {
@@ -251,10 +220,6 @@ export const MEMORY_RULES: Rules = {
     accessPrivate(s, instr, instr.srcs[1], instr.srcs[0]);
     return null;
   },
-  global_atomic: atomic('global'),
-  global_atomic_swap: atomic('global'),
-  shared_atomic: atomic('shared'),
-  shared_atomic_swap: atomic('shared'),
   load_global_block_intel: (s, _, instr) => accessBlock(s, instr, null),
   store_global_block_intel(s, _, instr) {
     accessBlock(s, instr, s.dwords(instr.srcs[0]));

@@ -19,6 +19,7 @@ import { Block, discard, type Node, Program, part, type Span } from '../ir/ir.ts
 import type { ThreadSetup } from '../launch-abi.ts';
 import { computesOnDoubles } from '../lower/native-doubles.ts';
 import { isDivergent } from './analyze-per-lane.ts';
+import { ATOMIC_RULES } from './atomics.ts';
 import { BOOLEAN_RULES, COMPARISON_RULES, laneFlag } from './booleans.ts';
 import { CONVERSION_RULES } from './conversions.ts';
 import { FLOAT_RULES } from './floats.ts';
@@ -37,6 +38,7 @@ const RULES: Rules = {
   ...FLOAT_RULES,
   ...CONVERSION_RULES,
   ...MEMORY_RULES,
+  ...ATOMIC_RULES,
   ...ADDRESS_RULES,
   ...IMAGE_RULES,
   ...SUBGROUP_RULES,

@@ -9,7 +9,7 @@ import { laneBits } from './booleans.ts';
 import type { Rule, Rules, Selector } from './selector.ts';
 
 /** A bit for each enabled lane, and no other. */
-function enabledBits(s: Selector): Operand {
+export function enabledBits(s: Selector): Operand {
   const { maskType } = s.program;
   return s.reuse('enabled', () => {
     const cleared = s.lanes.newFlag();
@@ -27,13 +27,22 @@ function enabledAmong(s: Selector, bits: Operand): Operand {
 
 /** The lanes side by side, so that a lane's index gives its address. */
 function contiguous(s: Selector, value: Operand): Operand {
-  return value.reg!.components === 1 ? value : s.lanes.copy(value);
+  const { paired, laneGroup } = value.reg!;
+  return !paired && laneGroup === s.program.simd ? value : s.lanes.copy(value);
+}
+
+/** Where each lane reads. An address must be valid in disabled lanes too, so the offsets are wrapped in all channels. */
+function offsetsOf(s: Selector, lane: Operand): Operand {
+  const { simd } = s.program;
+  if (isUniform(lane)) return s.scalar.binary('shl', 'ud', lane, imm(2));
+  const wrapped = part(s.program.newReg({ kind: 'vector', pinned: true }));
+  return s.channels(simd).emit('and', wrapped, [s.lanes.binary('shl', 'ud', lane, imm(2)), imm(4 * simd - 4)]).dst;
 }
 
 function fromLane(s: Selector, b: Builder, value: Operand, lane: Operand): Operand {
   if (isUniform(value)) return b.isScalar ? value : b.copy(value);
   const source = contiguous(s, value);
-  if (lane.reg) return b.emit('shuffle', b.temp(), [source, lane]).dst;
+  if (lane.reg) return b.emit('shuffle', b.temp(), [source, offsetsOf(s, lane)]).dst;
   return b.copy(view(source, { offsetBytes: (lane.bits % s.program.simd) * 4, strideBytes: 0 }));
 }
 

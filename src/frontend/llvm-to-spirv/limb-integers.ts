@@ -86,7 +86,8 @@ export class LimbInteger {
         return this.masked(this.shift(Op.ShiftRightArithmetic, this.signExtended(a), b[0]));
       case 'udiv':
       case 'urem':
-        return this.divide(a, b, opcode === 'urem');
+        // A division by zero may set any bits, and must not spoil the value's neighbours in a packed vector.
+        return this.masked(this.divide(a, b, opcode === 'urem'));
       default:
         return this.masked(this.divideSigned(this.signExtended(a), this.signExtended(b), opcode === 'srem'));
     }

@@ -67,8 +67,10 @@ export function translateOperation(e: Emitter, instruction: Instruction, operand
 
   if (CASTS.has(opcode)) return cast(e, opcode, a, type);
   if (BINARY_OPS.has(opcode)) {
-    const result = binary(e, opcode, a, b);
-    if (isLegal(type) && !isBoolean(type)) decorateWithFlags(e, result.ids[0], flags);
+    // LLVM turns the `+ 1` of `4 * i + 1` into an `or`, which would hide from addresses that they are neighbours.
+    const isOffset = flags.includes('disjoint') && instruction.operands[1].kind === 'bits';
+    const result = binary(e, isOffset ? 'add' : opcode, a, b);
+    if (isLegal(type) && !isBoolean(type)) decorateWithFlags(e, result.ids[0], isOffset ? ['nsw', 'nuw'] : flags);
     return result;
   }
   if (flags.includes('atomic')) return translateAtomicInstruction(e, instruction, operands);

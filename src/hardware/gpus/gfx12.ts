@@ -25,6 +25,7 @@ export const GFX12: Gpu = {
   hasDoubles: false,
   hasByteCrossbar: true,
   hasVectorFloats: true,
+  hasIntegerDivision: true,
   hasAdd3: false,
   hasBfn: false,
   hasMatrixUnit: false,

@@ -25,6 +25,7 @@ export const DG2: Gpu = {
   hasDoubles: false,
   hasByteCrossbar: true,
   hasVectorFloats: true,
+  hasIntegerDivision: false,
   hasAdd3: true,
   hasBfn: true,
   hasMatrixUnit: true,

@@ -43,6 +43,8 @@ export interface Gpu extends RegisterFile {
   readonly hasByteCrossbar: boolean;
   /** `vf`: an immediate of four small floats. */
   readonly hasVectorFloats: boolean;
+  /** The math unit divides 32-bit integers. */
+  readonly hasIntegerDivision: boolean;
   readonly hasAdd3: boolean;
   /** `bfn`: any Boolean function of three operands. */
   readonly hasBfn: boolean;

@@ -78,7 +78,7 @@ export function instruction(opcode: Opcode, execSize: number, fields: Partial<In
 }
 
 /** How many sources the instruction reads. */
-export function sourceCount({ opcode, func }: Instruction): number {
+export function sourceCount({ opcode, func }: Pick<Instruction, 'opcode' | 'func'>): number {
   const { format, arity } = OPCODES[opcode];
   if (opcode === 'math') return func >= MATH.intdiv ? 2 : 1;
   return format === 'branch' ? 0 : arity;

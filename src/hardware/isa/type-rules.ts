@@ -151,7 +151,7 @@ const math: Rule = (inst, target) => {
   const { func, srcs, execSize } = inst;
   const dividesIntegers = func >= MATH.intdiv;
   if (inst.condition !== 'none') return 'math cannot set a flag';
-  if (target.hasSplitPipes && func >= MATH.intdiv) return `${target.platform} has no math function of two sources`;
+  if (dividesIntegers && !target.hasIntegerDivision) return `${target.platform} has no math function of two sources`;
   if (dividesIntegers) {
     if (execSize > 8) return 'integer division is at most SIMD8';
     return isSignedType(srcs[0].type) === isSignedType(srcs[1].type)

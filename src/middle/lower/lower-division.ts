@@ -1,4 +1,4 @@
-/** Integer division of 32 and 64 bits, by multiplying with a reciprocal. Gfx12.5 has no instruction for it. */
+/** Integer division of 32 and 64 bits, by multiplying with a reciprocal, except where an instruction does it better. */
 
 import type { Builder } from '../../nir/builder.ts';
 import type { Instr } from '../../nir/instr.ts';
@@ -83,13 +83,14 @@ function divideByReciprocal(b: Builder, n: Instr, d: Instr): QuotientAndRemainde
   return [q, r];
 }
 
-function divideUnsigned(b: Simplifier, n: Instr, d: Instr): QuotientAndRemainder {
+function divideUnsigned(b: Simplifier, n: Instr, d: Instr, isNative: boolean): QuotientAndRemainder {
   if (d.isConst) return withRemainder(b, n, d, d.value ? unsignedByConstant(b, n, d.value) : d);
   if (b.ranges.max(n) < FLOAT_DIVIDEND_LIMIT) return withRemainder(b, n, d, divideSmall(b, n, d));
-  if (n.bitSize === 32) return divideByReciprocal(b, n, d);
+  if (n.bitSize === 32) return isNative ? [b.alu('udiv', n, d), b.alu('umod', n, d)] : divideByReciprocal(b, n, d);
   // Most 64-bit divisions are of sizes and indices that fit in 32 bits.
   const fits = b.alu('ieq', b.alu('unpack_64_2x32_split_y', b.alu('ior', n, d)), 0);
-  const narrow = (): Instr[] => divideUnsigned(b, b.u2u(n, 32), b.u2u(d, 32)).map((value) => b.u2u(value, 64));
+  const narrow = (): Instr[] =>
+    divideUnsigned(b, b.u2u(n, 32), b.u2u(d, 32), isNative).map((value) => b.u2u(value, 64));
   return b.ifElse(fits, narrow, () => divideByReciprocal(b, n, d)) as QuotientAndRemainder;
 }
 
@@ -102,26 +103,27 @@ function magnitudeOf(b: Builder, value: Instr): Instr {
   return isSmall ? b.alu('iand', magnitude, 0xffff) : magnitude;
 }
 
-function divideSigned(b: Simplifier, n: Instr, d: Instr): QuotientAndRemainder {
+function divideSigned(b: Simplifier, n: Instr, d: Instr, isNative: boolean): QuotientAndRemainder {
   if (d.isConst) return withRemainder(b, n, d, d.value ? signedByConstant(b, n, d.signedValue) : d);
-  const [q, r] = divideUnsigned(b, magnitudeOf(b, n), magnitudeOf(b, d));
+  if (isNative && n.bitSize === 32) return [b.alu('idiv', n, d), b.alu('irem', n, d)];
+  const [q, r] = divideUnsigned(b, magnitudeOf(b, n), magnitudeOf(b, d), isNative);
   const negatedWhere = (sign: Instr, value: Instr): Instr =>
     b.alu('bcsel', b.alu('ilt', sign, 0), b.alu('ineg', value), value);
   return [negatedWhere(b.alu('ixor', n, d), q), negatedWhere(n, r)];
 }
 
-function lowerInstr(b: Simplifier, { op, srcs }: Instr): Instr | undefined {
+function lowerInstr(b: Simplifier, { op, srcs }: Instr, isNative: boolean): Instr | undefined {
   if (op !== 'udiv' && op !== 'umod' && op !== 'idiv' && op !== 'irem' && op !== 'imod') return undefined;
   const [n, d] = srcs;
   // The error bounds above hold only if nothing is reassociated.
   b.flags = 0;
-  const [q, r] = (op === 'udiv' || op === 'umod' ? divideUnsigned : divideSigned)(b, n, d);
+  const [q, r] = (op === 'udiv' || op === 'umod' ? divideUnsigned : divideSigned)(b, n, d, isNative);
   if (op !== 'imod') return op === 'udiv' || op === 'idiv' ? q : r;
   const takesDivisorSign = b.alu('iand', b.alu('ine', r, 0), b.alu('ilt', b.alu('ixor', r, d), 0));
   return b.alu('bcsel', takesDivisorSign, b.alu('iadd', r, d), r);
 }
 
-/** Runs after `lowerNarrowIntegers`. */
-export function lowerDivision(fn: NirFunction, shader: Shader): boolean {
-  return rewriteSimplified(fn, shader, lowerInstr);
+/** Runs after `lowerNarrowIntegers`. `isNative` says that the GPU divides 32-bit integers. */
+export function lowerDivision(fn: NirFunction, shader: Shader, isNative: boolean): boolean {
+  return rewriteSimplified(fn, shader, (b, instr) => lowerInstr(b, instr, isNative));
 }

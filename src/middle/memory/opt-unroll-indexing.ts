@@ -11,9 +11,9 @@ import { type CountedLoop, countLoop, unroll } from '../opt/counted-loops.ts';
 import { analyzePrivateAccesses } from './private-accesses.ts';
 
 const MAX_ARRAY_BYTES = 256;
-const MAX_REPEATS = 32;
+const MAX_REPEATS = 80;
 /** In instructions: what one loop may add, and the size past which a function grows no more. */
-const MAX_GROWTH = 2000;
+const MAX_GROWTH = 8000;
 const MAX_FUNCTION_SIZE = 20_000;
 
 function counterIndexesAny({ loop, counters }: CountedLoop, accesses: Set<Instr>): boolean {

@@ -29,6 +29,12 @@ function constantOf(b: Builder, value: Instr, known: Map<Instr, Instr | null>, d
       : b.inside([new Block()], () => b.alu(value.op as AluOp, ...(srcs as Instr[])));
     known.set(value, folded?.isConst ? folded : null);
   }
+  if (!known.has(value) && value.op === 'phi' && depth < MAX_DEPTH) {
+    // Both sides of an if may step the counter. The phi of another loop comes back to itself, and finds this null.
+    known.set(value, null);
+    const [first, ...others] = value.srcs.map((src) => constantOf(b, src, known, depth + 1));
+    if (others.every((other) => other === first)) known.set(value, first);
+  }
   return known.get(value) ?? null;
 }
 
@@ -39,11 +45,12 @@ export function countLoop(b: Builder, loop: Loop, maxRepeats: number): CountedLo
   );
   if (exitIndex < 0 || others.length > 0) return null;
   const { condition, thenList } = loop.body[exitIndex] as If;
-  let counters = firstBlock(loop.body).phis;
+  const { phis } = firstBlock(loop.body);
+  let counters = phis;
   let known = new Map<Instr, Instr | null>();
   for (let repeats = 0; repeats <= maxRepeats; repeats++) {
     const before = known;
-    known = new Map(counters.map((phi) => [phi, constantOf(b, phi.srcs[repeats ? 1 : 0], before)]));
+    known = new Map(phis.map((phi) => [phi, constantOf(b, phi.srcs[repeats ? 1 : 0], before)]));
     counters = counters.filter((phi) => known.get(phi));
     const holds = constantOf(b, condition, known);
     if (!holds) return null;

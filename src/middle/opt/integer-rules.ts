@@ -121,6 +121,15 @@ const BITS: Rule[] = [
   rule('ior(x, x)', 'x'),
   rule('ior(x, inot(x))', '-1'),
   rule('ior(ior(x, #m), #n)', 'ior(x, ior(m, n))'),
+  // A value that is taken apart and put together again, as in a copy of bytes.
+  rule('ior(iand(x, #m), iand(x, #n))', 'iand(x, ior(m, n))'),
+  ...[
+    ['extract_u8', 255],
+    ['extract_u16', 65535],
+  ].flatMap(([extract, mask]) => [
+    rule(`ishl(${extract}(ushr(x@32, #n), 0), n)`, `iand(x, ishl(${mask}, n))`),
+    rule(`ior(${extract}(x@32, 0), iand(x, #n))`, `iand(x, ior(n, ${mask}))`),
+  ]),
   rule('ixor(x, 0)', 'x'),
   rule('ixor(x, -1)', 'inot(x)'),
   rule('ixor(x, x)', '0'),

@@ -73,6 +73,16 @@ class AddressSplitter {
         constant: b.alu(op, constant, factor),
       };
     }
+    if (op === 'imul' && x.divergent !== y.divergent && bitSize === 32 && this.bitSize === 32) {
+      // The rows around a lane's own then cost one multiplication between them.
+      const [row, pitch] = x.divergent ? [x, y] : [y, x];
+      const { lane, uniform, constant } = this.split(row, null, depth);
+      return {
+        lane: b.alu(op, lane, pitch),
+        uniform: b.alu(op, b.alu('iadd', uniform, constant), pitch),
+        constant: zero,
+      };
+    }
     if (op !== 'iadd' && op !== 'ior' && op !== 'isub') return null;
     const twoLaneParts = x.divergent && y.divergent;
     // One add of 32 bits is cheaper than one of 64, unless it hides a constant or separates the lanes' part.

@@ -57,7 +57,7 @@ function languageAllowsRaggedGroups(index: ModuleIndex, kernel: string): boolean
 export function spirvToNir(
   module: SpirvModule,
   entry: string,
-  abi?: { allowsRaggedGroups: boolean },
+  abi?: Pick<ShaderInfo, 'allowsRaggedGroups' | 'hasNarrowIds'>,
   { marksDeclarations = false }: { marksDeclarations?: boolean } = {},
 ): TranslatedKernel {
   const [{ functionId }] = findEntryPoints(module, entry, 'kernel');
@@ -66,6 +66,7 @@ export function spirvToNir(
   const position = index.functions.get(functionId)?.position ?? index.wholeFile;
   readSizes(index, functionId, shader.info, position);
   shader.info.allowsRaggedGroups = !!abi?.allowsRaggedGroups && languageAllowsRaggedGroups(index, entry);
+  shader.info.hasNarrowIds = !!abi?.hasNarrowIds;
   const translator = new ModuleTranslator(index, shader);
   translator.contracts = !index.executionMode(functionId, ExecutionMode.ContractionOff);
   translator.marksDeclarations = marksDeclarations;

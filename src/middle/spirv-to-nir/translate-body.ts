@@ -9,6 +9,7 @@ import type { FunctionContext } from './function-context.ts';
 import { storeResult } from './instructions/calls.ts';
 import type { SpirvFunction } from './module-index.ts';
 import { translateInstruction } from './translate-instruction.ts';
+import { bitSizesOf } from './types.ts';
 
 /** Translates a function's blocks. Its parameters must be defined already. */
 export function translateBody(context: FunctionContext, func: SpirvFunction): void {
@@ -39,6 +40,10 @@ class Blocks implements BlockContents {
       if (id === undefined) throw context.invalid(`has no value for the edge from %${label}`);
       return context.checkShape(context.operand(id).values, context.valueType(phi.type));
     });
+  }
+
+  phiSizes(block: number): number[] {
+    return this.nodes[block].phis.flatMap((phi) => bitSizesOf(this.context.valueType(phi.type)));
   }
 
   emit(block: number, phiValues: Instr[]): void {

@@ -31,7 +31,7 @@ test('a short loop that indexes a small private array is unrolled', () => {
 
 test.each([
   ['its count is unknown', { limit: unknown }],
-  ['it is long', { bytes: 256, limit: (b) => b.int(64) }],
+  ['it is long', { bytes: 256, limit: (b) => b.int(100) }],
   ['its counter is not the index', { index: unknown }],
   ['the array is large', { bytes: 4096 }],
 ])('a loop stays when %s', (_, options) => {

@@ -14,7 +14,7 @@ const PROGRAMS = Number(process.env.NIR_PROGRAMS ?? 100);
 const FOR_SIZE = { flattenIfs: (fn) => flattenIfs(fn, 16), optHoistCommon };
 
 /** Breaches of what `lowerForTarget` promises the back end. */
-function leftovers(shader) {
+function leftovers(shader, { hasIntegerDivision }) {
   const found = [];
   forEachInstr(shader.entry.body, (instr) => {
     const { op, srcs, info, attrs } = instr;
@@ -22,7 +22,7 @@ function leftovers(shader) {
     const isWordOrBoolean = widths.every((bits) => bits === 1 || bits === 32);
     const converts = /^(u2u|i2i32)/.test(op) && widths.includes(32) && !widths.includes(64);
     if ((info.alu || op === 'phi') && !isWordOrBoolean && !converts && !op.includes('pack_64')) found.push(op);
-    if (/div|mod|rem|unpack_64/.test(op)) found.push(op);
+    if (/unpack_64/.test(op) || (/div|mod|rem/.test(op) && !hasIntegerDivision)) found.push(op);
     if (!/^(load|store)_(global|shared|scratch)$/.test(op)) return;
     const { bitSize, components } = op.startsWith('load') ? instr : srcs[0];
     const needed = components > 1 ? 4 : op.endsWith('scratch') ? bitSize / 8 : 1;
@@ -45,8 +45,9 @@ test('optimising and lowering keep the results of random programs', () => {
     // Only functions far larger than these get the extra passes by themselves.
     optimize(shader.entry, shader, { validate: true }, seed % 3 ? {} : FOR_SIZE);
     expect(isSame(), `optimised ${seed}`).toBe(true);
-    lowerForTarget(shader, setupFor(shader, seed % 2 ? 'adl' : 'dg2', 16), { validate: true });
+    const setup = setupFor(shader, seed % 2 ? 'adl' : 'dg2', 16);
+    lowerForTarget(shader, setup, { validate: true });
     expect(isSame(), `lowered ${seed}`).toBe(true);
-    expect(leftovers(shader), `lowered ${seed}`).toEqual([]);
+    expect(leftovers(shader, setup.target), `lowered ${seed}`).toEqual([]);
   }
 }, 0);

@@ -4,6 +4,7 @@ import type { Builder } from '../../../nir/builder.ts';
 import type { Instr } from '../../../nir/instr.ts';
 import { type Block, If, Loop } from '../../../nir/shader.ts';
 import type {
+  BlockStatement,
   BreakStatement,
   Condition,
   IfStatement,
@@ -17,6 +18,7 @@ import type {
 export interface BlockContents {
   /** The scalars that the phis of `to` take on this edge. */
   phiSources(from: number, to: number): Instr[];
+  phiSizes(block: number): number[];
   /** Appends a block's instructions, given the values of its phis. */
   emit(block: number, phis: Instr[]): void;
   /** The condition that ends a block, which has just been appended. */
@@ -24,6 +26,7 @@ export interface BlockContents {
 }
 
 type Edge = Extract<Route, { kind: 'edge' }>;
+type Header = Extract<Route, { kind: 'header' }>;
 type Join = Extract<Route, { kind: 'join' }>;
 
 /** Scalars that travel together; `null` where no lane brings any. */
@@ -49,7 +52,12 @@ class Emitter {
   private readonly joins = new Map<IfStatement | LoopStatement, JoinPoint>();
   private readonly breakIndexes = new Map<BreakStatement, number>();
   /** The innermost loop. Its header's phis get their second sources once its body is whole. */
-  private loop: { header: Block; carried: { phis: Instr[]; seed: Seed }[]; breakCount: number } | null = null;
+  private loop: {
+    header: Block;
+    carried: { phis: Instr[]; seed: Seed }[];
+    shared?: Instr[];
+    breakCount: number;
+  } | null = null;
 
   constructor(b: Builder, contents: BlockContents) {
     this.b = b;
@@ -59,8 +67,7 @@ class Emitter {
   emitList(statements: Statement[]): void {
     for (const statement of statements) {
       if (statement.kind === 'block') {
-        const seed: Seed = ({ from, to }) => (to === statement.block ? this.contents.phiSources(from, to) : null);
-        this.contents.emit(statement.block, this.valuesAlong(statement.route, seed));
+        this.contents.emit(statement.block, this.phisOf(statement));
       } else if (statement.kind === 'if') {
         this.emitIf(statement);
       } else if (statement.kind === 'loop') {
@@ -70,6 +77,30 @@ class Emitter {
         this.breakIndexes.set(statement, this.loop!.breakCount++);
       }
     }
+  }
+
+  private phisOf({ block, route }: BlockStatement): Instr[] {
+    if (route.kind === 'header' && route.loop.entries.length > 1) return this.phisOfEntry(block, route);
+    return this.valuesAlong(route, ({ from, to }) => (to === block ? this.contents.phiSources(from, to) : null));
+  }
+
+  /** A lane comes to one entry of an irreducible loop at a time, so the entries share the header's phis. */
+  private phisOfEntry(entry: number, route: Header): Instr[] {
+    const sizes: number[] = [];
+    const placesOf = new Map<number, number[]>();
+    for (const each of route.loop.entries) {
+      const places: number[] = [];
+      for (const bitSize of this.contents.phiSizes(each)) {
+        const free = sizes.findIndex((size, place) => size === bitSize && !places.includes(place));
+        places.push(free >= 0 ? free : sizes.push(bitSize) - 1);
+      }
+      placesOf.set(each, places);
+    }
+    this.loop!.shared ??= this.valuesAlong(route, ({ from, to }) => {
+      const [sources, places] = [this.contents.phiSources(from, to), placesOf.get(to)!];
+      return sizes.map((bitSize, place) => sources[places.indexOf(place)] ?? this.b.undef(bitSize));
+    });
+    return placesOf.get(entry)!.map((place) => this.loop!.shared![place]);
   }
 
   private emitIf(statement: IfStatement): void {

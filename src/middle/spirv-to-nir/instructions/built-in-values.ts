@@ -64,11 +64,16 @@ const VALUES: Record<number, (b: Builder) => Instr[]> = {
   [BuiltIn.SubgroupLtMask]: (b) => laneSet(b, b.alu('inot', fromThisLane(b, -1))),
 };
 
+const WITH_NARROW_IDS: typeof VALUES = {
+  ...VALUES,
+  [BuiltIn.GlobalInvocationId]: (b) => systemVector(b, 'load_global_invocation_id'),
+  [BuiltIn.GlobalSize]: (b) => systemVector(b, 'load_global_size'),
+};
+
 /** These differ where the last groups may be smaller. */
 const WITH_RAGGED_GROUPS: typeof VALUES = {
-  ...VALUES,
+  ...WITH_NARROW_IDS,
   [BuiltIn.EnqueuedWorkgroupSize]: (b) => systemVector(b, 'load_enqueued_workgroup_size'),
-  [BuiltIn.GlobalSize]: (b) => systemVector(b, 'load_global_size'),
   [BuiltIn.NumEnqueuedSubgroups]: (b) => {
     const width = systemValue(b, 'load_subgroup_size');
     const items = systemVector(b, 'load_enqueued_workgroup_size').reduce((product, size) =>
@@ -82,7 +87,8 @@ export function builtInValue(context: FunctionContext, builtIn: number, type: Sp
   const { b } = context;
   if (!VALUES[builtIn]) throw context.unsupported(`the built-in variable ${enumName('BuiltIn', builtIn)}`);
   context.expect(componentOf(type).kind === 'int');
-  const table = context.module.shader.info.allowsRaggedGroups ? WITH_RAGGED_GROUPS : VALUES;
+  const { allowsRaggedGroups, hasNarrowIds } = context.module.shader.info;
+  const table = allowsRaggedGroups ? WITH_RAGGED_GROUPS : hasNarrowIds ? WITH_NARROW_IDS : VALUES;
   const values = table[builtIn](b).map((value) => b.u2u(value, type.bitSize));
   return context.checkShape(values, type);
 }

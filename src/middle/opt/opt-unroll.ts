@@ -1,0 +1,176 @@
+/**
+ * Repeats the body of a short inner loop, so that its loads start together, neighbouring ones merge, and the loop's
+ * own instructions run less often. It expects loop-closed form, and takes only loops that all lanes leave together.
+ */
+
+import { Builder } from '../../nir/builder.ts';
+import { Cloner } from '../../nir/clone.ts';
+import { type Instr, loadsMemory, resolve } from '../../nir/instr.ts';
+import {
+  appendList,
+  type Block,
+  type CfList,
+  firstBlock,
+  type If,
+  type Loop,
+  type NirFunction,
+} from '../../nir/shader.ts';
+import { applyReplacements, countInstrs } from '../../nir/walk.ts';
+import { analyzeDivergence } from './analyze-divergence.ts';
+import { countLoop, unroll } from './counted-loops.ts';
+import { stepOf } from './induction.ts';
+
+/** In instructions: an unrolled body, and the size past which a function grows no more. */
+const MAX_BODY_SIZE = 384;
+const MAX_FUNCTION_SIZE = 10_000;
+const MAX_COUNTED_REPEATS = 1024;
+/** The copies to try where they can divide the number of iterations, and where that is not known. */
+const COUNTED_FACTORS = [8, 7, 6, 5, 4, 3, 2];
+const OPEN_FACTOR = 4;
+
+/** A loop that is one block, then its only exit, then at most the computation of its phis' next values. */
+interface SimpleLoop {
+  readonly head: Block;
+  readonly tail: Block;
+  readonly condition: Instr;
+  readonly leavesWhen: boolean;
+  /** The phis of the block after it. */
+  readonly results: Instr[];
+}
+
+function asSimpleLoop({ body }: Loop, after: Block): SimpleLoop | null {
+  const [head, exit, tail] = body as [Block, If, Block];
+  if (body.length !== 3 || exit.kind !== 'if' || exit.condition.divergent) return null;
+  const isBare = (list: CfList): boolean => list.length === 1 && firstBlock(list).instrs.length === 0;
+  const isPlain = ({ info }: Instr): boolean => info.behaviour !== 'effect' || info.access === 'store';
+  const isPure = ({ info }: Instr): boolean => info.behaviour === 'pure';
+  if (!isBare(exit.thenList) || !isBare(exit.elseList) || !head.instrs.every(isPlain) || !tail.instrs.every(isPure))
+    return null;
+  return { head, tail, condition: exit.condition, leavesWhen: firstBlock(exit.thenList).breaks, results: after.phis };
+}
+
+/** Given the phis' values at the top of the loop, emits whether the next `tests` tests all let it go on. */
+type Lookahead = (b: Builder, values: Instr[], tests: number) => Instr;
+
+function findLookahead({ head, tail, condition, leavesWhen }: SimpleLoop): Lookahead | null {
+  const goesOn = leavesWhen ? { ige: 'ilt', uge: 'ult', ieq: 'ine' } : { ilt: 'ilt', ult: 'ult', ine: 'ine' };
+  const op = (goesOn as Partial<Record<string, 'ilt' | 'ult' | 'ine'>>)[condition.op];
+  const inside = new Set([...head.phis, ...head.instrs, ...tail.instrs]);
+  const side = condition.srcs.findIndex((src) => inside.has(src));
+  const [tested, limit] = [condition.srcs[side], condition.srcs[1 - side]];
+  const counter = head.phis.findIndex((phi) => tested === phi || tested === phi.srcs[1]);
+  const step = counter < 0 ? null : stepOf(head.phis[counter]);
+  if (!op || !step?.isConst || inside.has(limit)) return null;
+  const rises = step.signedValue > 0n;
+  const stride = rises ? step.signedValue : -step.signedValue;
+  if ((op !== 'ine' && rises !== (side === 0)) || stride > 0xffffn || step.bitSize < 32) return null;
+  return (b, values, tests) => {
+    const first = tested === head.phis[counter] ? values[counter] : b.alu('iadd', values[counter], step);
+    const [low, high] = rises ? [first, resolve(limit)] : [resolve(limit), first];
+    const isFar = b.alu('ult', b.int(stride * BigInt(tests - 1), step.bitSize), b.alu('isub', high, low));
+    return op === 'ine' ? isFar : b.alu('iand', b.alu(op, low, high), isFar);
+  };
+}
+
+/** What a loop leaves behind: whether its own test ended it, and else the values that its phis would take next. */
+interface Exit {
+  readonly isDone: Instr;
+  readonly carried: Instr[];
+  readonly results: Instr[];
+}
+
+/** Emits the loop with `copies` bodies, of which only the last tests. It also stops unless `mayGoOn`. */
+function emitLoop(
+  b: Builder,
+  loop: SimpleLoop,
+  start: Instr[],
+  copies: number,
+  mayGoOn?: (next: Instr[]) => Instr,
+): Exit {
+  const { head, tail, condition, leavesWhen, results } = loop;
+  const [isDone, ...rest] = b.loop(start, (current, breakIf) => {
+    let values = current;
+    let cloner = new Cloner(b);
+    for (let copy = 0; copy < copies; copy++) {
+      cloner = new Cloner(b);
+      for (const [i, phi] of head.phis.entries()) cloner.bind(phi, values[i]);
+      cloner.cloneList([head, tail]);
+      values = head.phis.map((phi) => cloner.copyOf(phi.srcs[1]));
+    }
+    const done = leavesWhen ? cloner.copyOf(condition) : b.alu('inot', cloner.copyOf(condition));
+    const stops = mayGoOn ? b.alu('ior', done, b.alu('inot', mayGoOn(values))) : done;
+    breakIf(stops, [done, ...values, ...results.map((phi) => cloner.copyOf(phi.srcs[0]))]);
+    return values;
+  });
+  return { isDone, carried: rest.slice(0, start.length), results: rest.slice(start.length) };
+}
+
+/** An unrolled loop runs while enough iterations are left, and the original one does the rest. */
+function emitWithRemainder(b: Builder, loop: SimpleLoop, start: Instr[], lookahead: Lookahead): Instr[] {
+  const hasEnough = (values: Instr[]): Instr => lookahead(b, values, OPEN_FACTOR - 1);
+  const [isDone, ...rest] = b.ifElse(
+    hasEnough(start),
+    () => Object.values(emitLoop(b, loop, start, OPEN_FACTOR, hasEnough)).flat(),
+    () => [b.int(0, 1), ...start, ...loop.results.map(({ bitSize }) => b.undef(bitSize))],
+  );
+  return b.ifElse(
+    isDone,
+    () => rest.slice(start.length),
+    () => emitLoop(b, loop, rest.slice(0, start.length), 1).results,
+  );
+}
+
+/** Emits the unrolled loop and returns its results, unless unrolling would not pay. */
+function emitUnrolled(b: Builder, original: Loop, loop: SimpleLoop): Instr[] | undefined {
+  const { instrs, phis } = loop.head;
+  const start = phis.map(({ srcs }) => srcs[0]);
+  const fits = (copies: number): boolean => copies * instrs.length <= MAX_BODY_SIZE;
+  if (!fits(2)) return undefined;
+  const counted = countLoop(b, original, MAX_COUNTED_REPEATS);
+  const factor = counted && COUNTED_FACTORS.find((copies) => (counted.repeats + 1) % copies === 0 && fits(copies));
+  if (factor) return emitLoop(b, loop, start, factor).results;
+  const lookahead = fits(OPEN_FACTOR) && instrs.some(loadsMemory) && findLookahead(loop);
+  return lookahead ? emitWithRemainder(b, loop, start, lookahead) : undefined;
+}
+
+/** Appends every iteration of a loop that is short in all, whatever its shape, and then the block after it. */
+function tryUnrollingWhole(b: Builder, loop: Loop, after: Block): boolean {
+  const counted = !loop.divergent && countLoop(b, loop, Math.floor(MAX_BODY_SIZE / countInstrs(loop.body)) - 1);
+  if (counted) unroll(b, counted, after);
+  return Boolean(counted);
+}
+
+function tryUnrollingInPart(b: Builder, original: Loop, after: Block): boolean {
+  const loop = asSimpleLoop(original, after);
+  b.position = loop ? loop.condition.position : null;
+  const results = loop && emitUnrolled(b, original, loop);
+  if (!results) return false;
+  for (const [index, phi] of after.phis.entries()) phi.replacement = results[index];
+  appendList(b.list, [after]);
+  return true;
+}
+
+/** Of nested loops it unrolls the innermost that it can. */
+export function optUnroll(fn: NirFunction): boolean {
+  analyzeDivergence(fn);
+  const limit = fn.idCount + MAX_FUNCTION_SIZE - countInstrs(fn.body);
+  let unrolled = 0;
+
+  function visit(old: CfList): CfList {
+    const b = new Builder(fn, [old[0]]);
+    for (let i = 1; i < old.length; i += 2) {
+      const [node, after] = [old[i], old[i + 1] as Block];
+      const before = unrolled;
+      if (node.kind === 'if') [node.thenList, node.elseList] = [node.thenList, node.elseList].map(visit);
+      if (node.kind === 'loop') node.body = visit(node.body);
+      const mayGrow = node.kind === 'loop' && unrolled === before && fn.idCount < limit;
+      if (mayGrow && (tryUnrollingWhole(b, node, after) || tryUnrollingInPart(b, node, after))) unrolled++;
+      else b.list.push(node, after);
+    }
+    return b.list;
+  }
+
+  fn.body = visit(fn.body);
+  if (unrolled > 0) applyReplacements(fn);
+  return unrolled > 0;
+}
