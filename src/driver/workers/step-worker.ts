@@ -10,7 +10,8 @@ import { isOwnProcess } from './v8-flags.ts';
 const RESOURCE_LIMITS = {
   stackSizeMb: 32,
   maxYoungGenerationSizeMb: 48,
-  maxOldGenerationSizeMb: LIMITS.heapMegabytes.max,
+  // With a bound of 2,048 MB or more, V8 lets a heap grow fourfold between collections, and below that twofold.
+  maxOldGenerationSizeMb: LIMITS.heapMegabytes.max - 1,
 };
 
 const refusal = ({ diagnostics }: CompileError): Outcome<StepName> => ({ errors: diagnostics, inputs: {} });

@@ -129,10 +129,28 @@ function replace(b: Builder, { replacement }: Rule, match: Match): Instr {
     : b.int(result, match.root.bitSize);
 }
 
+function mayMatch(pattern: Pattern | undefined, value: Instr): boolean {
+  if (!pattern || pattern.kind === 'any') return true;
+  return pattern.kind === 'op' ? pattern.ops.includes(value.op as AluOp) : value.isConst;
+}
+
+/** Goes by the opcodes of the first two sources alone. */
+function mayApply({ pattern }: Rule, root: Instr): boolean {
+  const [x, y] = root.srcs;
+  const fits = (first: Instr, second: Instr): boolean =>
+    mayMatch(pattern.srcs[0], first) && mayMatch(pattern.srcs[1], second);
+  return fits(x, y) || (pattern.swapBit !== 0 && fits(y, x));
+}
+
+/** Three indices of opcodes make a key that V8 holds as a small integer. */
+const OP_INDEX_BITS = 10;
+
 /** Rules by the opcode at their root. The first that matches wins. */
 export class RuleSet {
   readonly rules: readonly Rule[];
   private readonly byOp = new Map<string, Rule[]>();
+  /** Those that are worth trying, by the opcodes of a root and its first two sources. Most lists are empty. */
+  private readonly candidates = new Map<number, Rule[]>();
 
   constructor(rules: readonly Rule[]) {
     this.rules = rules;
@@ -140,12 +158,24 @@ export class RuleSet {
       for (const op of rule.pattern.ops) this.byOp.set(op, [...(this.byOp.get(op) ?? []), rule]);
   }
 
+  private candidatesFor(root: Instr): Rule[] {
+    const { info, srcs } = root;
+    const second = srcs.length > 1 ? srcs[1].info.index : 0;
+    const key = (((info.index << OP_INDEX_BITS) | srcs[0].info.index) << OP_INDEX_BITS) | second;
+    let rules = this.candidates.get(key);
+    if (!rules) {
+      rules = this.byOp.get(root.op)!.filter((rule) => mayApply(rule, root));
+      this.candidates.set(key, rules);
+    }
+    return rules;
+  }
+
   /** Builds what replaces the ALU instruction `root`, if a rule applies. */
   apply(b: Builder, root: Instr, ranges: Ranges): Instr | undefined {
-    const rules = this.byOp.get(root.op);
-    if (!rules) return undefined;
+    if (!this.byOp.has(root.op)) return undefined;
     const { srcs } = root;
     if (root.info.alu!.commutative && srcs[0].isConst) [srcs[0], srcs[1]] = [srcs[1], srcs[0]];
+    const rules = this.candidatesFor(root);
     for (let i = 0; i < rules.length; i++) {
       const rule = rules[i];
       if (rule.inexact && !(root.flags & FLAG.fastMath)) continue;
