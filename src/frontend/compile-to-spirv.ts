@@ -21,6 +21,7 @@ import { readLlvm } from './llvm/read-llvm.ts';
 import type { AddressBits } from './llvm/types.ts';
 import { llvmToSpirv } from './llvm-to-spirv/llvm-to-spirv.ts';
 import { parseFlags } from './parse-flags.ts';
+import { canHonourRestrict } from './restrict.ts';
 import {
   type ClangResult,
   checkMacroGrowth,
@@ -100,6 +101,7 @@ export function unitFor(inputs: string[], files: SourceFiles, options: FrontendO
     fp64: options.fp64 ?? false,
     runtimeFeatures: options.runtimeFeatures ?? options.mesaClc !== undefined,
     declarations: '',
+    keepsRestrict: false,
   };
 }
 
@@ -118,13 +120,17 @@ async function generateIr(
   options: FrontendOptions,
 ): Promise<ClangResult & { unit: TranslationUnit }> {
   const codeOptions = codeOptionsFor(whole, preprocessed?.text ?? sources.join('\n'), options);
-  const unit = preprocessed
-    ? editPreprocessed(whole, preprocessed.text, options.kernelsOnly ?? false)
+  const { kernelsOnly = false } = options;
+  const edited = preprocessed
+    ? editPreprocessed(whole, preprocessed.text, kernelsOnly)
     : editSelfContained(whole, sources);
+  const keepsRestrict =
+    kernelsOnly && canHonourRestrict(preprocessed?.text ?? [...sources, ...whole.flags.options].join());
+  const unit = keepsRestrict ? { ...(edited ?? whole), keepsRestrict } : edited;
   if (unit) {
     try {
       const { text, warnings } = await compileUnit(unit, codeOptions);
-      return { unit, text, warnings: [...(preprocessed?.warnings ?? []), ...warnings] };
+      return { unit, text, warnings: [...((edited && preprocessed?.warnings) ?? []), ...warnings] };
     } catch (error) {
       if (!(error instanceof CompileError)) throw error;
     }
@@ -144,7 +150,10 @@ async function compileInputs(inputs: string[], files: SourceFiles, options: Fron
   const written = [...texts, ...(options.flags ?? [])].join('\n');
   const bare = unitFor(inputs, files, options);
   await checkMacroGrowth(bare, texts);
-  const preprocessed = mayHideBuiltins(written) || mayLoseInlineBodies(written) ? await preprocess(bare) : undefined;
+  const preprocessed =
+    mayHideBuiltins(written) || mayLoseInlineBodies(written)
+      ? await preprocess({ ...bare, keepsRestrict: true })
+      : undefined;
   const overloadedBuiltins = hiddenBuiltins(preprocessed?.text ?? '');
   const needed = neededDeclarations(preprocessed?.text ?? written, overloadedBuiltins, bare);
   const declarations = options.mesaClc ? `${needed}\n#pragma OPENCL EXTENSION ${BIT_FIELDS} : enable` : needed;

@@ -1,6 +1,7 @@
 /** The OpenCL C that we offer: its extensions, its features, and the declarations that clang does not have built in. */
 
 import { readClangHeader } from './clang/yowasp-package.ts';
+import { WITHOUT_RESTRICT } from './restrict.ts';
 
 const EXTENSIONS = [
   'cl_khr_byte_addressable_store',
@@ -151,7 +152,7 @@ export function intelSubGroupDeclarations(fp64: boolean): string {
 let baseHeader: string | undefined;
 
 /** The text that comes before the user's. */
-export function prelude(runtimeFeatures: boolean, declarations = ''): string {
+export function prelude(runtimeFeatures: boolean, declarations: string, keepsRestrict: boolean): string {
   baseHeader ??= readClangHeader('opencl-c-base.h');
   return [
     '#pragma clang system_header',
@@ -162,8 +163,7 @@ export function prelude(runtimeFeatures: boolean, declarations = ''): string {
     '#ifndef __OPENCL_VERSION__',
     '#define __OPENCL_VERSION__ 300',
     '#endif',
-    // LLVM takes `restrict` to rule out other work-items too, and would carry loaded values across a barrier.
-    ...['restrict', '__restrict', '__restrict__'].map((keyword) => `#define ${keyword}`),
+    keepsRestrict ? '' : WITHOUT_RESTRICT,
     '',
   ].join('\n');
 }

@@ -17,6 +17,7 @@ export interface TranslationUnit extends Pick<ClangJob, 'inputs' | 'files'> {
   readonly runtimeFeatures: boolean;
   /** For the prelude. */
   readonly declarations: string;
+  readonly keepsRestrict: boolean;
 }
 
 export interface ClangResult {
@@ -56,7 +57,7 @@ function runClang(unit: TranslationUnit, codeOptions: string[], maxOutputBytes?:
     options,
     maxOutputBytes,
     pathOptions: flags.pathOptions,
-    prelude: prelude(unit.runtimeFeatures, unit.declarations),
+    prelude: prelude(unit.runtimeFeatures, unit.declarations, unit.keepsRestrict),
   });
 }
 

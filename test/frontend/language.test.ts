@@ -166,14 +166,39 @@ test('source may define `restrict` itself', async () => {
 });
 
 test('`restrict` does not carry a value across a barrier', async () => {
-  const module = await moduleOf(`kernel void run(global int *restrict p) {
+  const module = await moduleOf(
+    `kernel void run(global int *restrict p) {
     int i = get_local_id(0), before = p[1 - i];
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (i == 0) p[0] = 5;
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (i == 1) p[1] = p[0] - before;
-  }`);
+  }`,
+    { kernelsOnly: true },
+  );
   expect(launch(module, { out: Int32Array.of(1, 0), local: [2] })).toEqual([5, 4]);
+});
+
+test.each([
+  ['restrict', /^(load )+store/],
+  ['', /^load store load/],
+])('loads pass stores only through `restrict` pointers: "%s"', async (keyword, order) => {
+  const source = `kernel void run(global int *${keyword} out, global const int *${keyword} in, int n) {
+    for (int i = 0; i < 3; i++) out[i * n] = in[i * n] + 1;
+  }`;
+  const module = await moduleOf(source, { kernelsOnly: true });
+  const accesses = compileFor(module, 'run', 'dg2')
+    .listing()
+    .flatMap(({ text }) => /(load|store), global/.exec(text)?.[1] ?? []);
+  expect(accesses.join(' ')).toMatch(order);
+  expect(accesses.indexOf('store') > 1).toBe(keyword !== '');
+  const args = [{ buffer: Int32Array.of(4, 5, 6) }, { bytes: Uint8Array.of(1, 0, 0, 0) }];
+  expect(launch(module, { out: new Int32Array(3), args })).toEqual([5, 6, 7]);
+});
+
+test('`restrict` in a place where C forbids it is ignored', async () => {
+  const module = await moduleOf('kernel void run(restrict global int *p) { *p = 3; }', { kernelsOnly: true });
+  expect(launch(module, { out: new Int32Array(1) })).toEqual([3]);
 });
 
 test('the table that LLVM makes of a CRC loop is constant data', async () => {

@@ -181,6 +181,10 @@ class ModuleTranslator implements ModuleScope {
       for (const id of ids) head.push(instruction(Op.FunctionParameter, module.typeOfId[id], id));
       if (names[i]) module.name(ids[0], names[i]);
       if (parameter.byValue) module.decorate(ids[0], Decoration.FuncParamAttr, [FunctionParameterAttribute.ByVal]);
+      if (fn.isKernel && parameter.noalias && parameter.readonly && !parameter.byValue) {
+        const { NoAlias, NoWrite } = FunctionParameterAttribute;
+        for (const attribute of [NoAlias, NoWrite]) module.decorate(ids[0], Decoration.FuncParamAttr, [attribute]);
+      }
       if (parameter.alignment && (fn.isKernel || parameter.byValue))
         module.decorate(ids[0], Decoration.Alignment, [parameter.alignment]);
       values.set(parameter.name, { type: parameter.type, ids });

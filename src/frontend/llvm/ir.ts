@@ -48,6 +48,8 @@ export interface Attributes {
   alignment: number;
   /** The type of a struct that is passed as a pointer to the callee's own copy. */
   byValue: Type | null;
+  noalias?: boolean;
+  readonly?: boolean;
 }
 
 export interface Parameter extends Attributes {

@@ -151,6 +151,8 @@ export class ValueReader {
       tokens.next();
       if (word === 'align') {
         attributes.alignment = tokens.count();
+      } else if (word === 'noalias' || word === 'readonly') {
+        attributes[word] = true;
       } else if (word === 'byval') {
         tokens.expect('(');
         attributes.byValue = this.type(tokens);
