@@ -15,7 +15,7 @@ import { validateMachineIr } from './check/validate-machine-ir.ts';
 import { applyErrata } from './emit/apply-errata.ts';
 import { emitProgram } from './emit/emit-program.ts';
 import { insertScoreboard } from './emit/insert-scoreboard.ts';
-import { prependPreamble } from './emit/prepend-preamble.ts';
+import { alignEntry, prependPreamble } from './emit/preamble.ts';
 import type { Program } from './ir/ir.ts';
 import { printProgram } from './ir/print.ts';
 import type { ThreadSetup } from './launch-abi.ts';
@@ -101,8 +101,9 @@ export function generateCode(shader: Shader, setup: ThreadSetup, options: CodeOp
   finish('allocate');
   if (original) checkAllocation(program, original);
 
-  const main = insertScoreboard(applyErrata(emitProgram(program), target), target, stress.alwaysWait ?? false);
-  const emitted = program.preamble ? prependPreamble(program.preamble, main) : main;
+  const main = applyErrata(emitProgram(program), target);
+  const waiting = insertScoreboard(prependPreamble(program.preamble, main), target, stress.alwaysWait ?? false);
+  const emitted = program.preamble ? alignEntry(waiting, main[0]) : waiting;
   const instructions = emitted.map(({ instruction }) => instruction);
   validateProgram(instructions, target);
   const { code, offsets } = encode(instructions, target);
@@ -110,7 +111,7 @@ export function generateCode(shader: Shader, setup: ThreadSetup, options: CodeOp
   return {
     code,
     relocations: emitted.flatMap(({ reloc }, i) => (reloc < 0 ? [] : [relocationAt(offsets[i], reloc)])),
-    preambleBytes: offsets[emitted.length - main.length],
+    preambleBytes: program.preamble ? offsets[emitted.indexOf(main[0])] : 0,
     spillPosition: program.spills > 0 ? costliestSpill(program, ownScratchMessages) : null,
     scratchBytes: scratchSpace(program),
     usesBarrier: program.blocks.some(({ insts }) => insts.some(({ message }) => message?.kind === 'barrier')),

@@ -36,9 +36,14 @@ const AXES = 3;
 
 /**
  * The hardware can make local ids only for some sizes. For the others the runtime puts them in memory, after the
- * cross-thread data, and starts the thread here. This code leaves the registers as the hardware would have.
+ * cross-thread data, and starts the thread here. This code leaves the registers that the kernel reads as the hardware would have.
  */
-function loadLocalIds({ target, simd }: Program, { idBytes, inlineBytes }: Arrival, skippedBytes: number): Program {
+function loadLocalIds(
+  { target, simd }: Program,
+  { idBytes, inlineBytes }: Arrival,
+  skippedBytes: number,
+  axisCount: number,
+): Program {
   const { grfBytes, grfDwords, grfCount } = target;
   const program = new Program(target, simd);
   const at = new Cursor(program, program.blocks[0].insts);
@@ -50,12 +55,10 @@ function loadLocalIds({ target, simd }: Program, { idBytes, inlineBytes }: Arriv
     at.channels(grfDwords).mov(dwordsOf(program.fixedGrf(1 + idBytes / grfBytes)), dwordsOf(program.fixedGrf(1)));
   }
   const axisBytes = idBytes / AXES;
-  for (const [firstAxis, axes] of [
-    [0, 2],
-    [2, 1],
-  ]) {
+  for (let firstAxis = 0; firstAxis < axisCount; firstAxis += 2) {
+    const axes = Math.min(2, axisCount - firstAxis);
     const result = program.fixedGrf(1 + (firstAxis * axisBytes) / grfBytes, (axes * axisBytes) / grfBytes);
-    const address = program.fixedGrf(grfCount - 1 - axes);
+    const address = program.fixedGrf(grfCount - 2 - firstAxis);
     loadPayloadBlock(at, { start, offsetBytes: skippedBytes + firstAxis * axisBytes, address, result, asIntel: true });
   }
   return program;
@@ -88,5 +91,5 @@ export function receivePayload(at: Cursor, dwords: number[], sizeBytes: number, 
   });
   if (idGrfs === 0) return { uniforms, localIds, arrival };
   const skippedBytes = alignUp(sizeBytes, INLINE_BYTES) - arrival.inlineBytes;
-  return { uniforms, localIds, arrival, preamble: loadLocalIds(program, arrival, skippedBytes) };
+  return { uniforms, localIds, arrival, preamble: loadLocalIds(program, arrival, skippedBytes, localIdAxes) };
 }

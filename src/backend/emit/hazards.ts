@@ -204,6 +204,11 @@ export class Hazards {
     return tokens & ~(tokens << READING_SHIFT);
   }
 
+  /** The tokens whose owners may still write a register. */
+  writers(): number {
+    return this.tokens.reduce((all, tokens) => all | tokens) & WRITING;
+  }
+
   waitForDistance(pipe: number, distance: number): void {
     const history = this.pipes[pipe];
     history.unfinished = Math.max(history.unfinished, history.issued - distance + 1);

@@ -176,7 +176,8 @@ class Scoreboard {
     const touched = this.touched[index];
     const pipe = this.target.pipes.indexOf(executionPipe(inst, this.target)!);
     const distance = this.distanceFor(index, pipe);
-    const tokens = hazards.conflictingTokens(touched, inst.noMask);
+    // A thread keeps its registers until the loads that nothing has read have arrived too.
+    const tokens = hazards.conflictingTokens(touched, inst.noMask) | (inst.send?.endOfThread ? hazards.writers() : 0);
     this.annotations[index] = distance;
     this.noteDistance(index, distance);
 
