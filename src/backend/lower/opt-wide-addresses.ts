@@ -4,10 +4,11 @@
  * the hardware has no logic, comparison or product for them, and interleaving costs more than a carry does.
  */
 
+import { Ranges } from '../../middle/opt/ranges.ts';
 import type { Builder } from '../../nir/builder.ts';
 import type { Instr } from '../../nir/instr.ts';
 import { rewrite } from '../../nir/rewrite.ts';
-import type { NirFunction } from '../../nir/shader.ts';
+import type { NirFunction, Shader } from '../../nir/shader.ts';
 import { countUses, forEachInstr } from '../../nir/walk.ts';
 
 /** The 64-bit sums whose every use is an address, or another such sum. */
@@ -35,17 +36,20 @@ function savingsOf(term: Instr): number {
   return isSmall(term) ? 4 : 2 * Number(isScaled(term)) + Number(isExtended(isScaled(term) ? term.srcs[0] : term));
 }
 
-function offsetAddress(b: Builder, [x, y]: Instr[]): Instr {
+function offsetAddress(b: Builder, [x, y]: Instr[], ranges: Ranges): Instr {
   const [base, term] = savingsOf(x) > savingsOf(y) ? [y, x] : [x, y];
   const [value, shift] = isScaled(term) ? [term.srcs[0], term.srcs[1].low & 63] : [term, 0];
   const isSigned = isSmall(value) || value.op === 'i2i64';
   let offset = isSmall(value) ? b.int(value.low) : value;
   if (isExtended(value)) offset = isSigned ? b.i2i(value.srcs[0], 32) : b.u2u(value.srcs[0], 32);
+  // A shift of 32 bits writes half as much as one of 64.
+  if (shift > 0 && offset.bitSize === 32 && ranges.max(offset) * 2 ** shift < 2 ** 31)
+    return b.intrinsic('offset_address', [base, b.alu('ishl', offset, shift), b.int(0)], undefined, 64);
   const op = isSigned ? 'offset_address_signed' : 'offset_address';
   return b.intrinsic(op, [base, offset, b.int(shift)], undefined, 64);
 }
 
-export function optWideAddresses(fn: NirFunction): boolean {
-  const sums = findAddressSums(fn);
-  return rewrite(fn, (b, instr) => (sums.has(instr) ? offsetAddress(b, instr.srcs) : undefined));
+export function optWideAddresses(fn: NirFunction, { info }: Shader): boolean {
+  const [sums, ranges] = [findAddressSums(fn), new Ranges(fn, info)];
+  return rewrite(fn, (b, instr) => (sums.has(instr) ? offsetAddress(b, instr.srcs, ranges) : undefined));
 }
