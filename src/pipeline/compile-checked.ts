@@ -21,6 +21,7 @@ export function compileChecked(module: SpirvModule, entry: string, options: Kern
   const { binary, listing } = compileTranslated(kernel, {
     ...options,
     largeBuffers: true,
+    largeFile: false, // It must take every work-group that the kernel itself takes.
     stress: { noSchedule: true },
   });
   const { files, rows } = lineTable(listing(), kernel.position);

@@ -26,7 +26,7 @@ const NEVER_SERIALIZED = {
     'offset_address_signed',
   ],
   ofZebin: ['load_enqueued_workgroup_size', 'load_global_size', 'load_runtime_value'],
-  refused: ['image_load', 'image_sample', 'image_store', 'image_query', 'image_fence', 'printf'],
+  refused: ['image_load', 'image_sample', 'image_store', 'image_query', 'image_fence', 'printf', 'dpas_intel'],
 };
 
 test('every intrinsic that can reach the serializer has a number', () => {
