@@ -2,7 +2,14 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { clangIdentity } from '../frontend/clang/clang-identity.ts';
 import type { AbiName } from '../kernel/abi.ts';
-import { CompileError, type Diagnostic, diagnosticAt, formatDiagnostic, InternalError } from '../support/errors.ts';
+import {
+  CompileError,
+  type Diagnostic,
+  diagnosticAt,
+  formatDiagnostic,
+  InternalError,
+  mapDiagnosticPaths,
+} from '../support/errors.ts';
 import { settleAll } from '../support/settle-all.ts';
 import { BuildError, type BuildInputs } from './build-error.ts';
 import { digestOfFile } from './cache/digest.ts';
@@ -165,5 +172,5 @@ function linkTarget(file: string): string {
 
 /** The diagnostic with an absolute path. One that has no place of its own is about `file`. */
 function placed(diagnostic: Diagnostic, file: string): Diagnostic {
-  return { ...diagnostic, file: diagnostic.file ? resolve(dirname(file), diagnostic.file) : file };
+  return mapDiagnosticPaths({ ...diagnostic, file: diagnostic.file || file }, (path) => resolve(dirname(file), path));
 }

@@ -18,6 +18,12 @@ export function formatDiagnostic({ file, line, column, message }: Diagnostic, se
   return `${place && `${place}: `}${severity}: ${message}`;
 }
 
+/** `diagnostic` with its file, and those of the notes in its message, passed through `map`. */
+export function mapDiagnosticPaths(diagnostic: Diagnostic, map: (path: string) => string): Diagnostic {
+  const message = diagnostic.message.replace(/(?<=\n).+?(?=:\d+:\d+: note: )/g, (path) => map(path));
+  return { ...diagnostic, file: diagnostic.file && map(diagnostic.file), message };
+}
+
 /** The input is wrong, or uses something that this compiler does not support. */
 export class CompileError extends Error {
   readonly diagnostics: Diagnostic[];

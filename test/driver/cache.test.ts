@@ -79,6 +79,16 @@ test('a copy of the project hits, and reports its own paths', async () => {
   for (const path of [...dependencies, ...missing, warnings[0].file]) expect(path).toContain(root);
 });
 
+test("the notes of a copy's warnings name the copy", async () => {
+  const { folder, build } = project();
+  writeTree(folder, { 'inc/inner.h': '#define VALUE 1\n#define VALUE 2\n' });
+  await build();
+  const root = tempFolder();
+  cpSync(folder, root, { recursive: true });
+  const { warnings } = await build({ root });
+  expect(warnings[0].message).toContain(`\n${join(root, 'inc/inner.h')}:1:9: note: `);
+});
+
 test('a hit does not get around readableRoot', async () => {
   const folder = writeTree(tempFolder(), { 'in/k.cl': `#include "../out.h"\n${storing(1)}`, 'out.h': '' });
   const options = { files: [join(folder, 'in/k.cl')], platform: 'adl', cache: tempFolder() };

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { FileTrace } from '../../frontend/clang/source-files.ts';
 import type { FrontendOptions } from '../../frontend/compile-to-spirv.ts';
 import { readSpirv } from '../../spirv/read-spirv.ts';
-import { badInput, CompileError, type Diagnostic } from '../../support/errors.ts';
+import { badInput, CompileError, type Diagnostic, mapDiagnosticPaths } from '../../support/errors.ts';
 import { checkLimit } from '../../support/limits.ts';
 import { digest, type FileDigests } from '../cache/digest.ts';
 import { mapFlagPaths, portablePath } from '../options/paths.ts';
@@ -91,7 +91,7 @@ export async function loadStep({ files, source }: LoadRequest, context: StepCont
   return {
     ...programOf(result.module),
     missesFp64: result.missesFp64,
-    warnings: result.warnings.map((each) => ({ ...each, file: each.file && portablePath(folder, each.file) })),
+    warnings: result.warnings.map((each) => mapDiagnosticPaths(each, (path) => portablePath(folder, path))),
     llvm: source.keepLlvm ? result.llvm : undefined,
   };
 }
