@@ -31,7 +31,7 @@ function succeed(args) {
 test('the manual covers every command and option', () => {
   const manual = readFileSync(packageFile('docs/cli.md'), 'utf8');
   const commands = [...succeed('--help').matchAll(/^ {2}(\w+)/gm)].map(([, name]) => name);
-  expect(commands).toEqual(['compile', 'link', 'inspect', 'generate', 'types']);
+  expect(commands).toEqual(['compile', 'link', 'inspect', 'generate', 'types', 'devices', 'selftest']);
   const help = [
     ...commands.map((name) => succeed(`${name} -h`)),
     ...['intel_clc', 'mesa_clc'].map((bin) => runBin(bin, '-h').stdout),

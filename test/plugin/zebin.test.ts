@@ -52,7 +52,7 @@ test.each([
   ['platform=adl,&abi=zebin', /platform\[1\] must be/],
   ['platform=adl&abi=elf', /abi must be one of mesa, zebin/],
   ['platform=adl&abi=zebin&emit=nir', /has no NIR/],
-  ['platform=bmg&abi=mesa', /bmg has no abi=mesa; use abi=zebin/],
+  ['platform=bmg&abi=mesa', /bmg has no abi=mesa, .*; use abi=zebin/],
 ])('%s is refused', async (query, message) => {
   const project = createProject({ 'ops.cl': OPS, 'main.js': `import './ops.cl?${query}';` });
   expect((await BUNDLERS.rollup.build(project)).error).toMatch(message);
