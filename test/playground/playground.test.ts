@@ -35,6 +35,13 @@ test("a request that names only a platform gets Mesa's ABI, with its code as a l
   expect(kernel.progData.progMask).toBe(stats.simd / 8);
 });
 
+test('a note names no temporary folder, nor does it when it comes from the cache', async () => {
+  const draft = JSON.stringify({ source: `#define A 1\n#define A 2\n${SCALE}`, platform: 'adl' });
+  for (const _ of ['compiled', 'cached']) {
+    expect((await (await post(draft)).json()).warnings[0].message).toMatch(/\nkernel\.cl:1:9: note: /);
+  }
+});
+
 test('typed source cannot include a file outside its folder', async () => {
   const outside = join(REPOSITORY, 'playground/kernels/pixel.h');
   const errorsIncluding = async (path) => {
@@ -90,6 +97,20 @@ describe('the samples', () => {
     await text('#run-state').toBe('stopped');
     await field('radius').fill('0');
     await pixel(31, 5).toEqual(cardAt(31, 5));
+  });
+
+  pageTest('race has its bug marked on both lines, until it is mended', async () => {
+    const { page, type, text, cells, count } = await visit('race');
+    await text('#run-state').toBe('found a bug');
+    await text('#fault').toMatch(/race.*tile/);
+    expect(await page.locator('.cm-line:has(.cm-lintRange-error)').allInnerTexts()).toEqual([
+      expect.stringContaining('tile[id] ='),
+      expect.stringContaining('= tile[last - id]'),
+    ]);
+    await type(readFileSync(join(PLAYGROUND, 'kernels/race.cl'), 'utf8').replace('// barrier', 'barrier'));
+    await text('#run-state').toBe('no bug found');
+    await cells(2).toEqual(['31', '30']);
+    await count('.cm-lint-marker-error').toBe(0);
   });
 
   pageTest('swirl samples an image, and sums prints', async () => {

@@ -24,7 +24,8 @@ function clearResults(): void {
 
 function showFault({ message, places }: Fault, editor: Editor): void {
   byId('fault').textContent = message;
-  editor.mark({ faults: places.map((place) => ({ ...place, severity: 'error', message })) });
+  const positions = places.flatMap((place) => [place, ...place.callers]);
+  editor.mark({ faults: positions.map((position) => ({ ...position, severity: 'error', message })) });
 }
 
 function forgetFindings(editor: Editor): void {
@@ -41,6 +42,9 @@ export function refuseRun(reasons: string[], editor: Editor): void {
   byId('fault').textContent = reasons.join('\n');
 }
 
+/** A refused launch is none, and a run that reaches its limit of instructions may be merely long. */
+const isBug = ({ kind }: Fault): boolean => kind !== undefined && kind !== 'runaway';
+
 function runPass(activity: string, job: Job): Promise<Outcome> {
   setState(`${activity}…`, 'stop');
   return startRun(job, (progress) => setState(`${activity}: ${Math.floor(100 * progress)}%`, 'stop'));
@@ -54,8 +58,7 @@ export async function run({ kernel, stats }: CompiledView, launch: Launch, edito
   if ('fault' in plain) {
     clearResults();
     showFault(plain.fault, editor);
-    // The checker can say more of a fault, but would be far too long in finding a runaway loop.
-    if (!kernel.debug || !plain.fault.kind || plain.fault.kind === 'runaway') return setState('failed');
+    if (!kernel.debug || !isBug(plain.fault)) return setState('failed'); // Else the checker can say more of it.
   } else {
     panel.ariaBusy = null;
     showMemories(plain.memories, launch.memories);
@@ -66,8 +69,9 @@ export async function run({ kernel, stats }: CompiledView, launch: Launch, edito
     if ('statistics' in profiled) editor.mark({ heat: profiled.statistics.profile!.lines });
   }
   const checked = await runPass('checking', { kernel, launch, options: { check: true } });
-  if ('fault' in checked) showFault(checked.fault, editor);
-  setState('fault' in plain ? 'failed' : 'fault' in checked ? 'found a bug' : 'no bug found');
+  if ('statistics' in checked) return setState('fault' in plain ? 'failed' : 'no bug found');
+  showFault(checked.fault, editor);
+  setState(isBug(checked.fault) ? 'found a bug' : 'not checked');
 }
 
 function showFigures({ simd, slots, cycles }: Statistics, stats: CompiledView['stats'], { global }: Launch): void {
