@@ -8,6 +8,7 @@ import type { Shader } from '../nir/shader.ts';
 import type { SourcePosition } from '../support/errors.ts';
 import { allocate, canAssign } from './allocate/allocate.ts';
 import { assignFlags } from './allocate/assign-flags.ts';
+import { analyzeLiveness } from './analyze/analyze-liveness.ts';
 import { costliestSpill, scratchMessages } from './analyze/costliest-spill.ts';
 import { checkAllocation } from './check/check-allocation.ts';
 import { recordOperands } from './check/original.ts';
@@ -26,6 +27,7 @@ import { optMatrixSums } from './opt/opt-matrix-sums.ts';
 import { optPayloads } from './opt/opt-payloads.ts';
 import { optSinkUpdates } from './opt/opt-sink-updates.ts';
 import { relocationAt } from './relocations.ts';
+import { optOrderForPressure } from './schedule/opt-order-for-pressure.ts';
 import { optRematerialize } from './schedule/opt-rematerialize.ts';
 import { optSchedule } from './schedule/opt-schedule.ts';
 import { selectInstructions } from './select/select-instructions.ts';
@@ -66,6 +68,17 @@ function scratchSpace({ scratchBytes: bytes, target }: Program): number {
 
 type Pass = (program: Program) => void;
 
+/** Makes room where registers are short, and then spends what room there is on hiding latency. */
+function schedule(program: Program): void {
+  let liveness = analyzeLiveness(program);
+  if (optRematerialize(program, liveness)) {
+    optDeadCode(program);
+    liveness = analyzeLiveness(program);
+  }
+  if (optOrderForPressure(program, liveness)) liveness = analyzeLiveness(program);
+  optSchedule(program, liveness, canAssign);
+}
+
 const BEFORE_ALLOCATION: Record<string, Pass> = {
   optBroadcasts,
   optDeadCode,
@@ -73,8 +86,7 @@ const BEFORE_ALLOCATION: Record<string, Pass> = {
   optSinkUpdates,
   optMatrixSums,
   optCoalesce,
-  optRematerialize: (program) => optRematerialize(program) && optDeadCode(program),
-  optSchedule: (program) => optSchedule(program, canAssign),
+  optSchedule: schedule,
 };
 
 /** Returns null if the kernel would spill at this width and may not. The final instructions are always validated. */
@@ -88,7 +100,7 @@ export function generateCode(shader: Shader, setup: ThreadSetup, options: CodeOp
   };
   finish('selectInstructions');
   for (const [name, pass] of Object.entries(BEFORE_ALLOCATION)) {
-    if (name === 'optSchedule' && stress.noSchedule) continue;
+    if (pass === schedule && stress.noSchedule) continue;
     pass(program);
     finish(name);
   }

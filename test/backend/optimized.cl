@@ -58,3 +58,23 @@ kernel void neighbours(global uint *out, global const uint *in)
     size_t i = get_global_id(0);
     out[i] = in[4 * i] - in[4 * i + 1] + in[4 * i + 2] * 3 - in[4 * i + 3];
 }
+
+// 64 sums and a tile of 64 values, which in the order written need more registers than there are.
+__attribute__((reqd_work_group_size(32, 1, 1)))
+kernel void tile(global float *out, global const float *in, int steps)
+{
+    float sums[8][8] = { 0 };
+    for (int step = 0; step < steps; step++) {
+        global const float *p = in + step + get_global_id(0);
+        float tile[8][8];
+        _Pragma("unroll") for (int i = 0; i < 64; i++)
+            tile[i / 8][i % 8] = p[i];
+        _Pragma("unroll") for (int row = 0; row < 8; row++)
+            _Pragma("unroll") for (int i = 0; i < 64; i++)
+                sums[row][i / 8] = fma(tile[i % 8][i / 8], row + 2.0f, sums[row][i / 8]);
+    }
+    float total = 0;
+    _Pragma("unroll") for (int i = 0; i < 64; i++)
+        total += sums[i / 8][i % 8];
+    out[get_global_id(0)] = total;
+}

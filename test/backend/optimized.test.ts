@@ -90,3 +90,13 @@ describe.each([
     expect(run()).toEqual(words((i) => input[4 * i] - input[4 * i + 1] + input[4 * i + 2] * 3 - input[4 * i + 3]));
   });
 });
+
+test('a tile that does not fit beside its sums is used as it is loaded, without spills', () => {
+  const kernel = compileFor(module, 'tile', 'adl', { abi: 'zebin', validate: true });
+  const [out, values] = [new Float32Array(ITEMS), Float32Array.from(range(4 * ITEMS, (i) => i % 5))];
+  dispatch(kernel, { global: [ITEMS], local: [ITEMS], args: [{ buffer: out }, { buffer: values }, int(2)] });
+  const tileSum = (first) => values.slice(first, first + 64).reduce((sum, value) => sum + value);
+  const factorSum = range(8).reduce((sum, row) => sum + row + 2, 0);
+  expect([...out]).toEqual(range(ITEMS, (i) => factorSum * (tileSum(i) + tileSum(i + 1))));
+  expect(kernel.stats.spills).toBe(0);
+});

@@ -9,6 +9,7 @@ import { optCoalesce } from '../../src/backend/opt/opt-coalesce.ts';
 import { optDeadCode } from '../../src/backend/opt/opt-dead-code.ts';
 import { optPayloads } from '../../src/backend/opt/opt-payloads.ts';
 import { optSinkUpdates } from '../../src/backend/opt/opt-sink-updates.ts';
+import { optOrderForPressure } from '../../src/backend/schedule/opt-order-for-pressure.ts';
 import { optRematerialize } from '../../src/backend/schedule/opt-rematerialize.ts';
 import { optSchedule } from '../../src/backend/schedule/opt-schedule.ts';
 import { Dice } from '../support/dice.ts';
@@ -91,22 +92,37 @@ describe('optSinkUpdates', () => {
   test('does not pass a use of the new value', () => expectUnchanged(counting('%i', keep('%next')), optSinkUpdates));
 });
 
+describe('optOrderForPressure', () => {
+  const reorder = (program) => optOrderForPressure(program, analyzeLiveness(program));
+  const loadsFirst = (count) => `%s0 = ixor.32 %x, 1
+    ${times(count, (i) => `%y${i} = load_shared.32 %at (alignMul=4)`)}
+    ${times(count, (i) => `%s${i + 1} = iadd.32 %s${i}, %y${i}`)}
+    ${keep(`%s${count}`)}`;
+
+  test('uses each load up before the next, if they do not all fit', () => {
+    expect(opsOf(programOf(loadsFirst(40), [optDeadCode, reorder], 'adl', 32))).toMatch(/^xor (load add ){40}store/);
+  });
+
+  test('leaves them if they do', () => expectUnchanged(loadsFirst(8), reorder));
+});
+
 describe('optRematerialize', () => {
+  const repeat = (program) => optRematerialize(program, analyzeLiveness(program));
   const offsets = (count) =>
     `${times(count, (i) => `%p${i} = ixor.32 %x, ${i + 1}`)}\n${times(count, (i) => keep(`%p${i}`))}`;
 
   test('computes offsets from one vector just before their uses, if they do not fit', () => {
-    const program = programOf(offsets(40), [optDeadCode, optRematerialize, optDeadCode], 'adl', 32);
+    const program = programOf(offsets(40), [optDeadCode, repeat, optDeadCode], 'adl', 32);
     expect(opsOf(program)).toMatch(/^(xor store ){39}/);
     expect(canAssign(program)).toBe(true);
     expect(canAssign(programOf(offsets(40), [optDeadCode], 'adl', 32))).toBe(false);
   });
 
-  test('keeps them if they do', () => expectUnchanged(offsets(8), optRematerialize));
+  test('keeps them if they do', () => expectUnchanged(offsets(8), repeat));
 });
 
 describe('optSchedule', () => {
-  const schedule = (program) => optSchedule(program, canAssign);
+  const schedule = (program) => optSchedule(program, analyzeLiveness(program), canAssign);
   const loadAfter = (between) => `%p = ixor.32 %x, 1
     ${between}
     %y = load_shared.32 %at (alignMul=4)

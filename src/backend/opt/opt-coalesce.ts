@@ -1,6 +1,8 @@
 import { analyzeLiveness } from '../analyze/analyze-liveness.ts';
 import { addRange, overlaps } from '../analyze/live-range.ts';
-import { type Inst, type Program, type Reg, view } from '../ir/ir.ts';
+import { type Inst, type Operand, type Program, type Reg, view } from '../ir/ir.ts';
+
+const isVector = ({ reg }: Operand): boolean => reg?.kind === 'vector' && reg.isSimple;
 
 /** Removes copies, most of them left by phis, by merging their two registers where no lane needs both at once. */
 export function optCoalesce(program: Program): void {
@@ -17,13 +19,21 @@ export function optCoalesce(program: Program): void {
     while (parents[at.id] !== at) at = parents[at.id] = parents[parents[at.id].id];
     return at;
   };
-  for (const { dst, srcs } of copiesByDepth.reverse().flat()) {
-    const pair = [rootOf(dst.reg!), rootOf(srcs[0].reg!)];
+  const isMerged = new Uint8Array(program.regs.length);
+  const merge = (a: Reg, b: Reg): void => {
+    const pair = [rootOf(a), rootOf(b)];
     const [small, large] = ranges[pair[0].id].length < ranges[pair[1].id].length ? pair : pair.reverse();
-    if (small === large || overlaps(ranges[small.id], ranges[large.id])) continue;
+    if (small === large || overlaps(ranges[small.id], ranges[large.id])) return;
     addRange(ranges[large.id], ranges[small.id]);
     parents[small.id] = large;
-  }
+    isMerged[large.id] = 1;
+  };
+  for (const { dst, srcs } of copiesByDepth.reverse().flat()) merge(dst.reg!, srcs[0].reg!);
+  // A loop's sum holds its register throughout, for lanes that have left, so the partial sums may as well use it.
+  program.forEachInst(({ op, dst, srcs: [addend] }, { loopDepth }) => {
+    const isSum = loopDepth > 0 && (op === 'mad' || op === 'dp4a') && isVector(dst) && isVector(addend);
+    if (isSum && isMerged[rootOf(addend.reg!).id]) merge(dst.reg!, addend.reg!);
+  });
 
   for (const block of program.blocks) {
     block.insts = block.insts.filter((inst) => {

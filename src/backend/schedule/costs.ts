@@ -1,4 +1,4 @@
-/** What the scheduler expects an instruction to cost, in cycles. */
+/** What the scheduler expects an instruction to cost, and the registers to hold. */
 
 import type { Inst, Operand, Program } from '../ir/ir.ts';
 
@@ -20,3 +20,6 @@ export function resultCycles({ op, dst, flagOut, message }: Inst, { target: { la
   if (message.kind === 'sample') return latencies.sampler;
   return 'space' in message && message.space === 'shared' ? latencies.shared[1] : latencies.memory;
 }
+
+/** The pressure past which allocation may fail, as registers of different sizes leave gaps. */
+export const tightDwords = ({ target }: Program): number => (target.grfCount - 10) * target.grfDwords;

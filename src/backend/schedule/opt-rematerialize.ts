@@ -3,27 +3,23 @@
  * several that differ from one vector by a constant, as the addresses that are hoisted out of a loop do.
  */
 
-import { analyzeLiveness, measurePressure } from '../analyze/analyze-liveness.ts';
+import { type Liveness, measurePressure } from '../analyze/analyze-liveness.ts';
 import type { LiveRange } from '../analyze/live-range.ts';
 import { Inst, type MachineOp, type Operand, type Program, type Reg, view } from '../ir/ir.ts';
+import { tightDwords } from './costs.ts';
 
 const CHEAP = new Set<MachineOp>(['mov', 'add', 'or', 'xor', 'shl']);
 /** In instructions: how long a value is kept for its next use. */
 const MAX_KEPT = 24;
-/** What allocation needs beyond the registers that are live. */
-const SPARE_GRFS = 8;
 
 const isPlainVector = ({ reg, strideBytes }: Operand): boolean =>
   reg?.kind === 'vector' && reg.isSimple && strideBytes < 0;
 
 /** Whether a live range covers a place with too few registers, or null if there is no such place. */
-function findShortage(program: Program): ((reg: Reg) => boolean) | null {
-  const { grfCount, grfDwords } = program.target;
-  const liveness = analyzeLiveness(program);
+function findShortage(program: Program, liveness: Liveness): ((reg: Reg) => boolean) | null {
+  const tight = tightDwords(program);
   let count = 0;
-  const shortBefore = measurePressure(program, liveness).map((dwords) =>
-    dwords > (grfCount - SPARE_GRFS) * grfDwords ? count++ : count,
-  );
+  const shortBefore = measurePressure(program, liveness).map((dwords) => (dwords > tight ? count++ : count));
   const covers = (range: LiveRange): boolean =>
     range.some((start, i) => i % 2 === 0 && shortBefore[range[i + 1]] > shortBefore[start]);
   return count === 0 ? null : ({ id }) => covers(liveness.ranges[id]);
@@ -47,8 +43,8 @@ function findRecipes(program: Program, isShort: (reg: Reg) => boolean): Map<Reg 
 }
 
 /** Returns whether it has left dead code. */
-export function optRematerialize(program: Program): boolean {
-  const isShort = findShortage(program);
+export function optRematerialize(program: Program, liveness: Liveness): boolean {
+  const isShort = findShortage(program, liveness);
   const recipes = isShort && findRecipes(program, isShort);
   if (!recipes?.size) return false;
   for (const block of program.blocks) {

@@ -4,13 +4,14 @@
  * is worse for allocation than the budget or the original, and the time is linear.
  */
 
-import { analyzeLiveness, type Liveness, measurePressure } from '../analyze/analyze-liveness.ts';
+import { type Liveness, measurePressure } from '../analyze/analyze-liveness.ts';
 import type { Inst, Program } from '../ir/ir.ts';
+import { tightDwords } from './costs.ts';
 import { type Task, TaskMaker } from './tasks.ts';
 
 const WINDOW = 128;
-/** Room for the gaps between registers of different sizes, at the first try and the second. */
-const SPARE_GRFS = [10, 28];
+/** What a careful order leaves free, beyond what a bold one does. */
+const CAREFUL_GRFS = 18;
 
 class Scheduler {
   private readonly tasks: Task[];
@@ -79,32 +80,29 @@ class Scheduler {
   }
 }
 
-const staysLast = ({ op, message }: Inst): boolean => op === 'branch' || message?.kind === 'end';
-
 /** Returns the most dwords that are in use where an instruction has overtaken others and added to them. */
 function scheduleBlocks(program: Program, liveness: Liveness, budgetDwords: number): number {
   const pressure = measurePressure(program, liveness);
-  const maker = new TaskMaker(program);
+  const maker = new TaskMaker(program, liveness);
   let reached = 0;
   // The first block stays as it is: its `define`s stand for what the hardware wrote before any instruction ran.
   for (const block of program.blocks.slice(1)) {
     const { insts } = block;
     if (insts.length < 3) continue;
-    const count = insts.length - Number(staysLast(insts.at(-1)!));
     const start = 2 * liveness.blockStarts[block.index];
-    const tasks = maker.tasksOf(insts.slice(0, count), liveness.ranges, start);
+    const tasks = maker.tasksOf(block);
     const scheduler = new Scheduler(tasks, pressure.subarray(start), budgetDwords);
-    block.insts = scheduler.order().concat(insts.slice(count));
+    block.insts = scheduler.order().concat(insts.slice(tasks.length));
     reached = Math.max(reached, scheduler.reached);
   }
   return reached;
 }
 
 /** `fits` tries to assign registers. If a bold order does not pass that, a careful one takes its place. */
-export function optSchedule(program: Program, fits: (program: Program) => boolean): void {
+export function optSchedule(program: Program, liveness: Liveness, fits: (program: Program) => boolean): void {
   const { blocks, target } = program;
-  const [bold, careful] = SPARE_GRFS.map((spare) => (target.grfCount - spare) * target.grfDwords);
-  const liveness = analyzeLiveness(program);
+  const bold = tightDwords(program);
+  const careful = bold - CAREFUL_GRFS * target.grfDwords;
   const original = blocks.map(({ insts }) => insts);
   if (scheduleBlocks(program, liveness, bold) <= careful || fits(program)) return;
   for (const block of blocks) block.insts = original[block.index];

@@ -1,7 +1,8 @@
 /** The instructions of a block, with what each must wait for and what it does to register pressure. */
 
+import type { Liveness } from '../analyze/analyze-liveness.ts';
 import { type LiveRange, overlaps } from '../analyze/live-range.ts';
-import type { Inst, Program, Reg } from '../ir/ir.ts';
+import type { Block, Inst, Program, Reg } from '../ir/ir.ts';
 import { issueCycles, resultCycles } from './costs.ts';
 
 /** What a register holds from one write to the next, if it is dead after its last reader in the block. */
@@ -127,12 +128,16 @@ function linkMemory(tasks: Task[]): void {
   }
 }
 
+const staysLast = ({ op, message }: Inst): boolean => op === 'branch' || message?.kind === 'end';
+
 export class TaskMaker {
   private readonly program: Program;
+  private readonly liveness: Liveness;
   private readonly isFlagRead: Uint8Array;
 
-  constructor(program: Program) {
+  constructor(program: Program, liveness: Liveness) {
     this.program = program;
+    this.liveness = liveness;
     this.isFlagRead = new Uint8Array(program.regs.length);
     program.forEachInst(({ flagIn, srcs }) => {
       if (flagIn) this.isFlagRead[flagIn.id] = 1;
@@ -140,10 +145,11 @@ export class TaskMaker {
     });
   }
 
-  /** `start` is the position of the first instruction in `ranges`. */
-  tasksOf(insts: Inst[], ranges: LiveRange[], start: number): Task[] {
-    const tasks = insts.map((inst, index) => new Task(inst, index, this.program));
-    linkRegisters(tasks, ranges, start);
+  /** Leaves out an instruction that must stay last. */
+  tasksOf({ insts, index }: Block): Task[] {
+    const movable = staysLast(insts[insts.length - 1]) ? insts.slice(0, -1) : insts;
+    const tasks = movable.map((inst, i) => new Task(inst, i, this.program));
+    linkRegisters(tasks, this.liveness.ranges, 2 * this.liveness.blockStarts[index]);
     linkFlags(tasks, this.program, this.isFlagRead);
     linkMemory(tasks);
     for (let i = tasks.length - 1; i >= 0; i--) {

@@ -61,11 +61,13 @@ function asProduct(s: Selector, { op, srcs: [x, y] }: Instr): [Operand, Operand]
 }
 
 function multiplyAdd(s: Selector, b: Builder, product: Term, addend: Term): Operand | null {
-  if (product.minus || addend.minus || !s.isFoldable(product.value)) return null;
-  const factors = asProduct(s, product.value);
-  if (!factors || !linesUp(factors[1])) return null;
+  const factors = !addend.minus && s.isFoldable(product.value) && asProduct(s, product.value);
+  if (!factors) return null;
+  const [dword, word] = factors;
+  const signed = product.minus ? !word.reg && asWordImmediate(imm(-word.bits, 'd')) : word;
+  if (!signed || !linesUp(signed)) return null;
   // No source modifiers: Wa_1604601757 forbids them when a dword is multiplied by a word.
-  return b.ternary('mad', 'd', integerSource(s, addend.value, 'd'), ...factors).dst;
+  return b.ternary('mad', 'd', integerSource(s, addend.value, 'd'), dword, signed).dst;
 }
 
 function addThree(s: Selector, b: Builder, terms: Term[]): Operand {
