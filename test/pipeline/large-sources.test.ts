@@ -51,6 +51,13 @@ test('a table of structs that is written in 16-bit units keeps its bytes', async
   expect(launch(module, { out: Int32Array.of(11_999, 0, 0) })).toEqual([99, 11_999, 23_999]);
 });
 
+test('integers within a table that is written in 16-bit units keep their bytes', async () => {
+  const module =
+    await moduleOf(`constant struct { short head[3]; int body[70000]; } T = {{-1, 2, 3}, {${range(70_000, (i) => 5 - i * 30_001)}}};
+    kernel void run(global int *out) { out[0] = T.head[out[0]]; out[1] = T.body[out[1]]; }`);
+  expect(launch(module, { out: Int32Array.of(0, 69_999) })).toEqual([-1, 5 - 69_999 * 30_001]);
+});
+
 test('the growth of macros is estimated without expanding them', () => {
   const source = `#define TWICE(x) x \\\n x\n#define FOUR(y, z) TWICE(TWICE(y))\n#define SELF SELF\nSELF\nFOUR(FOUR(a, b), c)`;
   expect(estimateExpansion(source)).toEqual({ tokens: 17, line: 6 });

@@ -26,21 +26,27 @@ const TYPES: ElementType[] = [
 const TABLE = /\b((?:(?:un)?signed )?\w+)([ \t]+\w+\s*)\[([\w ]*)\](\s*=\s*)\{([^{}]*)\}/g;
 const ELEMENT = /\s*(-?)(0x[\da-f]+|0|[1-9]\d*)u?\s*(?:,\s*|$)/iy;
 
+const HEX_DIGITS = Buffer.from('0123456789abcdef');
+const [BACKSLASH, X] = Buffer.from('\\x');
+
 /** The elements as the escapes of a string, if each is a plain integer that fits. */
 function escapesFor(list: string, bits: number): { text: string; count: number } | undefined {
   const bare = list.replace(COMMENT, ' ');
-  const chunks: string[] = [];
-  const pending: string[] = [];
-  let count = 0;
+  const limit = 2 ** bits;
+  // The most that an element grows is from `-1,` to `\xffffffff`.
+  const escapes = Buffer.alloc(4 * (bare.length + 1));
+  let [count, length] = [0, 0];
   for (ELEMENT.lastIndex = 0; ELEMENT.lastIndex < bare.length; count++) {
     const match = ELEMENT.exec(bare);
     const magnitude = Number(match?.[2]);
-    if (!(magnitude < 2 ** bits)) return undefined;
-    pending.push(`\\x${(match![1] && magnitude ? 2 ** bits - magnitude : magnitude).toString(16)}`);
-    // Millions of small strings would take many times the room of their text.
-    if (pending.length === MIN_ELEMENTS) chunks.push(pending.splice(0).join(''));
+    if (!(magnitude < limit)) return undefined;
+    const value = match![1] && magnitude ? limit - magnitude : magnitude;
+    escapes[length++] = BACKSLASH;
+    escapes[length++] = X;
+    for (let shift = (31 - Math.clz32(value | 1)) & ~3; shift >= 0; shift -= 4)
+      escapes[length++] = HEX_DIGITS[(value >>> shift) & 15];
   }
-  return { text: chunks.join('') + pending.join(''), count };
+  return { text: escapes.toString('latin1', 0, length), count };
 }
 
 /** The source with its lines where they were, and the options that it now needs. */

@@ -15,6 +15,10 @@ const MIN_BYTES = 1 << 18;
 /** Returns false at what is not known as bytes: an address, or a vector of odd integers. */
 function writeValue(view: DataView, value: Value, offset: number): boolean {
   const { type } = value;
+  if (value.kind === 'composite' && value.integers) {
+    new Uint8Array(view.buffer).set(new Uint8Array(value.integers.buffer), offset);
+    return true;
+  }
   if (value.kind === 'composite' && isComposite(type)) {
     return value.members.every((member, i) => writeValue(view, member, offset + memberOffset(type, i)));
   }
@@ -30,6 +34,7 @@ function writeValue(view: DataView, value: Value, offset: number): boolean {
 
 /** Zeros take no room in SPIR-V, so a table that is mostly those stays as it is. */
 function spelledBytes(value: Value): number {
+  if (value.kind === 'composite' && value.integers) return value.integers.byteLength;
   if (value.kind === 'composite') return value.members.reduce((sum, member) => sum + spelledBytes(member), 0);
   return value.kind === 'bits' ? sizeOf(value.type) : 0;
 }

@@ -9,7 +9,13 @@ export type Value =
   | { readonly kind: 'bits'; readonly type: Type; readonly bits: bigint }
   /** `undef` stands for `poison` too. */
   | { readonly kind: 'zero' | 'undef'; readonly type: Type }
-  | { readonly kind: 'composite'; readonly type: Type; readonly members: Value[] }
+  /** An array of 16-bit or 32-bit integers also has `integers`, and makes its `members` only when asked. */
+  | {
+      readonly kind: 'composite';
+      readonly type: Type;
+      readonly members: Value[];
+      readonly integers?: Uint16Array | Uint32Array;
+    }
   | { readonly kind: 'expression'; readonly type: Type; readonly instruction: Instruction };
 
 export class Instruction {

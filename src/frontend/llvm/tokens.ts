@@ -1,7 +1,10 @@
 import { badInput, type CompileError } from '../../support/errors.ts';
 
-/** A string or a name, either with an optional prefix; a number; a comment; or one other character. */
-const TOKEN = /[%@!c]?"[^"]*"|[-+]?\d+\.\d*(?:e[-+]?\d+)?|[%@!#]?[-\w$.]+|;.*|\S/g;
+/**
+ * A string or a name, either with an optional prefix; a number; a comment; a whole list of plain integers, which may
+ * have millions; or one other character.
+ */
+const TOKEN = /[%@!c]?"[^"]*"|[-+]?\d+\.\d*(?:e[-+]?\d+)?|[%@!#]?[-\w$.]+|;.*|\[i(?:16|32) [-\d, i]+\]|\S/g;
 
 const BACKSLASH = 0x5c;
 

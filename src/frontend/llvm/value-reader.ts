@@ -64,9 +64,28 @@ function floatBits(token: string, type: FloatType): bigint | undefined {
   return BigInt(view.getUint32(0));
 }
 
-/** Reads types, attributes, constants and the instructions that can also be constant expressions. */
 const BYTES = Array.from({ length: 256 }, (_, byte): Value => ({ kind: 'bits', type: I8, bits: BigInt(byte) }));
 
+function integerArray(list: string, type: Type): Value {
+  const bits = Number(list.slice(2, 4));
+  const numbers = list.slice(5, -1).split(`, i${bits} `).map(Number);
+  const element = intType(bits);
+  if (type.key !== arrayType(element, numbers.length).key || !numbers.every(Number.isInteger))
+    throw malformed(`'${list.slice(0, 40)}' is not a value of type ${type.key}`);
+  const integers = new (bits === 16 ? Uint16Array : Uint32Array)(numbers);
+  let members: Value[] | undefined;
+  return {
+    kind: 'composite',
+    type,
+    integers,
+    get members() {
+      members ??= Array.from(integers, (each): Value => ({ kind: 'bits', type: element, bits: BigInt(each) }));
+      return members;
+    },
+  };
+}
+
+/** Reads types, attributes, constants and the instructions that can also be constant expressions. */
 export class ValueReader {
   private readonly types = new Map<string, Type>(KEYWORD_TYPES);
   private readonly structTexts = new Map<string, string>();
@@ -191,6 +210,7 @@ export class ValueReader {
     const bits = type.kind === 'float' ? floatBits(token, type) : undefined;
     if (bits !== undefined) return { kind: 'bits', type, bits };
     if (!isComposite(type)) throw malformed(`'${token.slice(0, 40)}' is not a value of type ${type.key}`);
+    if (token.startsWith('[i')) return integerArray(token, type);
 
     const members = this.members(tokens, token, type);
     if (members.length !== memberCount(type)) throw tokens.error(`${memberCount(type)} members`);

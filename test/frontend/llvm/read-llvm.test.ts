@@ -80,6 +80,8 @@ test('blocks are ordered after their dominators, without the unreachable ones', 
 
 test.each([
   [/expected a type/, () => globalOf('%self zeroinitializer', '%self = type { %self }')],
+  [/is not a value of type/, () => globalOf('[2 x i32] [i32 1]')],
+  [/is not a value of type/, () => globalOf('[2 x i32] [i32 1, i16 2]')],
   [/expected 2 members/, () => globalOf('[2 x i8] [i8 1]')],
   [/expected less nesting/, () => globalOf('[1 x '.repeat(100_000))],
   [/cut short/, () => readLlvm('define void @f() {\nret void')],
