@@ -31,7 +31,9 @@ test.each(Object.keys(TYPES))('loops that count in %s run as often as they shoul
     *out = sum;
   }`;
   const module = await moduleOf(SHAPES.map(kernelOf).join('\n'));
-  const scalar = (value) => ({ bytes: new Uint8Array(ArrayType.of(type.endsWith('int') ? Number(value) : value).buffer) });
+  const scalar = (value) => ({
+    bytes: new Uint8Array(ArrayType.of(type.endsWith('int') ? Number(value) : value).buffer),
+  });
 
   const loopCounts = SHAPES.map(([op, step], n) => {
     const kernel = compileFor(module, `k${n}`, 'dg2', { abi: 'zebin', validate: true });
