@@ -32,9 +32,9 @@ function configurationAt(platform, visit) {
   };
 }
 
-/** Two of the platforms, in turn. Each starts at another point of the cycle. */
-export function configurationsOf(seed, platforms = DEFAULT_PLATFORMS) {
-  const perSeed = Math.min(platforms.length, 2);
+/** `most` of the platforms, in turn. Each starts at another point of the cycle. */
+export function configurationsOf(seed, platforms = DEFAULT_PLATFORMS, most = 2) {
+  const perSeed = Math.min(platforms.length, most);
   return platforms.slice(0, perSeed).map((_, i) => {
     const turn = perSeed * seed + i;
     const index = turn % platforms.length;

@@ -1,6 +1,7 @@
 /**
- * `npm run differential -- [--from 0] [--count 200] [--seeds 7,9] [--platform adl,dg2] [--all] [--save FOLDER] [--shrink]`;
- * see docs/simulator.md. It runs as a bundle, as tsx's way of naming closures slows the compiler down by half.
+ * `npm run differential -- [--from 0] [--count 200] [--seeds 7,9] [--platform adl,dg2] [--per-seed 2] [--all]
+ * [--save FOLDER] [--shrink]`; see docs/simulator.md.
+ * It runs as a bundle, as tsx's way of naming closures slows the compiler down by half.
  */
 
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -22,6 +23,7 @@ const { values: options } = parseArgs({
     count: { type: 'string', default: '200' },
     seeds: { type: 'string' },
     platform: { type: 'string', default: DEFAULT_PLATFORMS.join() },
+    'per-seed': { type: 'string', default: '2' },
     all: { type: 'boolean', default: false },
     save: { type: 'string', default: join(tmpdir(), 'clc-mismatches') },
     shrink: { type: 'boolean', default: false },
@@ -29,6 +31,8 @@ const { values: options } = parseArgs({
 });
 
 const platforms = options.platform.split(',');
+const perSeed = Number(options['per-seed']);
+if (!(perSeed >= 1)) throw new Error('--per-seed needs a count of platforms');
 const judges = remoteJudges();
 const folder = mkdtempSync(join(tmpdir(), 'clc-differential-'));
 process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
@@ -66,7 +70,7 @@ const seeds = options.seeds?.split(',').map(Number) ?? times(Number(options.coun
 const totals = { agreed: 0, mismatched: 0, 'refused by Oclgrind': 0 };
 for (const [i, seed] of seeds.entries()) {
   try {
-    const configurations = options.all ? allConfigurations(platforms) : configurationsOf(seed, platforms);
+    const configurations = options.all ? allConfigurations(platforms) : configurationsOf(seed, platforms, perSeed);
     const mismatch = await findMismatch(generateSource(seed), launchOf(seed), configurations, folder, judges);
     totals[mismatch ? 'mismatched' : 'agreed']++;
     if (mismatch) await report(seed, mismatch);
