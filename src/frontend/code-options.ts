@@ -53,6 +53,8 @@ const DISABLED_PASSES = [
 
 /** Their time grows with the square of a loop's exits, and they find little in a loop that has many. */
 const EXIT_COUNTING_PASSES = ['indvars', 'loop-idiom', 'loop-deletion'];
+/** There, most of the remaining time would go into searching back from each load, by default through 200 blocks. */
+const SHORT_LOAD_SEARCH = '-memdep-block-number-limit=20';
 const MANY_EXITS = 100;
 
 /** Takes a loop to last until the end of its function. */
@@ -73,10 +75,12 @@ function hasLoopOfManyExits(source: string): boolean {
  * and stores of its source: LLVM would merge those of two branches, and Mesa asserts how many its own shaders have.
  */
 export function optimizingOptions(canDisablePasses: boolean, isNirLibrary: boolean, source: string): string[] {
-  const disabled = [...DISABLED_PASSES, ...(hasLoopOfManyExits(source) ? EXIT_COUNTING_PASSES : [])];
+  const hasManyExits = hasLoopOfManyExits(source);
+  const disabled = [...DISABLED_PASSES, ...(hasManyExits ? EXIT_COUNTING_PASSES : [])];
   const llvmOptions = canDisablePasses
     ? [...LLVM_OPTIONS, `-opt-disable=${disabled}`]
     : [...LLVM_OPTIONS, '-jump-threading-threshold=0'];
+  if (hasManyExits) llvmOptions.push(SHORT_LOAD_SEARCH);
   return [
     ...ALWAYS,
     '-emit-llvm',
