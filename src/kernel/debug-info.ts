@@ -5,7 +5,8 @@ import type { ZebinKernel } from './zebin-kernel.ts';
 /** What `debug` adds to a kernel, for one platform. Only the simulator reads it, and its form may change. */
 export interface DebugInfo {
   readonly lines: LineTable;
-  readonly checked: CheckedBuild;
+  /** Or why there is none: some sources can be compiled only once the optimiser has been at them. */
+  readonly checked: CheckedBuild | string;
 }
 
 /** Where machine code comes from. A row lasts until the next one. */

@@ -15,6 +15,7 @@ const SOURCE = [
   ...Object.entries(BUGS).map(([name, [, , body]]) => kernelText(name, body)),
   ...Object.entries(INNOCENT).map(([name, body]) => kernelText(name, body)),
   kernelText('inHeader', 'int p[4] = {0};\ny[g] = at(p, g);'),
+  kernelText('inParameter', 'y[g] = item((Four){{0}}, g);'),
   kernelText('endless', 'while (g != 2 || ((volatile global int *)y)[0]) if (g != 2) break;'),
 ].join('');
 
@@ -73,6 +74,7 @@ describe.each([
     expect(faultOf(kernels.inHeader, given).places).toMatchObject([
       { file: 'inc/helpers.h', line: 6, workItem: [4, 0, 0], callers: [{ line: lineOf('y[g] = at(p, g)') }] },
     ]);
+    expect(faultOf(kernels.inParameter).variable).toBe('four');
     const overrun = launch();
     faultOf(kernels.pastBuffer, overrun);
     expect(overrun.args.y).toEqual(new Int32Array(128));
@@ -100,6 +102,17 @@ test('debug leaves the code alone, and check needs it', async () => {
   expect(same).toEqual(plain);
   expect(() => dispatch(plain, launch())).toThrow(LaunchError);
   expect(() => dispatch(plain, launch())).toThrow('check needs a kernel compiled with debug');
+});
+
+test('a kernel that compiles only when optimised can be profiled, and says why it cannot be checked', async () => {
+  const source = `int gcd(int a, int b) { return b ? gcd(b, a % b) : a; }\n${kernelText('recursive', 'y[g] = gcd(g, n);')}`;
+  const files = [join(writeTree(tempFolder(), { 'gcd.cl': source }), 'gcd.cl')];
+  const { kernels, warnings } = await compile({ files, platform: 'adl', debug: true, cache: false });
+  expect(warnings).toMatchObject([{ line: 1, message: expect.stringContaining('cannot be checked') }]);
+  expect(() => dispatch(kernels.recursive, launch())).toThrow(/cannot be checked.*recursion/);
+  expect(dispatch(kernels.recursive, launch({ check: false, profile: true })).profile.lines[0].cycles).toBeGreaterThan(
+    0,
+  );
 });
 
 const SAMPLE = [

@@ -10,6 +10,8 @@ constant int TABLE[4] = {1, 2, 3, 4};
 constant int NEXT_TABLE[4] = {5, 6, 7, 8};
 int at(int *p, int i) { return p[i]; }
 void set_if(int *p, bool wanted) { if (wanted) *p = 1; }
+typedef struct { int items[4]; } Four;
+int item(Four four, int i) { return four.items[i]; }
 Padded padded(int value) { Padded p; p.tag = 1; p.value = value; p.at = 0; return p; }
 `;
 
@@ -95,6 +97,7 @@ export const INNOCENT = {
   lastGroup:
     'if (l) return; y[1 + g] = g; mem_fence(CLK_GLOBAL_MEM_FENCE); if (atomic_inc(y) == 1) y[2] = y[1] + y[65];',
   paddingCopied: 'if (g < 4) ((global Padded *)y)[g] = padded(g);',
+  filledInLoop: 'struct { char bytes[99]; } s[2] = {{{g}}}; y[g] = s[1].bytes[l];',
   unsetNeverUsed: 'int x, p[4]; if (g & 1) x = 1; p[g & 3] = x; a[l] = x; y[g] = select(0, p[g & 3], g & 1);',
   unsetComponent: 'float4 v; v.xy = g; y[g] = sin(v * 2).y;',
   maskedOut: 'int x; if (g & 1) x = g; if ((g & 1) & (x > 2)) y[g] = 1;',

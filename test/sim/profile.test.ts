@@ -22,7 +22,7 @@ kernel void indexed(global float *y, int n) {
   p[n] = 1;
   y[0] = p[n + get_global_id(0)];
 }
-__attribute__((reqd_work_group_size(16, 1, 1))) kernel void small(global int *y) {
+__attribute__((reqd_work_group_size(32, 1, 1))) kernel void small(global int *y) {
   y[get_global_id(0)] = 1;
   barrier(CLK_GLOBAL_MEM_FENCE);
 }`,
@@ -76,7 +76,7 @@ test('inspect says what limits occupancy, and where an array is kept in scratch'
     occupancy: { threads: 64, maxThreads: 112, limitedBy: 'shared memory', groupSize: 256 },
   });
   expect(kernels.indexed.stats).toMatchObject({ scratchBytes: 16384, occupancy: { limitedBy: 'nothing' } });
-  expect(kernels.small.stats.occupancy).toMatchObject({ threads: 32, limitedBy: 'barriers' });
+  expect(kernels.small.stats.occupancy).toMatchObject({ threads: 64, limitedBy: 'barriers' });
   expect(warnings).toMatchObject([{ line: 12, message: expect.stringContaining('private array of 800 bytes') }]);
 });
 

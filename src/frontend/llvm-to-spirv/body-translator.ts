@@ -172,9 +172,9 @@ export class BodyTranslator {
   private declare({ operands: [pointer], indices: [node] }: Instruction): undefined {
     const [id] = this.value(pointer).ids;
     const { fields } = this.scope.llvm.metadata.node(node);
-    if (fields.has('arg') || !this.variables.some((variable) => variable.id === id)) return;
     this.e.module.name(id, fields.get('name') ?? '');
-    this.e.statement(Op.LifetimeStart, [id, 0]);
+    if (!fields.has('arg') && this.variables.some((variable) => variable.id === id))
+      this.e.statement(Op.LifetimeStart, [id, 0]);
   }
 
   private phi(phi: Instruction): { parts: SpirvInstruction[]; incoming: Map<string, Value> } {

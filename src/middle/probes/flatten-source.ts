@@ -20,7 +20,7 @@ import { mark, markOf } from './marks.ts';
 import type { VariableTable } from './variable-table.ts';
 
 /** The library is not checked, so a call into it and the load of its result become one value. */
-function markCalls(fn: NirFunction, isKernel: boolean): void {
+function markCalls(fn: NirFunction, shader: Shader): void {
   const libraryCalls = new Map<Instr, Instr>();
   rewrite(fn, (b, instr) => {
     const { op, srcs, attrs } = instr;
@@ -29,8 +29,8 @@ function markCalls(fn: NirFunction, isKernel: boolean): void {
       const marked = { item: 'library', callee: call.attrs.callee };
       return b.intrinsic('debug_value', call.srcs.slice(1), marked, instr.bitSize, instr.components);
     }
-    if (op !== 'call' || (isKernel && attrs.callee!.startsWith(KERNEL_TWIN))) return undefined;
-    if (attrs.callee!.startsWith(LIBRARY_PREFIX)) libraryCalls.set(srcs[0], instr);
+    if (op !== 'call' || (fn === shader.entry && attrs.callee!.startsWith(KERNEL_TWIN))) return undefined;
+    if (attrs.callee!.startsWith(LIBRARY_PREFIX) && !shader.functions.has(attrs.callee!)) libraryCalls.set(srcs[0], instr);
     else {
       mark(b, 'enter');
       b.call(attrs.callee!, srcs);
@@ -84,7 +84,7 @@ function promoteSafeVariables(fn: NirFunction): boolean {
 
 export function flattenSource(shader: Shader, variables: VariableTable): void {
   for (const each of shader.functions.values()) {
-    markCalls(each, each === shader.entry);
+    markCalls(each, shader);
     numberDeclarations(each, variables);
   }
   inlineFunctions(shader);

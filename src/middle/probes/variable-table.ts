@@ -11,10 +11,12 @@ export const SPACES: Record<MemoryMode, AddressSpace | undefined> = {
   mem_generic: undefined,
 };
 
-/** Clang calls a variable that is not private `function.name`, and may add a number. Its own start with `.` or `__const`. */
-function sourceName({ name, mode }: Variable, declared: SourcePosition | undefined): string {
-  if (mode === 'function_temp') return declared ? name : '';
-  return /^(\.|__const\.)/.test(name) ? '' : (name.split('.')[1] ?? name);
+/** What clang and the translation to NIR call variables of their own. */
+const MADE_UP_NAME = /^(\.|__const\.|(variable\d+|return_tmp|by_value)$)/;
+
+/** Clang calls a function's `local` or `static` variable `function.name`, and adds a number to tell two apart. */
+function sourceName({ name }: Variable, declared: SourcePosition | undefined): string {
+  return !declared && MADE_UP_NAME.test(name) ? '' : name.replace(/\.\d+$/, '').replace(/.*\./, '');
 }
 
 /** Numbers the variables of a checked build. The inlined copies of a variable share its number. */

@@ -97,6 +97,7 @@ function defineParameter(context: FunctionContext, parameter: SpirvInstruction):
   );
   if (!context.index.hasParameterAttribute(id, FunctionParameterAttribute.ByVal)) return;
   const { address, pointee, mode } = pointerOf(context, id);
-  const layout = { name: 'by_value', sizeBytes: pointee.size, alignBytes: declaredAlignment(context, id, pointee) };
+  const name = context.index.nameOf(id) || 'by_value';
+  const layout = { name, sizeBytes: pointee.size, alignBytes: declaredAlignment(context, id, pointee) };
   context.define(id, type, [privateCopy(context, layout, address, mode)]);
 }

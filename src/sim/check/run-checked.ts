@@ -1,7 +1,9 @@
 import { executableOf } from '../../abi/executable-of.ts';
-import type { CheckedBuild } from '../../kernel/debug-info.ts';
+import type { DebugInfo } from '../../kernel/debug-info.ts';
 import { MAILBOX } from '../../kernel/probes.ts';
 import type { Argument } from '../../launch/arguments.ts';
+import { checkFields } from '../../launch/check-fields.ts';
+import { LaunchError } from '../../launch/errors.ts';
 import type { Executable } from '../../launch/executable.ts';
 import type { Launch } from '../../launch/launch.ts';
 import type { ProgramState } from '../../launch/load-segments.ts';
@@ -29,7 +31,9 @@ function bytesOf(arg: Argument): Uint8Array[] {
 }
 
 /** Runs the checked build of `original`, and throws at its first bug. Either way the arguments are left as they were. */
-export function runChecked(build: CheckedBuild, original: Executable, launch: Launch<unknown>): void {
+export function runChecked(build: DebugInfo['checked'], original: Executable, launch: Launch<unknown>): void {
+  if (typeof build === 'string') throw new LaunchError(build);
+  checkFields({ debug: Array.isArray(build?.sites) && Array.isArray(build.variables) });
   const executable = executableOf(build.kernel);
   const prepared = prepareLaunch(executable, launch, stateFor(executable, original, launch.state ?? {}));
   const checker = new Checker(build, executable.args, prepared);
