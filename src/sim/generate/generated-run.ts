@@ -1,12 +1,14 @@
 /** Straight runs of instructions as generated JavaScript, which V8 turns into machine code with few branches. */
 
+import type { Instruction } from '../../hardware/isa/instruction.ts';
 import { SYNC } from '../../hardware/isa/opcodes.ts';
-import { CR0 } from '../../hardware/isa/operand.ts';
+import { ARF, CR0 } from '../../hardware/isa/operand.ts';
 import { AluStep } from '../alu.ts';
 import { SyncStep } from '../control-flow.ts';
 import { SimulationError } from '../errors.ts';
 import { lowBits } from '../flags.ts';
-import type { QuickAccess } from '../messages/quick-access.ts';
+import type { ShortCut } from '../messages/performer.ts';
+import { QuickAccess } from '../messages/quick-access.ts';
 import { SendStep } from '../messages/send.ts';
 import { CR0_DWORD, F32, I8, I16, I32, U8, U16, WIDE_ACC } from '../registers.ts';
 import { sumRoundedToOdd } from '../rounding.ts';
@@ -14,6 +16,7 @@ import type { RegisterAccess } from '../scoreboard/register-access.ts';
 import type { Step, Thread } from '../thread.ts';
 import { canGuard, guarded } from './guard.ts';
 import { InstructionSource } from './instruction-source.ts';
+import { messageSource } from './message-source.ts';
 
 /** V8 is slow to optimise longer functions. */
 const MAX_LENGTH = 24;
@@ -29,7 +32,7 @@ interface Part {
   readonly step: Step;
   readonly access: RegisterAccess;
   readonly source?: InstructionSource;
-  readonly quick?: QuickAccess;
+  readonly quick?: ShortCut;
 }
 
 const SCOPE = { I32, F32, U16, I16, U8, I8, WIDE_ACC, imul: Math.imul, fround: Math.fround, sumRoundedToOdd };
@@ -46,6 +49,9 @@ function canGenerate(): boolean {
   }
 }
 
+const usesFloats = ({ dst, srcs }: Instruction): boolean => [dst, ...srcs].some(({ type }) => type === 'f');
+const setsMode = ({ dst }: Instruction): boolean => dst.file === 'arf' && dst.reg === ARF.control;
+
 function partOf(step: Step): Part | undefined {
   const { inst, access } = step;
   if (step instanceof SyncStep) return inst.func === SYNC.bar ? undefined : { step, access };
@@ -58,7 +64,11 @@ function partOf(step: Step): Part | undefined {
 function generate(parts: Part[], allLanesAreActive: boolean): Body {
   const statements = parts.map(({ step, source, quick }, i) => {
     const message = `if (!quick${i}.tryToPerform(thread, m, -1)) return idle | ${(parts.length - i) << MAX_LENGTH};`;
-    const body = (isWhole: boolean): string => source?.text(isWhole) ?? message;
+    const body = (isWhole: boolean): string =>
+      source?.text(isWhole) ??
+      (isWhole && quick instanceof QuickAccess
+        ? messageSource(quick, `quick${i}`, step.inst.execSize, message)
+        : message);
     return source || quick ? guarded(step.inst, allLanesAreActive, body, `idle |= ${1 << i};`) : '';
   });
   const scope = { ...SCOPE, ...Object.fromEntries(parts.map(({ quick }, i) => [`quick${i}`, quick])) };
@@ -90,6 +100,8 @@ export class GeneratedRun {
     const parts: Part[] = [];
     for (const step of isAllowed ? steps : []) {
       const part = partOf(step);
+      // The run's floats are all computed in the mode that it starts with.
+      if (usesFloats(step.inst) && parts.some((each) => setsMode(each.step.inst))) break;
       if (!part || parts.push(part) === MAX_LENGTH) break;
     }
     return parts.length > 0 ? new GeneratedRun(parts) : undefined;
@@ -100,7 +112,7 @@ export class GeneratedRun {
     const masked = instructions.filter(({ noMask }) => !noMask);
     this.parts = parts;
     this.usedLanes = masked.reduce((all, { execSize, channelOffset }) => all | (lowBits(execSize) << channelOffset), 0);
-    this.usesFloats = instructions.some(({ dst, srcs }) => [dst, ...srcs].some(({ type }) => type === 'f'));
+    this.usesFloats = instructions.some(usesFloats);
     this.usesMath = instructions.some(({ opcode }) => opcode === 'math');
     this.awaitedWrites = parts.reduce((all, { access }) => all | access.awaitedWrites, 0);
     this.usualTrace = this.traceOf(0);

@@ -18,7 +18,7 @@ type Lane = number | 'i';
 const isOrdinary = (operand: Operand): boolean =>
   operand.file === 'imm' ||
   operand.file === 'grf' ||
-  (operand.file === 'arf' && [ARF.acc, ARF.flag, ARF.address].includes((operand.reg & 0xf0) as never));
+  (operand.file === 'arf' && [ARF.acc, ARF.flag, ARF.address, ARF.control].includes((operand.reg & 0xf0) as never));
 
 function literal(value: number, { type }: Operand): string {
   return Object.is(value, -0) ? '-0' : String(type === 'ud' ? value | 0 : value);

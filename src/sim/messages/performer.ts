@@ -17,4 +17,10 @@ export interface Performer {
   perform(thread: Thread, payload: Int32Array, enabled: number, handle: number): void;
 }
 
+/** Does the same for the commonest cases, on the registers in place. */
+export interface ShortCut {
+  /** Returns false, having changed nothing, if it cannot. It never throws. */
+  tryToPerform(thread: Thread, enabled: number, handle: number): boolean;
+}
+
 export const lowestLane = (lanes: number): number => 31 - Math.clz32(lanes & -lanes);

@@ -4,11 +4,11 @@
  */
 
 import type { Access, Message } from '../../hardware/messages/message.ts';
-import { addressOf, type GlobalMemory, isCanonical, type Region } from '../memory.ts';
+import { addressOf, isCanonical, type Region } from '../memory.ts';
 import { I32 } from '../registers.ts';
 import type { Thread } from '../thread.ts';
 import { NOT_NULL, UNDEFINED_BYTES } from './memory-message.ts';
-import { lowestLane, type PayloadLayout } from './performer.ts';
+import { lowestLane, type PayloadLayout, type ShortCut } from './performer.ts';
 
 const OFFSETS = new Int32Array(32);
 /** The enabled lanes of the running message, lowest first, and the mask that they were listed from. */
@@ -23,16 +23,16 @@ function listLanes(mask: number): number {
   return listed.count;
 }
 
-export class QuickAccess {
-  private readonly isStore: boolean;
-  private readonly space: Access['space'];
-  private readonly surface: Access['surface'];
-  private readonly elementBytes: number;
-  private readonly elements: number;
+export class QuickAccess implements ShortCut {
+  readonly isStore: boolean;
+  readonly space: Access['space'];
+  readonly surface: Access['surface'];
+  readonly elementBytes: number;
+  readonly elements: number;
   /** Dwords of the registers. */
-  private readonly addressAt: number;
-  private readonly valuesAt: number;
-  private readonly componentDwords: number;
+  readonly addressAt: number;
+  readonly valuesAt: number;
+  readonly componentDwords: number;
   private readonly lengthBytes: number;
   private readonly alignmentMask: number;
   private readonly undefinedBytes: number;
@@ -70,32 +70,33 @@ export class QuickAccess {
     this.undefinedBytes = isLsc ? 0 : UNDEFINED_BYTES & (-1 << (8 * elementBytes));
   }
 
-  /** Returns false, having changed nothing, if it cannot. It never throws. */
-  tryToPerform({ group }: Thread, enabled: number, handle: number): boolean {
-    const { space, surface } = this;
-    if (!group.takesShortCuts || group.random) return false;
+  tryToPerform(thread: Thread, enabled: number, handle: number): boolean {
+    const region = this.regionOfLane(thread, lowestLane(enabled), handle);
+    if (!region) return false;
     const count = listLanes(enabled);
-    let region: Region | undefined;
-    if (space === 'global') region = this.locatePointers(group.global, count);
-    else
-      region = this.locateOffsets(
-        surface === undefined ? group.shared : group.surfaces.knownBuffer(surface, handle),
-        count,
-      );
-    if (!region || (this.isStore && !region.isWritable)) return false;
+    if (!(this.space === 'global' ? this.locatePointers(region, count) : this.locateOffsets(region, count)))
+      return false;
     if (this.isStore) this.store(region, count);
     else this.load(region, count);
     return true;
   }
 
+  /** Undefined where the short cut may not be taken. */
+  regionOfLane({ group }: Thread, lane: number, handle: number): Region | undefined {
+    const { space, surface } = this;
+    if (!group.takesShortCuts || group.random) return undefined;
+    let region: Region | undefined;
+    if (space === 'global') {
+      const at = this.addressAt + 2 * lane;
+      region = isCanonical(I32[at + 1]) ? group.global.knownRegionAt(addressOf(I32[at], I32[at + 1])) : undefined;
+    } else region = surface === undefined ? group.shared : group.surfaces.knownBuffer(surface, handle);
+    return this.isStore && !region?.isWritable ? undefined : region;
+  }
+
   /** The loops gather what is wrong in a sign bit, without a branch. */
-  private locatePointers(memory: GlobalMemory, count: number): Region | undefined {
+  private locatePointers(region: Region, count: number): boolean {
     const { addressAt } = this;
     const firstHigh = I32[addressAt + 2 * LANES[0] + 1];
-    const region = isCanonical(firstHigh)
-      ? memory.knownRegionAt(addressOf(I32[addressAt + 2 * LANES[0]], firstHigh))
-      : undefined;
-    if (!region) return undefined;
     const { startLow } = region;
     const startHigh = region.startHigh | (firstHigh & ~0xffff);
     const last = region.quickSize - this.lengthBytes;
@@ -111,11 +112,10 @@ export class QuickAccess {
       rooms |= (last - offset) | 0;
       highs |= I32[at + 1] ^ (startHigh + ((startLow & ~low) >>> 31));
     }
-    return (offsets | rooms) < 0 || offsets & this.alignmentMask || highs !== 0 ? undefined : region;
+    return (offsets | rooms) >= 0 && ((offsets & this.alignmentMask) | highs) === 0;
   }
 
-  private locateOffsets(region: Region | undefined, count: number): Region | undefined {
-    if (!region) return undefined;
+  private locateOffsets(region: Region, count: number): boolean {
     const { addressAt } = this;
     const tag = this.space === 'shared' ? I32[addressAt + LANES[0]] & NOT_NULL : 0;
     const last = region.quickSize - this.lengthBytes;
@@ -127,7 +127,7 @@ export class QuickAccess {
       offsets |= offset;
       rooms |= (last - offset) | 0;
     }
-    return (offsets | rooms) < 0 || offsets & this.alignmentMask ? undefined : region;
+    return (offsets | rooms) >= 0 && (offsets & this.alignmentMask) === 0;
   }
 
   private load({ dwords, view }: Region, count: number): void {

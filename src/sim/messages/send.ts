@@ -12,8 +12,9 @@ import { sendTimingOf } from '../scoreboard/timing.ts';
 import { Step, type Thread } from '../thread.ts';
 import { SamplerMessage, TypedMessage } from './image-messages.ts';
 import { MemoryMessage } from './memory-message.ts';
-import type { PayloadLayout, Performer } from './performer.ts';
+import type { PayloadLayout, Performer, ShortCut } from './performer.ts';
 import { QuickAccess } from './quick-access.ts';
+import { QuickBlock } from './quick-block.ts';
 
 /** Both sources of the running send, joined. It has room for the longest that a descriptor can give. */
 const PAYLOAD = new Int32Array((15 + 31) * 16);
@@ -23,7 +24,7 @@ interface Prepared {
   readonly src1Grfs: number;
   readonly message: Message;
   readonly performer: Performer | undefined;
-  readonly quick: QuickAccess | undefined;
+  readonly quick: ShortCut | undefined;
   readonly access: RegisterAccess;
   /** The first dword of each source in the registers, and how many it has. */
   readonly starts: readonly number[];
@@ -81,7 +82,7 @@ export class SendStep extends Step {
   }
 
   /** For generated code, if the message has a short cut and does not depend on `a0`. */
-  quickForm(): { quick: QuickAccess; access: RegisterAccess } | undefined {
+  quickForm(): { quick: ShortCut; access: RegisterAccess } | undefined {
     const { quick, access } = (this.fields.exDescriptorDword < 0 && this.prepared) || {};
     return quick && access && { quick, access };
   }
@@ -112,11 +113,13 @@ export class SendStep extends Step {
     };
     const timing = sendTimingOf(message, inst, payloadGrfs, responseGrfs, target);
     const lengths = grfs.map((count) => count * grfDwords);
+    const isLsc = usesLsc(message, target);
     this.prepared = {
       src1Grfs,
       message,
       performer: performerOf(message, layout, this.access),
-      quick: QuickAccess.of(message, usesLsc(message, target), layout, starts, lengths),
+      quick:
+        QuickAccess.of(message, isLsc, layout, starts, lengths) ?? QuickBlock.of(message, isLsc, layout, starts[0]),
       access: this.withFootprints(footprintsOf(inst, target, src1Grfs << 6), timing),
       starts,
       lengths,
