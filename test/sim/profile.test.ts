@@ -77,7 +77,7 @@ test('inspect says what limits occupancy, and where an array is kept in scratch'
   });
   expect(kernels.indexed.stats).toMatchObject({ scratchBytes: 16384, occupancy: { limitedBy: 'nothing' } });
   expect(kernels.small.stats.occupancy).toMatchObject({ threads: 64, limitedBy: 'barriers' });
-  expect(warnings).toMatchObject([{ line: 12, message: expect.stringContaining('private array of 800 bytes') }]);
+  expect(warnings).toMatchObject([{ line: 13, message: expect.stringContaining('private array of 800 bytes') }]);
 });
 
 test('spills get a warning with a line, which can be silenced', async () => {

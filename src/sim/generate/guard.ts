@@ -22,6 +22,8 @@ export function guarded(
   const mask = [lowBits(execSize), isMasked && `lanes >> ${channelOffset}`, isPredicated && 'q']
     .filter(Boolean)
     .join(' & ');
-  const rest = isMasked || isPredicated ? `if (m === 0) { ${whenIdle} } else { ${body(false)} }` : body(true);
+  // A predicate often holds in every lane, as that of a bounds check does.
+  const ifAll = isMasked ? '' : `if (m === ${lowBits(execSize)}) { ${body(true)} } else `;
+  const rest = isMasked || isPredicated ? `${ifAll}if (m === 0) { ${whenIdle} } else { ${body(false)} }` : body(true);
   return `q = ${predicate === 'none' ? -1 : bits}; m = ${mask};\n${rest}`;
 }
