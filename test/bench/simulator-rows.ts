@@ -7,7 +7,7 @@ import { isInstalled } from '../support/tools.ts';
 import { emptyFolder, median, optionsFor, run, scenario } from './measure.ts';
 import { SIMULATED_LAUNCHES } from './simulated-launches.js';
 
-const MAX_OVER_JAVASCRIPT = { blit: 100, sgemm_tiled: 100, mandelbrot: 100 };
+const MAX_OVER_JAVASCRIPT = { blit: 100, sgemm_tiled: 15, mandelbrot: 15 };
 
 function oclgrindArgument({ layout }, value) {
   const size = ArrayBuffer.isView(value) ? value.byteLength : layout.size;

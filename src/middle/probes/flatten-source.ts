@@ -30,7 +30,8 @@ function markCalls(fn: NirFunction, shader: Shader): void {
       return b.intrinsic('debug_value', call.srcs.slice(1), marked, instr.bitSize, instr.components);
     }
     if (op !== 'call' || (fn === shader.entry && attrs.callee!.startsWith(KERNEL_TWIN))) return undefined;
-    if (attrs.callee!.startsWith(LIBRARY_PREFIX) && !shader.functions.has(attrs.callee!)) libraryCalls.set(srcs[0], instr);
+    const isLibrary = attrs.callee!.startsWith(LIBRARY_PREFIX) && !shader.functions.has(attrs.callee!);
+    if (isLibrary) libraryCalls.set(srcs[0], instr);
     else {
       mark(b, 'enter');
       b.call(attrs.callee!, srcs);
