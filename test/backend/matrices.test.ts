@@ -1,6 +1,7 @@
 // Intel's code for the same kernels judges the model of the extension below, and the simulator's matrix unit with it.
 
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { ABIS } from '../../src/abi/abis.ts';
@@ -10,12 +11,14 @@ import { decode } from '../../src/hardware/isa/decode.ts';
 import { validateProgram } from '../../src/hardware/isa/validate.ts';
 import { targetFor } from '../../src/hardware/targets.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
+import { writeSpirv } from '../../src/spirv/write-spirv.ts';
 import { halfToNumber, numberToHalf } from '../../src/support/float16.ts';
 import { compileFor } from '../support/compile.ts';
 import { Dice } from '../support/dice.ts';
 import { igaKnows, reread } from '../support/iga.ts';
 import { ocloc } from '../support/ocloc.ts';
-import { oracleTest } from '../support/oracle.ts';
+import { oracleTest, tempFolder } from '../support/oracle.ts';
+import { writeTree } from '../support/write-tree.ts';
 
 const file = fileURLToPath(new URL('matrices.cl', import.meta.url));
 const moduleFor = async (lanes) => (await compileToSpirv({ files: [file], flags: [`-DW=${lanes}`] })).module;
@@ -148,6 +151,12 @@ describe.each([
   test.skipIf(!igaKnows('bmg'))("so does that of Intel's current compiler (needs test/vgpu/current)", () =>
     checkIntel(true),
   );
+
+  test.skipIf(!igaKnows('bmg'))('and what that compiler makes of our SPIR-V (needs test/vgpu/current)', () => {
+    const spirv = join(writeTree(tempFolder(), { 'ours.spv': writeSpirv(MODULES[lanes]) }), 'ours.spv');
+    const kernels = readZebin(ocloc(spirv, platform, [], { current: true }), platform);
+    for (const name of names) check(kernels[name]);
+  });
 
   (igaKnows(platform) ? oracleTest.bind(null, 'iga64') : test.skip)('so does ours, as iga64 reads it', () => {
     for (const name of names) check(reread(compile(name)));

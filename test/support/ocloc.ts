@@ -14,6 +14,7 @@ export function ocloc(
 ) {
   const [folder, tool] = [tempFolder(), intelTool('ocloc', platform, current)];
   const output = ['--format', 'zebin', '-out_dir', folder, '-output', 'k', '-output_no_suffix'];
-  runTool(tool, ['compile', '-q', '-file', file, '-device', devices, '-options', options.join(' '), ...output]);
+  const input = ['-file', file, ...(file.endsWith('.spv') ? ['-spirv_input'] : [])];
+  runTool(tool, ['compile', '-q', ...input, '-device', devices, '-options', options.join(' '), ...output]);
   return readFileSync(join(folder, tool === 'ocloc' ? 'k' : 'k.bin'));
 }
