@@ -135,7 +135,8 @@ function emitUnrolled(b: Builder, original: Loop, loop: SimpleLoop): Instr[] | u
 
 /** Appends every iteration of a loop that is short in all, whatever its shape, and then the block after it. */
 function tryUnrollingWhole(b: Builder, loop: Loop, after: Block): boolean {
-  const counted = !loop.divergent && countLoop(b, loop, Math.floor(MAX_BODY_SIZE / countInstrs(loop.body)) - 1);
+  const copies = Math.floor(MAX_BODY_SIZE / Math.max(1, countInstrs(loop.body)));
+  const counted = !loop.divergent && countLoop(b, loop, copies - 1);
   if (counted) unroll(b, counted, after);
   return Boolean(counted);
 }

@@ -3,7 +3,7 @@
 import { expect, test } from 'vitest';
 import { dispatch } from '../../../src/entries/sim.ts';
 import { compileFor } from '../../support/compile.ts';
-import { moduleOf, range } from '../spirv-to-nir/kernels.ts';
+import { launch, moduleOf, range } from '../spirv-to-nir/kernels.ts';
 
 const TYPES = {
   int: [Int32Array, -(2n ** 31n), 2n ** 31n - 1n],
@@ -49,4 +49,11 @@ test.each(Object.keys(TYPES))('loops that count in %s run as often as they shoul
     return kernel.listing().filter(({ text }) => /\bwhile/.test(text)).length;
   });
   expect(loopCounts.filter((count) => count === 2).length, String(loopCounts)).toBeGreaterThan(4);
+});
+
+test('an endless loop with no instructions stays a loop', async () => {
+  const module = await moduleOf('kernel void run(global int *p) { if (p[0]) for (;;); p[1] = 2; }');
+  expect(launch(module, { out: new Int32Array(2) })).toEqual([0, 2]);
+  const spin = () => launch(module, { out: Int32Array.of(1, 0), maxInstructions: 1000 });
+  expect(spin).toThrow(/instructions/);
 });
