@@ -40,7 +40,7 @@ function runApp({ hasKoffi = true, ...env }) {
 }
 
 oracleTest(POCL.needs, 'it runs without the package and without clang', () => {
-  expect(runApp(POCL_ENV)).toMatchObject({ stdout: 'source 257\n', status: 0 });
+  expect(runApp(POCL_ENV)).toMatchObject({ stderr: '', stdout: 'source 257\n', status: 0 });
   expect(bundle).not.toContain('yowasp');
 });
 

@@ -35,7 +35,8 @@ oracleTest(
   'a program is built once, launches leave nothing behind, and close releases the rest',
   async () => {
     const files = [fileURLToPath(new URL('kernels.cl', import.meta.url))];
-    const { saxpy, fixed } = (await compile({ files, platform: 'adl', emit: 'source', cache: false })).kernels;
+    const { saxpy, fixed } = (await compile({ files, platform: 'adl', abi: 'zebin', emit: 'source', cache: false }))
+      .kernels;
     const counts = await countObjects();
     const gpu = await openDevice();
     const [x, y] = [gpu.buffer(Float32Array.of(1)), new Float32Array(1)];

@@ -17,7 +17,10 @@ const SAMPLE = ['bvh_traverse', 'packed_records', 'subgroup_shuffle', 'colour_lu
 const known = ALL_CASES.filter(({ features }) => !features.includes('integer-dot'));
 const cases = known.filter(({ name }) => IS_CAMPAIGN || SAMPLE.includes(name));
 
-/** A producer may lack what a case needs, though none lacks what the sample does. */
+/** LLVM 15's optimiser makes a 2-bit integer there, which its translator refuses. */
+const canProduce = (producer, { name }) => name !== 'pool_accounts' || producer.name !== 'llvm-spirv at -O2';
+
+/** A producer may lack what another case needs, but not what the sample does. */
 function produce(producer, each, { skip }) {
   try {
     return producer.compile(each);
@@ -28,7 +31,7 @@ function produce(producer, each, { skip }) {
 }
 
 for (const each of cases) {
-  for (const producer of PRODUCERS) {
+  for (const producer of PRODUCERS.filter((producer) => canProduce(producer, each))) {
     oracleTest(producer.tools, `${each.name} from ${producer.name} gives its expected values`, (context) => {
       const module = readSpirv(produce(producer, each, context));
       for (const platform of ['adl', 'dg2']) {
