@@ -91,7 +91,12 @@ class ClangInstance implements WasiHost {
 
   /** Leaves `malloc` nothing to grow into. */
   takeSpareMemory(): void {
-    this.exports.memory.grow((LIMITS.clangMemoryBytes.max - this.memory().length) / PAGE_BYTES);
+    try {
+      this.exports.memory.grow((LIMITS.clangMemoryBytes.max - this.memory().length) / PAGE_BYTES);
+    } catch (error) {
+      // The process has a tighter limit of its own, which will stop `malloc` in our place.
+      if (!(error instanceof RangeError)) throw error;
+    }
   }
 
   /** Returns the exit status, and throws if the program traps. */
