@@ -1,11 +1,20 @@
 /** Loops whose number of iterations follows from constants, and how to replace one by copies of its body. */
 
 import type { AluOp } from '../../nir/alu-ops.ts';
-import type { Builder } from '../../nir/builder.ts';
+import { Builder } from '../../nir/builder.ts';
 import { Cloner } from '../../nir/clone.ts';
 import type { Instr } from '../../nir/instr.ts';
-import { appendList, Block, type CfList, firstBlock, type If, type Loop, lastBlock } from '../../nir/shader.ts';
-import { breaksOf } from '../../nir/walk.ts';
+import {
+  appendList,
+  Block,
+  type CfList,
+  firstBlock,
+  type If,
+  type Loop,
+  lastBlock,
+  type NirFunction,
+} from '../../nir/shader.ts';
+import { applyReplacements, breaksOf } from '../../nir/walk.ts';
 
 const MAX_DEPTH = 8;
 
@@ -78,4 +87,32 @@ export function unroll(b: Builder, { loop: { body }, exitIndex, repeats }: Count
   for (const [index, phi] of phis.entries()) phi.replacement = values[index];
   for (const phi of next.phis) phi.replacement = phi.srcs[0];
   for (const part of [head, leaving, [next]]) appendList(b.list, part);
+}
+
+/**
+ * Offers each loop to `tryUnrolling`, which appends what replaces it and the block after it, or returns false. A loop
+ * around one that was replaced is not offered.
+ */
+export function unrollInnermost(
+  fn: NirFunction,
+  tryUnrolling: (b: Builder, loop: Loop, after: Block) => boolean,
+): boolean {
+  let unrolled = 0;
+
+  function visit(old: CfList): CfList {
+    const b = new Builder(fn, [old[0]]);
+    for (let i = 1; i < old.length; i += 2) {
+      const [node, after] = [old[i], old[i + 1] as Block];
+      const before = unrolled;
+      if (node.kind === 'if') [node.thenList, node.elseList] = [node.thenList, node.elseList].map(visit);
+      if (node.kind === 'loop') node.body = visit(node.body);
+      if (node.kind === 'loop' && unrolled === before && tryUnrolling(b, node, after)) unrolled++;
+      else b.list.push(node, after);
+    }
+    return b.list;
+  }
+
+  fn.body = visit(fn.body);
+  if (unrolled > 0) applyReplacements(fn);
+  return unrolled > 0;
 }

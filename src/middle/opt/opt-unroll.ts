@@ -3,7 +3,7 @@
  * own instructions run less often. It expects loop-closed form, and takes only loops that all lanes leave together.
  */
 
-import { Builder } from '../../nir/builder.ts';
+import type { Builder } from '../../nir/builder.ts';
 import { Cloner } from '../../nir/clone.ts';
 import { type Instr, loadsMemory, resolve } from '../../nir/instr.ts';
 import {
@@ -15,9 +15,9 @@ import {
   type Loop,
   type NirFunction,
 } from '../../nir/shader.ts';
-import { applyReplacements, countInstrs } from '../../nir/walk.ts';
+import { countInstrs } from '../../nir/walk.ts';
 import { analyzeDivergence } from './analyze-divergence.ts';
-import { countLoop, unroll } from './counted-loops.ts';
+import { countLoop, unroll, unrollInnermost } from './counted-loops.ts';
 import { stepOf } from './induction.ts';
 
 /** In instructions: an unrolled body, and the size past which a function grows no more. */
@@ -155,23 +155,8 @@ function tryUnrollingInPart(b: Builder, original: Loop, after: Block): boolean {
 export function optUnroll(fn: NirFunction): boolean {
   analyzeDivergence(fn);
   const limit = fn.idCount + MAX_FUNCTION_SIZE - countInstrs(fn.body);
-  let unrolled = 0;
-
-  function visit(old: CfList): CfList {
-    const b = new Builder(fn, [old[0]]);
-    for (let i = 1; i < old.length; i += 2) {
-      const [node, after] = [old[i], old[i + 1] as Block];
-      const before = unrolled;
-      if (node.kind === 'if') [node.thenList, node.elseList] = [node.thenList, node.elseList].map(visit);
-      if (node.kind === 'loop') node.body = visit(node.body);
-      const mayGrow = node.kind === 'loop' && unrolled === before && fn.idCount < limit;
-      if (mayGrow && (tryUnrollingWhole(b, node, after) || tryUnrollingInPart(b, node, after))) unrolled++;
-      else b.list.push(node, after);
-    }
-    return b.list;
-  }
-
-  fn.body = visit(fn.body);
-  if (unrolled > 0) applyReplacements(fn);
-  return unrolled > 0;
+  return unrollInnermost(
+    fn,
+    (b, loop, after) => fn.idCount < limit && (tryUnrollingWhole(b, loop, after) || tryUnrollingInPart(b, loop, after)),
+  );
 }
