@@ -55,7 +55,13 @@ test.each([
   ['continue and break', [[1], [2, 5], [1, 3], [5, 4], [1], []], '0 loop(1 if(|break) 2 if(|3 if(break|) 4)) 5'],
   ['nested loops', [[1], [2], [2, 3], [1, 4], []], '0 loop(1 loop(2 if(|break)) 3 if(|break)) 4'],
   ['a && b with an else', [[1, 3], [2, 3], [4], [4], []], '0 if(1 if(2|)|) flag(3|) 4'],
-  ['two ways into a loop', [[1, 2], [2], [1, 3], []], '0 if(|) loop(flag(1|2 if(|break))) 3'],
+  ['two ways into a loop', [[1, 2], [2], [1, 3], []], '0 if(|) loop(flag(1|) 2 if(|break)) 3'],
+  [
+    'a loop around one entry of another',
+    [[1, 3], [2], [2, 3], [1, 4], []],
+    '0 if(|) loop(flag(1 loop(2 if(|break))|) 3 if(|break)) 4',
+  ],
+  ['an entry that repeats itself', [[1, 2], [1, 2], [1, 3], []], '0 if(|) loop(flag(1 if(|)|) flag(2 if(|break)|)) 3'],
   ['an endless loop', [[1], [1]], '0 loop(1 never(break|))'],
 ])('%s', (_, graph, expected) => {
   expect(outline(graph)).toBe(expected);

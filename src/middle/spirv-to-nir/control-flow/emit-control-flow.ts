@@ -80,12 +80,14 @@ class Emitter {
   }
 
   private phisOf({ block, route }: BlockStatement): Instr[] {
-    if (route.kind === 'header' && route.loop.entries.length > 1) return this.phisOfEntry(block, route);
-    return this.valuesAlong(route, ({ from, to }) => (to === block ? this.contents.phiSources(from, to) : null));
+    const seed: Seed = ({ from, to }) => (to === block ? this.contents.phiSources(from, to) : null);
+    const atHeader = (header: Header): Instr[] =>
+      header.loop.entries.length > 1 ? this.phisOfEntry(header) : this.carry(header, seed);
+    return this.fold(route, (start) => (start.kind === 'edge' ? seed(start) : atHeader(start)), null) ?? [];
   }
 
   /** A lane comes to one entry of an irreducible loop at a time, so the entries share the header's phis. */
-  private phisOfEntry(entry: number, route: Header): Instr[] {
+  private phisOfEntry(route: Header): Instr[] {
     const sizes: number[] = [];
     const placesOf = new Map<number, number[]>();
     for (const each of route.loop.entries) {
@@ -96,11 +98,11 @@ class Emitter {
       }
       placesOf.set(each, places);
     }
-    this.loop!.shared ??= this.valuesAlong(route, ({ from, to }) => {
+    this.loop!.shared ??= this.carry(route, ({ from, to }) => {
       const [sources, places] = [this.contents.phiSources(from, to), placesOf.get(to)!];
       return sizes.map((bitSize, place) => sources[places.indexOf(place)] ?? this.b.undef(bitSize));
     });
-    return placesOf.get(entry)!.map((place) => this.loop!.shared![place]);
+    return placesOf.get(route.entry)!.map((place) => this.loop!.shared![place]);
   }
 
   private emitIf(statement: IfStatement): void {
@@ -128,14 +130,18 @@ class Emitter {
   private conditionOf(condition: Condition): Instr {
     if (condition.kind === 'branch') return this.contents.condition(condition.block);
     if (condition.kind === 'never') return this.b.bool(false);
-    const { route } = condition;
-    if (route.kind === 'header') return this.valuesAlong(route, ({ to }) => [this.b.bool(to === route.entry)])[0];
     const [yes, no] = [[this.b.bool(true)], [this.b.bool(false)]];
-    return this.fold(route, () => yes, no)![0];
+    const atHeader = (header: Header): Instr[] => this.carry(header, ({ to }) => (to === header.entry ? yes : no));
+    return this.fold(condition.route, (start) => (start.kind === 'edge' ? yes : atHeader(start)), no)![0];
   }
 
+  /** For a route into a loop or round it, which starts at edges alone. */
   private valuesAlong(route: Route, seed: Seed): Instr[] {
-    if (route.kind !== 'header') return this.fold(route, seed, null) ?? [];
+    return this.fold(route, (start) => seed(start as Edge), null) ?? [];
+  }
+
+  /** Gives the innermost loop's header phis for the seed's values. */
+  private carry(route: Header, seed: Seed): Instr[] {
     const { header, carried } = this.loop!;
     const phis = this.valuesAlong(route.loop.enter, seed).map((value) => this.addPhi(header, [value]));
     if (phis.length > 0) carried.push({ phis, seed });
@@ -146,7 +152,7 @@ class Emitter {
    * Joins the seed's values along a route, which may be too long to recurse over. For a flag, `offRoute` is the value
    * of lanes that are going elsewhere, and a source that is certain needs no closer look.
    */
-  private fold(route: Route, seed: Seed, offRoute: Values): Values {
+  private fold(route: Route, seed: (start: Edge | Header) => Values, offRoute: Values): Values {
     const isSettled = (source: RouteSource): boolean => offRoute !== null && source.certain;
     const order = [route];
     for (const step of order) {
@@ -155,8 +161,10 @@ class Emitter {
     }
     const results = new Map<Route, Values>();
     for (const step of order.reverse()) {
-      if (step.kind === 'edge') results.set(step, seed(step));
-      if (step.kind !== 'join') continue;
+      if (step.kind !== 'join') {
+        results.set(step, seed(step));
+        continue;
+      }
       const values = step.sources.map((source) =>
         isSettled(source) ? [this.b.bool(true)] : results.get(source.route)!,
       );

@@ -19,6 +19,11 @@ export interface Region {
   readonly depth: number;
   /** More than one in an irreducible loop. */
   readonly entries: number[];
+  /**
+   * In an irreducible loop, for each block, the index of the last entry that leads to it without passing another. An
+   * edge to a still later entry closes no cycle, so a lane can take it within the same iteration.
+   */
+  readonly stages: Map<number, number>;
 }
 
 export interface LoopForest {
@@ -51,7 +56,7 @@ class LoopFinder {
     const count = graph.successors.length;
     this.graph = graph;
     this.forest = {
-      root: { parent: null, depth: 0, entries: [] },
+      root: { parent: null, depth: 0, entries: [], stages: new Map() },
       regionOf: new Array(count),
       isEntry: new Uint8Array(count),
       isLeaving: new Uint8Array(count),
@@ -78,7 +83,7 @@ class LoopFinder {
     checkLimit('nestingDepth', region.depth);
     const { regionOf, isEntry } = this.forest;
     const loops = this.findCycles(region, blocks).map((members) => {
-      const loop: Region = { parent: region, depth: region.depth + 1, entries: [] };
+      const loop: Region = { parent: region, depth: region.depth + 1, entries: [], stages: new Map() };
       for (const block of members) regionOf[block] = loop;
       for (const block of members) {
         if (block !== 0 && this.predecessors[block].every((from) => regionOf[from] === loop)) continue;
@@ -88,7 +93,20 @@ class LoopFinder {
       return { loop, members };
     });
     for (const { loop, members } of loops) this.adoptExits(loop, members);
+    for (const { loop } of loops) if (loop.entries.length > 1) this.findStages(loop);
     for (const { loop, members } of loops) this.split(loop, members);
+  }
+
+  private findStages(loop: Region): void {
+    const { entries, stages } = loop;
+    for (let stage = entries.length - 1; stage >= 0; stage--) {
+      const work = [entries[stage]];
+      for (const block of work) {
+        if (stages.has(block)) continue;
+        stages.set(block, stage);
+        work.push(...this.graph.successors[block].filter((next) => this.isInterior(next, loop)));
+      }
+    }
   }
 
   private isInterior(block: number, region: Region): boolean {

@@ -176,7 +176,9 @@ class Structurizer {
     const loop = this.forest.regionOf[to]!;
     let region = this.forest.regionOf[from];
     while (region && region.depth > loop.depth) region = region.parent!;
-    return this.loops.get(loop)![region === loop ? 'repeat' : 'enter'];
+    if (region !== loop) return this.loops.get(loop)!.enter;
+    const goesOnward = loop.entries.length > 1 && loop.stages.get(from)! < loop.stages.get(to)!;
+    return goesOnward ? this.blocks[to] : this.loops.get(loop)!.repeat;
   }
 
   private follow(from: number, to: number, sequence: Sequence): Sequence {
