@@ -132,6 +132,7 @@ const SIGNATURES = {
   // (low, high)
   'uint64(uint32,uint32)': ['pack_64_2x32_split'],
   'uint32(uint16,uint16)': ['pack_32_2x16_split'],
+  'uint32(uint8,uint8,uint8,uint8)': ['pack_32_4x8_split'],
   'uint32(uint64)': ['unpack_64_2x32_split_x', 'unpack_64_2x32_split_y'],
   'uint16(uint32)': ['unpack_32_2x16_split_x', 'unpack_32_2x16_split_y'],
 } as const;

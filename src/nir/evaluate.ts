@@ -107,6 +107,7 @@ const INTEGER: Partial<Record<AluOp, IntegerOp>> = {
   bcsel: ([condition, a, b]) => (condition ? a : b),
   pack_64_2x32_split: ([low, high]) => low | (high << 32n),
   pack_32_2x16_split: ([low, high]) => low | (high << 16n),
+  pack_32_4x8_split: ([a, b, c, d]) => a | (b << 8n) | (c << 16n) | (d << 24n),
   unpack_64_2x32_split_x: ([a]) => a,
   unpack_32_2x16_split_x: ([a]) => a,
   unpack_64_2x32_split_y: ([a]) => a >> 32n,

@@ -10,6 +10,7 @@ import { lowerMemoryAccesses } from '../backend/lower/lower-memory-accesses.ts';
 import { lowerSplitAddresses } from '../backend/lower/lower-split-addresses.ts';
 import { lowerSystemValues } from '../backend/lower/lower-system-values.ts';
 import { computesOnDoubles, nativeDoublesOf } from '../backend/lower/native-doubles.ts';
+import { optBlockAddresses } from '../backend/lower/opt-block-addresses.ts';
 import { lowerBufferStarts, optBufferOffsets } from '../backend/lower/opt-buffer-offsets.ts';
 import { optHardwareForms } from '../backend/lower/opt-hardware-forms.ts';
 import { optMatrixLoads } from '../backend/lower/opt-matrix-loads.ts';
@@ -123,7 +124,7 @@ export function lowerForTarget(
       lowerWideSharedAtomics, // Its lock must be in shared memory before an ABI asks for the size of that.
       ...(target.hasMatrixUnit && { optMatrixLoads }),
       lowerBlockAccesses,
-      ...(buffers && { optBufferOffsets: () => optBufferOffsets(fn, buffers) }), // While arguments are still whole.
+      ...(buffers && { optBufferOffsets: () => optBufferOffsets(fn, buffers, target) }), // While arguments are still whole.
       lowerSystemValues: () => lowerSystemValues(fn, shader, setup),
     },
     loops: {
@@ -155,7 +156,7 @@ export function lowerForTarget(
     },
     // The hardware's forms hide things from general algebra, so none of that follows.
     hardwareForms: { optUniformTerms, optDeadCode, optHoist, optHardwareForms, optCse },
-    selectable: { optDeadCode, lowerToLcssa },
+    selectable: { optDeadCode, lowerToLcssa, optBlockAddresses },
   };
   shader.info.subgroupSize = setup.simd;
   for (const passes of Object.values(stages)) runPasses(fn, shader, passes, hooks);

@@ -81,6 +81,8 @@ class RegisterFile {
 export function assignRegisters(program: Program, { ranges }: Liveness, placement: Placement): boolean {
   const partners: Reg[] = new Array(program.regs.length);
   program.forEachInst((inst) => {
+    const keepsLowField = inst.op === 'pack' && inst.dst.reg!.isSimple && inst.srcs[0].reg?.kind === 'vector';
+    if (keepsLowField && inst.srcs[0].reg!.isSimple) partners[inst.dst.reg!.id] ??= inst.srcs[0].reg!;
     if (!inst.isCopy) return;
     const [dst, src] = [inst.dst.reg!, inst.srcs[0].reg!];
     partners[dst.id] ??= src;

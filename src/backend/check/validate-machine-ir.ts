@@ -34,7 +34,10 @@ function checkOperand(operand: Operand, inst: Inst, program: Program): string | 
 
 function checkForm(inst: Inst, program: Program): string | undefined {
   const { op, dst, srcs, flagIn, flagOut, width } = inst;
-  const count = SOURCE_COUNTS[op] ?? sourceCount({ opcode: op as Opcode, func: inst.func });
+  const count =
+    op === 'pack'
+      ? 4 / TYPE_BYTES[dst.type]
+      : (SOURCE_COUNTS[op] ?? sourceCount({ opcode: op as Opcode, func: inst.func }));
   if (op !== 'send' && srcs.length !== count) return `${op} takes ${count} sources`;
   if ((op === 'send') !== (inst.message !== null)) return 'a send, and nothing else, has a message';
   if ([flagIn, flagOut].some((flag) => flag && flag.kind !== 'flag')) return 'a predicate or a condition needs a flag';

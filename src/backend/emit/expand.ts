@@ -6,7 +6,18 @@ import * as isa from '../../hardware/isa/operand.ts';
 import { ARF, CR0 } from '../../hardware/isa/operand.ts';
 import { waitForPrevious } from '../../hardware/isa/pipes.ts';
 import { describeMessage } from '../../hardware/messages/descriptors.ts';
-import { type Block, type Inst, imm, isUniform, type Operand, type Program, part, type Reg, retype } from '../ir/ir.ts';
+import {
+  type Block,
+  type Inst,
+  imm,
+  isUniform,
+  type Operand,
+  type Program,
+  part,
+  type Reg,
+  retype,
+  view,
+} from '../ir/ir.ts';
 import type { Emitter } from './emitter.ts';
 import { expandMatrixProduct, expandPackWords } from './expand-matrices.ts';
 import { addressOf, maxLanes } from './regions.ts';
@@ -49,7 +60,12 @@ function partsOf(e: Emitter, inst: Inst, block: Block): Parts {
   };
 }
 
-function expandAlu(e: Emitter, opcode: Opcode, { dst, srcs, func }: Inst, parts: Parts): void {
+function expandAlu(
+  e: Emitter,
+  opcode: Opcode,
+  { dst, srcs, func }: Pick<Inst, 'dst' | 'srcs' | 'func'>,
+  parts: Parts,
+): void {
   const { grfBytes } = e.program.target;
   let lanes = Math.min((2 * grfBytes) / Math.max(isa.TYPE_BYTES[dst.type], 4), maxLanes(dst, grfBytes));
   if (opcode === 'math' && func >= MATH.intdiv) lanes = Math.min(lanes, MAX_DIVISION_LANES);
@@ -59,6 +75,16 @@ function expandAlu(e: Emitter, opcode: Opcode, { dst, srcs, func }: Inst, parts:
     fields.srcs = srcs.map((src) => e.source(src, lane, execSize));
     e.emit(opcode, execSize, fields);
   });
+}
+
+/** From the top down, so that the result can replace a source. A field that is in its place stays there. */
+function expandPack(e: Emitter, { dst, srcs }: Inst, parts: Parts): void {
+  const lanes = [0, e.program.simd - 1];
+  for (let i = srcs.length - 1; i >= 0; i--) {
+    const [field, src] = [view(dst, { offsetBytes: i * isa.TYPE_BYTES[dst.type] }), srcs[i]];
+    if (src.reg && lanes.every((lane) => addressOf(src, lane) === addressOf(field, lane))) continue;
+    expandAlu(e, 'mov', { dst: field, srcs: [src], func: 0 }, parts);
+  }
 }
 
 /** `mul` leaves the product with the low word in the accumulator, and `mach` adds that with the high word. */
@@ -143,8 +169,9 @@ function expandSend(e: Emitter, { message, messageLanes, dst, srcs, flagOut }: I
     e.emit('mov', 2 * target.grfDwords, { noMask: true, dst: isa.arf(ARF.acc, 'f'), srcs: [isa.immediate('f', 0)] });
   }
   parts(messageLanes, (lane, execSize, fields) => {
+    // A header is named by the dword that matters.
     const payload = (operand: Operand | undefined): isa.Operand =>
-      operand?.reg ? isa.grfAt(addressOf(operand, lane), target.grfBytes) : isa.nullRegister();
+      operand?.reg ? isa.grfAt(addressOf(operand, lane) & -target.grfBytes, target.grfBytes) : isa.nullRegister();
     const second = payload(srcs[1]);
     const emitted = e.emit('send', execSize, {
       ...fields,
@@ -181,6 +208,7 @@ export function expand(e: Emitter, inst: Inst, block: Block): void {
   const parts = partsOf(e, inst, block);
   if (op === 'send') expandSend(e, inst, parts);
   else if (op === 'dpas') expandMatrixProduct(e, inst);
+  else if (op === 'pack') expandPack(e, inst, parts);
   else if (op === 'packWords') expandPackWords(e, inst);
   else if (op === 'shuffle') expandShuffle(e, inst, parts);
   else if (op === 'mulLow' || op === 'mulHigh') expandMultiply(e, inst, parts);

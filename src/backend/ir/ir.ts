@@ -146,6 +146,7 @@ export function laneOffsetBytes(operand: Operand, lane: number): number {
  * Besides the hardware's own:
  * - `mulLow`, `mulHigh`: a half of a 32 × 32-bit product, by way of the accumulator.
  * - `shuffle`: the first source's value at the offset, in bytes, that the second gives.
+ * - `pack`: a dword of two words or four bytes. None may lie higher in its own dword than it will in the result.
  * - `packWords`: the low words of all lanes of the first source, and then those of the second, in one GRF.
  * - `truncate`: a `mov` that rounds toward zero.
  * - `reloc`: a `mov` of the relocation `func`.
@@ -153,7 +154,7 @@ export function laneOffsetBytes(operand: Operand, lane: number): number {
  * - `branch`: ends the block before an if, and holds its predicate.
  */
 export type MachineOp =
-  Opcode | 'mulLow' | 'mulHigh' | 'shuffle' | 'packWords' | 'truncate' | 'reloc' | 'define' | 'branch';
+  Opcode | 'mulLow' | 'mulHigh' | 'shuffle' | 'pack' | 'packWords' | 'truncate' | 'reloc' | 'define' | 'branch';
 
 export class Inst {
   readonly op: MachineOp;

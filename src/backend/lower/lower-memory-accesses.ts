@@ -73,7 +73,7 @@ function lowerAccess(b: Builder, access: Access, { messages, anchor, pieces }: R
 export function lowerMemoryAccesses(fn: NirFunction, shader: Shader, target: Target): boolean {
   analyzeDivergence(fn);
   const maxBytes = ({ instr }: Access): number =>
-    target.port.hasScalarBlocks && !isStore(instr) && !instr.divergent ? 64 : 16;
+    (target.port.hasScalarBlocks || instr.info.space !== 'shared') && !isStore(instr) && !instr.divergent ? 64 : 16;
   const plans = new Map<Instr, [Access, Run]>();
   forEachBlock(fn.body, (block) => {
     for (const accesses of findAccessRuns(block, maxBytes)) {

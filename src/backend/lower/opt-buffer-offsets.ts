@@ -6,6 +6,7 @@
  * addresses share a base, so passes that compare addresses need not know of surfaces.
  */
 
+import type { Target } from '../../hardware/targets.ts';
 import type { Builder } from '../../nir/builder.ts';
 import { FLAG, type Instr, isVolatile } from '../../nir/instr.ts';
 import { rewrite } from '../../nir/rewrite.ts';
@@ -14,7 +15,12 @@ import { forEachBlock, forEachInstr } from '../../nir/walk.ts';
 import type { BufferSurfaces } from '../launch-abi.ts';
 import { argumentOffsetOf, findPointerOrigins, isBufferOrigin, type Origin } from './pointer-origins.ts';
 
-const PLAIN_ACCESSES = new Set<string>(['load_global', 'load_global_constant', 'store_global']);
+const PLAIN_ACCESSES = new Set<string>([
+  'load_global',
+  'load_global_constant',
+  'store_global',
+  'load_global_block_intel',
+]);
 const ATOMICS = new Set<string>(['global_atomic', 'global_atomic_swap']);
 const IDS = new Set<string>([
   'load_global_invocation_id',
@@ -26,8 +32,11 @@ const IDS = new Set<string>([
 ]);
 const MAX_DEPTH = 16;
 
-const hasSurfaceForm = (instr: Instr): boolean =>
-  PLAIN_ACCESSES.has(instr.op) ? !isVolatile(instr) : ATOMICS.has(instr.op) && instr.bitSize === 32;
+/** The data ports store a block at a multiple of 16 bytes from the surface's start, and that may be any dword. */
+function canUseSurface(instr: Instr, { port }: Target): boolean {
+  const isPlain = PLAIN_ACCESSES.has(instr.op) || (instr.op === 'store_global_block_intel' && port.hasScalarBlocks);
+  return isPlain ? !isVolatile(instr) : ATOMICS.has(instr.op) && instr.bitSize === 32;
+}
 
 /** Whether a pointer is never before its argument, or an index never negative. No launch has 2^31 items on an axis. */
 function neverGoesBack(value: Instr, isBase: (value: Instr) => boolean, assumed: Set<Instr>, depth = 0): boolean {
@@ -87,7 +96,8 @@ class Offsets {
   }
 }
 
-export function optBufferOffsets(fn: NirFunction, buffers: BufferSurfaces): boolean {
+export function optBufferOffsets(fn: NirFunction, buffers: BufferSurfaces, target: Target): boolean {
+  const hasSurfaceForm = (instr: Instr): boolean => canUseSurface(instr, target);
   const originOf = findPointerOrigins(fn, (offset) => buffers.isPointer(offset));
   const addressOf = ({ srcs, info }: Instr): Instr => srcs[info.intrinsic!.addressSrc];
   const isBase = (value: Instr): boolean => argumentOffsetOf(value) === originOf(value);

@@ -7,6 +7,7 @@ import { FLAG, type Instr } from '../../nir/instr.ts';
 import { rewrite } from '../../nir/rewrite.ts';
 import type { NirFunction, Shader } from '../../nir/shader.ts';
 import { countUses } from '../../nir/walk.ts';
+import { FieldPacker } from './pack-fields.ts';
 
 const BYTES = [0, 1, 2, 3];
 
@@ -51,8 +52,10 @@ function fuseMultiplyAdd(b: Builder, add: Instr, uses: Uint32Array): Instr | und
 export function optHardwareForms(fn: NirFunction, shader: Shader): boolean {
   const uses = countUses(fn);
   const ranges = new Ranges(fn, shader.info);
+  const packer = new FieldPacker(ranges, uses);
   return rewrite(fn, (b, instr) => {
     if (instr.op === 'fadd') return fuseMultiplyAdd(b, instr, uses);
+    if (instr.op === 'ior' && instr.bitSize === 32) return packer.pack(b, instr);
     let result = instr;
     for (let next = RULES.apply(b, result, ranges); next; next = RULES.apply(b, result, ranges)) result = next;
     return result === instr ? undefined : result;

@@ -6,7 +6,7 @@ import { invariant } from '../../support/errors.ts';
 import { imm, isUniform, type Operand, part, retype } from '../ir/ir.ts';
 import { gatherAddress } from '../ir/messages.ts';
 import type { Rule, Rules, Selector } from './selector.ts';
-import { floatSource, linesUp, narrowSource } from './sources.ts';
+import { fieldSource, floatOrUpperHalf, floatSource, isWord, linesUp, narrowSource } from './sources.ts';
 
 const INTEGER_TYPES: Record<number, [DataType, DataType]> = { 8: ['ub', 'b'], 16: ['uw', 'w'], 32: ['ud', 'd'] };
 
@@ -40,7 +40,25 @@ const extended: Rule = (s, b, instr) => {
 
 const narrowed: Rule = (s, b, instr) => {
   invariant(instr.srcs[0].bitSize >= instr.bitSize, `${instr.op} widens to less than 32 bits`);
-  return unchanged(s, b, instr);
+  // A move of words writes half as much as the extension that it stands in for.
+  const word = instr.bitSize === 16 && !b.isScalar && s.isFoldable(instr.srcs[0]) && narrowSource(s, instr.srcs[0]);
+  return word && isWord(word) && word.offsetBytes > 0 ? b.copy(retype(word, 'uw'), 'uw') : unchanged(s, b, instr);
+};
+
+const packed: Rule = (s, b, { srcs }) => {
+  const { bitSize } = srcs[0];
+  const [type] = INTEGER_TYPES[bitSize];
+  const fields = srcs.map((src) => {
+    const field = fieldSource(s, src, type);
+    // No immediate is a byte.
+    return bitSize === 8 ? b.inRegister(field) : field;
+  });
+  if (b.isScalar)
+    return fields.reduce((low, field, i) => b.binary('or', 'ud', low, b.binary('shl', 'ud', field, imm(i * bitSize))));
+  const lowered = fields.map((field, i) =>
+    field.offsetBytes % 4 > i * TYPE_BYTES[type] ? b.copy(field, type) : field,
+  );
+  return b.emit('pack', b.temp(type), lowered).dst;
 };
 
 const isZeroExtendedLoad = (s: Selector, instr: Instr): boolean => s.target.port.zeroExtends && loadsMemory(instr);
@@ -65,10 +83,8 @@ export const CONVERSION_RULES: Rules = {
   },
   unpack_64_2x32_split_x: half(0),
   unpack_64_2x32_split_y: half(1),
-  pack_32_2x16_split(s, b, { srcs: [low, high] }) {
-    const lowWord = low.isFloating ? s.value(low) : s.value(low, 'uw');
-    return b.binary('or', 'ud', b.binary('shl', 'ud', s.value(high), imm(16)), lowWord);
-  },
+  pack_32_2x16_split: packed,
+  pack_32_4x8_split: packed,
   unpack_32_2x16_split_x: unchanged,
   unpack_32_2x16_split_y: (s, b, { srcs: [src] }) => b.binary('shr', 'ud', s.value(src), imm(16)),
   u2u8: narrowed,
@@ -87,7 +103,7 @@ export const CONVERSION_RULES: Rules = {
   u2f16: fromInteger('hf', false),
   f2i32: fromFloat('d'),
   f2u32: fromFloat('ud'),
-  f2f32: fromFloat('f'),
+  f2f32: (s, b, { srcs: [src] }) => b.copy(floatOrUpperHalf(s, src), 'f'),
   f2f16: fromFloat('hf'),
   f2f16_rtne: fromFloat('hf'),
   f2f16_rtz: (s, b, { srcs: [src] }) => b.unary('truncate', 'hf', floatSource(s, src)).dst,

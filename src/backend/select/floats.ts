@@ -5,13 +5,13 @@ import type { Instr } from '../../nir/instr.ts';
 import type { Builder } from '../ir/builder.ts';
 import { type Inst, type MachineOp, negated } from '../ir/ir.ts';
 import type { Rule, Rules, Selector } from './selector.ts';
-import { floatSource, floatType } from './sources.ts';
+import { floatOrUpperHalf, floatSource, floatType } from './sources.ts';
 
 type Arithmetic = (s: Selector, b: Builder, instr: Instr) => Inst;
 
 function binary(op: MachineOp, negatesSecond = false): Arithmetic {
   return (s, b, instr) => {
-    const [x, y] = instr.srcs.map((src) => floatSource(s, src));
+    const [x, y] = instr.srcs.map((src) => floatOrUpperHalf(s, src));
     return b.binaryTo(op, b.temp(floatType(instr)), x, negatesSecond ? negated(y) : y);
   };
 }

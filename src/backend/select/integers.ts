@@ -60,8 +60,14 @@ function asProduct(s: Selector, { op, srcs: [x, y] }: Instr): [Operand, Operand]
   return first && [s.value(y, 'd'), first];
 }
 
+/** Each sum may scale an id for itself: that takes no longer than an addition, and the id takes half the room. */
+const scalesId = ({ op, srcs }: Instr): boolean => op === 'ishl' && srcs[0].op === 'load_given_local_id';
+
 function multiplyAdd(s: Selector, b: Builder, product: Term, addend: Term): Operand | null {
-  const factors = !addend.minus && s.isFoldable(product.value) && asProduct(s, product.value);
+  const factors =
+    !addend.minus &&
+    (s.isFoldable(product.value) || (!s.target.hasAdd3 && scalesId(product.value))) &&
+    asProduct(s, product.value);
   if (!factors) return null;
   const [dword, word] = factors;
   const signed = product.minus ? !word.reg && asWordImmediate(imm(-word.bits, 'd')) : word;

@@ -80,12 +80,29 @@ export function addressPayload(s: Selector, b: Builder, address: Instr): Operand
   return s.reuse(`address ${address.id} ${b.width}`, () => gatherAddress(b, s.dwords(address)));
 }
 
+/** Whole owords from an address that all lanes share. */
+function loadOwords(s: Selector, b: Builder, instr: Instr): Operand[] {
+  const count = instr.components;
+  const message: Access = { kind: 'load', ...placeOf('global', instr), form: 'block', elementBytes: 4, count };
+  const address = s.dwords(instr.srcs[0]).map((dword) => fromFirstLane(s, dword));
+  const result = newResult(b, message);
+  const lanes = Math.min(Math.max(count, s.target.port.minPayloadLanes), s.program.simd);
+  guard(s, send(s.channels(lanes), message, [blockAddress(s, address, 0)], result, lanes)).ordering = orderingOf(instr);
+  return partsOf(result).map((dword) => (b.isScalar ? dword : b.copy(dword)));
+}
+
+const orderingOf = (instr: Instr): Inst['ordering'] =>
+  isVolatile(instr) ? 'volatile' : instr.op === 'load_global_constant' ? 'constant' : 'normal';
+
 function load(space: Space): Rule {
   return (s, b, instr) => {
+    const isOwords =
+      instr.components > 4 || (instr.components === 4 && b.isScalar && instr.attrs.surface !== undefined);
+    if (isOwords && !s.target.port.hasScalarBlocks) return loadOwords(s, b, instr);
     const [message, address] = withConstantOffset(b, accessOf(s, b, space, instr, instr), instr.srcs[0]);
     const result = newResult(b, message);
     const inst = guard(s, send(b, message, [addressPayload(s, b, address)], result));
-    inst.ordering = isVolatile(instr) ? 'volatile' : instr.op === 'load_global_constant' ? 'constant' : 'normal';
+    inst.ordering = orderingOf(instr);
     return partsOf(result);
   };
 }
@@ -128,14 +145,19 @@ function accessPrivate(s: Selector, instr: Instr, offset: Instr, data: Instr | n
   });
 }
 
-function blockAddress(s: Selector, [low, high]: Operand[], offsetBytes: number): Operand {
+function blockAddress(s: Selector, address: Operand[], offsetBytes: number): Operand {
   const b = s.scalar;
-  let halves = [low, high];
+  const [low, high] = address;
+  let halves = address;
   if (offsetBytes > 0) {
     const sum = b.binary('add', 'ud', low, imm(offsetBytes));
-    halves = [sum, b.binary('add', 'd', negated(b.compareToMask('l', sum, imm(offsetBytes))), retype(high, 'd'))];
+    halves = [sum];
+    if (high)
+      halves.push(b.binary('add', 'd', negated(b.compareToMask('l', sum, imm(offsetBytes))), retype(high, 'd')));
   }
   if (s.target.port.hasScalarBlocks) return gatherAddress(b, halves);
+  // Of a surface's header, the port reads nothing but the offset.
+  if (!high) return b.mov(part(s.program.newReg({ kind: 'block', components: 3 }), 2), retype(halves[0], 'ud')).dst;
   const header = zeroedGrf(s);
   for (const i of [0, 1]) b.mov(part(header, i), retype(halves[i], 'ud'));
   return part(header);
@@ -153,7 +175,7 @@ function accessBlock(s: Selector, instr: Instr, data: Operand[] | null): Operand
   const form = data && !hasScalarBlocks ? 'owords' : 'block';
   const message: Access = {
     kind: data ? 'store' : 'load',
-    space: 'global',
+    ...placeOf('global', instr),
     form,
     elementBytes: 4,
     count: step * simd,
@@ -163,7 +185,7 @@ function accessBlock(s: Selector, instr: Instr, data: Operand[] | null): Operand
   const result = data ? null : s.program.newReg({ ...shape, components });
   for (let first = 0; first < components; first += step) {
     const offsetBytes = first * simd * 4;
-    const isInMessage = s.target.port.hasAddressOffsets && offsetBytes > 0;
+    const isInMessage = s.target.port.hasAddressOffsets && message.space === 'global' && offsetBytes > 0;
     const payload = [blockAddress(s, halves, isInMessage ? 0 : offsetBytes)];
     if (data) payload.push(gather(s.lanes, data.slice(first, first + step), shape));
     // The data ports take a block's channels from the execution size.

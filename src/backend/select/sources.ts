@@ -2,7 +2,7 @@
 
 import { type DataType, TYPE_BYTES } from '../../hardware/isa/operand.ts';
 import type { Instr } from '../../nir/instr.ts';
-import { absolute, inverted, isUniform, negated, type Operand, view } from '../ir/ir.ts';
+import { absolute, inverted, isUniform, negated, type Operand, retype, view } from '../ir/ir.ts';
 import type { Selector } from './selector.ts';
 
 export const floatType = ({ bitSize }: Instr): DataType => (bitSize === 16 ? 'hf' : bitSize === 32 ? 'f' : 'df');
@@ -47,6 +47,19 @@ export function narrowSource(s: Selector, instr: Instr): Operand | null {
   // A byte of an interleaved pair would need a stride that no region has.
   if (holder.reg?.paired && !isUniform(holder)) return null;
   return holder.reg && view(holder, { type: field[0], offsetBytes: field[1] });
+}
+
+/** A value of 8 or 16 bits where it lies, which is higher up in a dword if it was cut from there. */
+export function fieldSource(s: Selector, instr: Instr, type: DataType): Operand {
+  const narrow = instr.info.alu?.kind === 'resize' ? narrowSource(s, instr.srcs[0]) : null;
+  const holdsAll = narrow && narrow.strideBytes < 0 && 8 * TYPE_BYTES[narrow.type] >= instr.bitSize;
+  return holdsAll ? retype(narrow, type) : s.value(instr, type);
+}
+
+/** As `floatSource`, but the upper half of a dword is read in place, unless a separate float pipe forbids that. */
+export function floatOrUpperHalf(s: Selector, instr: Instr): Operand {
+  const isCut = instr.op === 'u2u16' && !s.target.hasSplitPipes;
+  return isCut ? fieldSource(s, instr, 'hf') : floatSource(s, instr);
 }
 
 export const isWord = ({ type }: Operand): boolean => TYPE_BYTES[type] === 2;

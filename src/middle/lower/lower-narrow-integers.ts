@@ -50,7 +50,7 @@ function withWideResult(op: AluOp): AluOp {
   return isNarrowing ? conversionOp(srcs[0].base, result.base, 32) : op;
 }
 
-function computeWide(b: Builder, op: AluOp, [x, y, z]: Instr[], bits: number): Instr {
+function computeWide(b: Builder, op: AluOp, [x, y, z, w]: Instr[], bits: number): Instr {
   const clamp = (value: Instr): Instr => b.alu('imin', b.alu('imax', value, -(2 ** (bits - 1))), 2 ** (bits - 1) - 1);
   switch (op) {
     case 'ishl':
@@ -81,6 +81,8 @@ function computeWide(b: Builder, op: AluOp, [x, y, z]: Instr[], bits: number): I
       return b.alu('ushr', b.alu('imul', x, y), bits);
     case 'pack_32_2x16_split':
       return b.alu('ior', x, b.alu('ishl', y, 16));
+    case 'pack_32_4x8_split':
+      return [x, y, z, w].reduce((low, byte, i) => b.alu('ior', low, b.alu('ishl', byte, 8 * i)));
     case 'unpack_32_2x16_split_x':
       return x;
     case 'unpack_32_2x16_split_y':

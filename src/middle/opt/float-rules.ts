@@ -18,6 +18,9 @@ export const FLOAT_RULES: Rule[] = [
   rule('ffma(x, y, -0.0)', 'fmul(x, y)'),
   rule('fmin(fmax(x@32, 0.0), 1.0)', 'fsat(x)'),
   rule('f2f16(f2f32(x@16))', 'x'),
+  // A float has twice a half's digits and two more, so the second rounding changes nothing (Figueroa, 1995).
+  rule('f2f16(fmul(f2f32(x@16), f2f32(y@16)))', 'fmul(x, y)'),
+  rule('f2f16(fadd(f2f32(x@16), f2f32(y@16)))', 'fadd(x, y)'),
   rule('f2f16_rtne(x)', 'f2f16(x)'),
   rule('f2f32(x@32)', 'x'),
   rule('f2f16(x@16)', 'x'),

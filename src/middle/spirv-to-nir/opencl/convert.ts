@@ -52,8 +52,18 @@ function floatToInteger(b: Builder, x: Instr, { to, bitSize, rounding = 'rtz', s
   return to === 'int' ? b.alu('bcsel', isNan(b, wide), 0, clamped) : clamped;
 }
 
+/** Rounds toward zero, then steps away from it if the mode asks for that. */
+function directedFloatToHalf(b: Builder, x: Instr, rounding: Rounding): Instr {
+  const truncated = b.alu('f2f16_rtz', x);
+  if (rounding === 'rtz') return truncated;
+  const back = resizeFloat(b, truncated, 32);
+  const isShort = rounding === 'rtp' ? b.alu('flt', back, x) : b.alu('flt', x, back);
+  return b.alu('iadd', truncated, b.alu('b2i16', isShort));
+}
+
 /** Rounds to nearest, then steps to the neighbour if that went the wrong way. Steps cross zero's and infinity's edges. */
 function floatToFloat(b: Builder, x: Instr, bitSize: number, rounding: Rounding): Instr {
+  if (rounding !== 'rte' && x.bitSize === 32 && bitSize === 16) return directedFloatToHalf(b, x, rounding);
   const nearest = resizeFloat(b, x, bitSize);
   if (rounding === 'rte' || bitSize >= x.bitSize) return nearest;
   const back = resizeFloat(b, nearest, x.bitSize);
