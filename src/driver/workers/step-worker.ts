@@ -19,6 +19,7 @@ const refusal = ({ diagnostics }: CompileError): Outcome<StepName> => ({ errors:
 /** A thread that runs one step at a time. However it ends, its step gets an outcome. */
 export class StepWorker {
   readonly #thread: Worker;
+  readonly #runs = new Map<StepName, number>();
   #settle: ((outcome: Outcome<StepName>) => void) | undefined;
   #alive = true;
   #childId: number | undefined;
@@ -43,6 +44,11 @@ export class StepWorker {
     return this.#alive;
   }
 
+  /** How many such steps it has finished. V8 makes each thread's code faster as it runs. */
+  runsOf(step: StepName): number {
+    return this.#runs.get(step) ?? 0;
+  }
+
   run<Name extends StepName>(call: StepCall<Name>, timeoutSeconds: number): Promise<Outcome<Name>> {
     return new Promise((resolve) => {
       this.#thread.postMessage(call);
@@ -53,6 +59,7 @@ export class StepWorker {
       this.#settle = (outcome) => {
         this.#settle = undefined;
         clearTimeout(deadline);
+        this.#runs.set(call.step, this.runsOf(call.step) + 1);
         resolve(outcome as Outcome<Name>);
       };
     });

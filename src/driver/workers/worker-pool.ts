@@ -12,6 +12,8 @@ const MOST_WORKERS = 8;
 const BYTES_PER_WORKER = 2 ** 30;
 /** All but one worker end after this long without work. */
 const IDLE_MS = 30_000;
+/** About what a new thread loses to loading and warming up, so a step waits this long for a warm one to be free. */
+const PATIENCE_MS = 500;
 
 /** 0 means that steps run on the calling thread, as they must from source: a worker cannot load TypeScript. */
 function workerCount(): number {
@@ -21,41 +23,73 @@ function workerCount(): number {
   return Math.max(1, Math.min(availableParallelism(), MOST_WORKERS, Math.floor(memory / BYTES_PER_WORKER)));
 }
 
+interface Waiter {
+  readonly step: StepName;
+  readonly start: (worker: StepWorker) => void;
+  isPatient: boolean;
+}
+
 const WORKERS = workerCount();
-/** A stack, so that a lone compile always gets the warmest worker. */
+const busy = new Set<StepWorker>();
+const waiting: Waiter[] = [];
 let idle: StepWorker[] = [];
 let idleTimer: NodeJS.Timeout | undefined;
-const waiting: (() => void)[] = [];
-let running = 0;
+let lastOnThisThread: Promise<unknown> = Promise.resolve();
 
-async function inTurn<T>(work: () => Promise<T>): Promise<T> {
-  if (running < Math.max(WORKERS, 1)) running++;
-  else await new Promise<void>((resolve) => waiting.push(resolve));
-  try {
-    return await work();
-  } finally {
-    const next = waiting.shift();
-    if (next) next();
-    else running--;
-  }
+function takeWarmest(step: StepName): StepWorker | undefined {
+  return idle.sort((a, b) => a.runsOf(step) - b.runsOf(step)).pop();
 }
 
 function stopSpareWorkers(): void {
-  for (const worker of idle.splice(0, idle.length - 1)) worker.stop();
+  const kept = takeWarmest('load');
+  for (const worker of idle) worker.stop();
+  idle = kept ? [kept] : [];
+}
+
+function startWaiters(): void {
+  idle = idle.filter(({ alive }) => alive);
+  while (waiting.length > 0 && busy.size < WORKERS) {
+    const [{ step, isPatient, start }] = waiting;
+    if (idle.length === 0 && isPatient && [...busy].some((worker) => worker.runsOf(step) > 0)) return;
+    const worker = takeWarmest(step) ?? new StepWorker();
+    waiting.shift();
+    busy.add(worker);
+    start(worker);
+  }
+}
+
+function workerFor(step: StepName): Promise<StepWorker> {
+  return new Promise((start) => {
+    const waiter = { step, start, isPatient: true };
+    waiting.push(waiter);
+    setTimeout(() => {
+      waiter.isPatient = false;
+      startWaiters();
+    }, PATIENCE_MS).unref();
+    startWaiters();
+  });
 }
 
 async function runInWorker<Name extends StepName>(call: StepCall<Name>, seconds: number): Promise<Outcome<Name>> {
-  idle = idle.filter(({ alive }) => alive);
-  const worker = idle.pop() ?? new StepWorker();
-  const outcome = await worker.run(call, seconds);
-  if (worker.alive) idle.push(worker);
-  clearTimeout(idleTimer);
-  idleTimer = setTimeout(stopSpareWorkers, IDLE_MS).unref();
+  const worker = await workerFor(call.step);
+  try {
+    return await worker.run(call, seconds);
+  } finally {
+    busy.delete(worker);
+    idle.push(worker);
+    startWaiters();
+    clearTimeout(idleTimer);
+    idleTimer = setTimeout(stopSpareWorkers, IDLE_MS).unref();
+  }
+}
+
+function runOnThisThread<Name extends StepName>(call: StepCall<Name>): Promise<Outcome<Name>> {
+  const run = async (): Promise<Outcome<Name>> => (await import('../steps/run-step.ts')).runStep(call);
+  const outcome = lastOnThisThread.then(run, run);
+  lastOnThisThread = outcome;
   return outcome;
 }
 
 export function schedule<Name extends StepName>(call: StepCall<Name>, timeoutSeconds: number): Promise<Outcome<Name>> {
-  return inTurn(async () =>
-    WORKERS > 0 ? runInWorker(call, timeoutSeconds) : (await import('../steps/run-step.ts')).runStep(call),
-  );
+  return WORKERS > 0 ? runInWorker(call, timeoutSeconds) : runOnThisThread(call);
 }
