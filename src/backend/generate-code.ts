@@ -8,7 +8,7 @@ import type { Shader } from '../nir/shader.ts';
 import type { SourcePosition } from '../support/errors.ts';
 import { allocate, canAssign } from './allocate/allocate.ts';
 import { assignFlags } from './allocate/assign-flags.ts';
-import { analyzeLiveness } from './analyze/analyze-liveness.ts';
+import { analyzeLiveness, peakPressure } from './analyze/analyze-liveness.ts';
 import { costliestSpill, scratchMessages } from './analyze/costliest-spill.ts';
 import { checkAllocation } from './check/check-allocation.ts';
 import { recordOperands } from './check/original.ts';
@@ -27,6 +27,7 @@ import { optMatrixSums } from './opt/opt-matrix-sums.ts';
 import { optPayloads } from './opt/opt-payloads.ts';
 import { optSinkUpdates } from './opt/opt-sink-updates.ts';
 import { relocationAt } from './relocations.ts';
+import { tightDwords } from './schedule/costs.ts';
 import { optOrderForPressure } from './schedule/opt-order-for-pressure.ts';
 import { optRematerialize } from './schedule/opt-rematerialize.ts';
 import { optSchedule } from './schedule/opt-schedule.ts';
@@ -71,11 +72,13 @@ type Pass = (program: Program) => void;
 /** Makes room where registers are short, and then spends what room there is on hiding latency. */
 function schedule(program: Program): void {
   let liveness = analyzeLiveness(program);
-  if (optRematerialize(program, liveness)) {
-    optDeadCode(program);
-    liveness = analyzeLiveness(program);
+  if (peakPressure(program, liveness) > tightDwords(program)) {
+    if (optRematerialize(program, liveness)) {
+      optDeadCode(program);
+      liveness = analyzeLiveness(program);
+    }
+    if (optOrderForPressure(program, liveness)) liveness = analyzeLiveness(program);
   }
-  if (optOrderForPressure(program, liveness)) liveness = analyzeLiveness(program);
   optSchedule(program, liveness, canAssign);
 }
 

@@ -7,6 +7,7 @@ import { maxThreadsAt, type Target, withLargeFile } from '../hardware/targets.ts
 import type { SimdWidth } from '../kernel/abi.ts';
 import type { Binary } from '../kernel/binary.ts';
 import type { KernelArg } from '../kernel/kernel.ts';
+import { analyzeDivergence } from '../middle/opt/analyze-divergence.ts';
 import { spirvToNir, type TranslatedKernel } from '../middle/spirv-to-nir/spirv-to-nir.ts';
 import { cloneShader } from '../nir/clone.ts';
 import { isVolatile } from '../nir/instr.ts';
@@ -81,24 +82,39 @@ function attemptsFor(info: ShaderInfo, { target, abi, simd, largeFile }: KernelO
   return canGrow ? [...attempts, [large, narrowest]] : attempts;
 }
 
-/** Lowering depends on the width, so each attempt starts from a copy. */
+/** Lowering frees some registers, as addresses shrink to offsets. */
+const PRESSURE_LEFT_BY_LOWERING = 0.8;
+
+function likeliestAttempt(prepared: Shader, attempts: Attempt[]): Attempt {
+  if (attempts.length === 1) return attempts[0];
+  analyzeDivergence(prepared.entry!);
+  const pressure = PRESSURE_LEFT_BY_LOWERING * estimatePressure(prepared);
+  const [, narrowest] = attempts.at(-1)!;
+  return attempts.find(([target, simd]) => simd === narrowest || fitsInRegisters(pressure, simd, target))!;
+}
+
+/** Lowering depends on the width, so each attempt starts from a copy. The first to be lowered rules out others. */
 function generateAtBestWidth<Payload>(
   { shader: prepared, args, position }: TranslatedKernel,
   options: KernelOptions<Payload>,
 ): CompiledKernel<Payload> {
-  const { abi } = options;
-  const attempts = attemptsFor(prepared.info, options);
-  let pressure = 0;
-  for (const [index, [target, simd]] of attempts.entries()) {
-    const isNarrowest = simd === attempts.at(-1)![1];
-    const allowSpills = index === attempts.length - 1;
-    if (!isNarrowest && !fitsInRegisters(pressure, simd, target)) continue;
+  const lower = (attempt: Attempt) => {
     const lowered = cloneShader(prepared);
-    const setup = abi.setUpThreads(lowered, args, target, simd);
+    const setup = options.abi.setUpThreads(lowered, args, ...attempt);
     lowerForTarget(lowered, setup, options);
-    pressure = isNarrowest ? 0 : estimatePressure(lowered);
-    const machine =
-      fitsInRegisters(pressure, simd, target) && generateCode(lowered, setup, { ...options, allowSpills });
+    return { attempt, lowered, setup, pressure: estimatePressure(lowered) };
+  };
+  const attempts = attemptsFor(prepared.info, options);
+  const first = lower(likeliestAttempt(prepared, attempts));
+  let latest = first;
+  for (const attempt of attempts) {
+    const [target, simd] = attempt;
+    const mayFit = (): boolean => simd === attempts.at(-1)![1] || fitsInRegisters(latest.pressure, simd, target);
+    if (!mayFit()) continue;
+    latest = attempt === first.attempt ? first : lower(attempt);
+    const { lowered, setup } = latest;
+    const allowSpills = attempt === attempts.at(-1);
+    const machine = mayFit() && generateCode(lowered, setup, { ...options, allowSpills });
     if (!machine) continue;
     const { listing, spillPosition } = machine;
     return {

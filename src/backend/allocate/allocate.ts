@@ -1,5 +1,5 @@
 import { InternalError } from '../../support/errors.ts';
-import { analyzeLiveness, type Liveness, measurePressure } from '../analyze/analyze-liveness.ts';
+import { analyzeLiveness, type Liveness, peakPressure } from '../analyze/analyze-liveness.ts';
 import type { Program } from '../ir/ir.ts';
 import { assignRegisters } from './assign-registers.ts';
 import { spill } from './spill.ts';
@@ -12,7 +12,7 @@ const MAX_SPILL_ROUNDS = 6;
 /** The most GRFs in use at once, or null if the registers do not fit. */
 function tryAssigning(program: Program, liveness: Liveness): number | null {
   const { grfCount, grfDwords } = program.target;
-  const peak = measurePressure(program, liveness).reduce((most, dwords) => Math.max(most, dwords));
+  const peak = peakPressure(program, liveness);
   if (peak > grfCount * grfDwords) return null;
   const fits = assignRegisters(program, liveness, 'rotate') || assignRegisters(program, liveness, 'pack');
   return fits ? Math.ceil(peak / grfDwords) : null;

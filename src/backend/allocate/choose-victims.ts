@@ -1,10 +1,11 @@
 /** A sweep picks the values that will live in scratch: those that are idle longest for the least traffic. */
 
+import { timesRun } from '../../support/times-run.ts';
 import type { Liveness } from '../analyze/analyze-liveness.ts';
 import type { Operand, Program, Reg } from '../ir/ir.ts';
 
-const LOOP_WEIGHT = 8;
 const MAX_WEIGHTED_DEPTH = 4;
+const LOOP_WEIGHTS = Array.from({ length: MAX_WEIGHTED_DEPTH + 1 }, (_, depth) => timesRun(depth));
 const CONSTANT_WEIGHT = 1 / 8;
 /** Spilling a scalar frees little, so they may keep this much of the registers. */
 const SCALAR_SHARE = 1 / 16;
@@ -22,10 +23,12 @@ export function analyzeUsage(program: Program): Usage[] {
   const usage: Usage[] = program.regs.map(() => ({ positions: [], weight: 0, writes: 0, constant: null }));
   let position = 0;
   program.forEachInst(({ op, dst, srcs, saturate }, { loopDepth }) => {
-    for (const { reg } of [...srcs, dst]) {
+    const weight = LOOP_WEIGHTS[Math.min(loopDepth, MAX_WEIGHTED_DEPTH)];
+    for (let i = 0; i <= srcs.length; i++) {
+      const { reg } = i < srcs.length ? srcs[i] : dst;
       if (!reg) continue;
       usage[reg.id].positions.push(position + 1);
-      usage[reg.id].weight += LOOP_WEIGHT ** Math.min(loopDepth, MAX_WEIGHTED_DEPTH);
+      usage[reg.id].weight += weight;
     }
     if (dst.reg) {
       const isConstant = op === 'mov' && !saturate && !srcs[0].reg && dst.type === 'ud' && srcs[0].type === 'ud';

@@ -14,6 +14,9 @@ export interface Liveness {
   readonly blockStarts: Int32Array;
 }
 
+/** Shared by all the registers that are not in use, so nothing may be added to it. */
+const NEVER_LIVE: LiveRange = [];
+
 const isTracked = (reg: Reg | null): reg is Reg => reg !== null && reg.kind !== 'flag';
 
 function isPlainVector({ reg, strideBytes }: Operand, simd: number): boolean {
@@ -27,7 +30,7 @@ function mayOverwrite({ crossesLanes, dst, width }: Inst, src: Operand, simd: nu
 }
 
 interface BlockSummary {
-  /** By register id, in order: the blocks that read it before they write it, and those that write it. */
+  /** By register id, in order: the blocks that read it before they write it, and if there are any, those that write it. */
   readonly readIn: (Block[] | undefined)[];
   readonly writtenIn: (Block[] | undefined)[];
   /** By instruction number: the register's earlier value is dead here. */
@@ -42,9 +45,12 @@ function summarize(program: Program, instCount: number): BlockSummary {
     replaces: new Uint8Array(instCount),
   };
   const lastSeenIn = new Int32Array(count).fill(-1);
+  /** By instruction number. */
+  const writtenIds = new Int32Array(instCount).fill(-1);
   let number = 0;
   program.forEachInst(({ dst: { reg: written }, srcs }, block) => {
-    for (const { reg } of srcs) {
+    for (let i = 0; i < srcs.length; i++) {
+      const { reg } = srcs[i];
       if (!isTracked(reg) || lastSeenIn[reg.id] === block.index) continue;
       lastSeenIn[reg.id] = block.index;
       if (!readIn[reg.id]?.push(block)) readIn[reg.id] = [block];
@@ -54,10 +60,18 @@ function summarize(program: Program, instCount: number): BlockSummary {
       // A register that is built in parts is built in one block.
       replaces[number] = Number(lastSeenIn[id] !== block.index || written.isSimple);
       lastSeenIn[id] = block.index;
-      if (writtenIn[id]?.at(-1) !== block && !writtenIn[id]?.push(block)) writtenIn[id] = [block];
+      writtenIds[number] = id;
     }
     number++;
   });
+  number = 0;
+  for (const block of program.blocks) {
+    for (const end = number + block.insts.length; number < end; number++) {
+      const id = writtenIds[number];
+      if (id < 0 || !readIn[id] || writtenIn[id]?.at(-1) === block) continue;
+      if (!writtenIn[id]?.push(block)) writtenIn[id] = [block];
+    }
+  }
   return { readIn, writtenIn, replaces };
 }
 
@@ -101,10 +115,10 @@ function findLiveOut(program: Program, summary: BlockSummary, perLane: boolean, 
   const runs: Block[][] = new Array(blocks.length);
   findRuns(program.body, runs);
   const [isLiveIn, isLiveOut] = [0, 1].map(() => new Int32Array(blocks.length).fill(-1));
-  for (const reg of regs) {
-    const { id } = reg;
+  for (let id = 0; id < regs.length; id++) {
     const work = summary.readIn[id];
     if (!work) continue;
+    const reg = regs[id];
     const writers = summary.writtenIn[id] ?? [];
     const waits = !perLane || reg.kind !== 'vector';
     for (const block of work) isLiveIn[block.index] = id;
@@ -128,6 +142,15 @@ function findLiveOut(program: Program, summary: BlockSummary, perLane: boolean, 
   return liveOut;
 }
 
+/** `Array.prototype.reverse` takes many times as long on such short arrays. */
+function reverse(range: LiveRange): void {
+  for (let low = 0, high = range.length - 1; low < high; low++, high--) {
+    const position = range[low];
+    range[low] = range[high];
+    range[high] = position;
+  }
+}
+
 /** With `perLane`, vectors are live only along the paths of their lanes: enough to tell which may become one. */
 export function analyzeLiveness(program: Program, perLane = false): Liveness {
   const { blocks, regs, simd } = program;
@@ -138,13 +161,12 @@ export function analyzeLiveness(program: Program, perLane = false): Liveness {
   const liveOut = findLiveOut(program, summary, perLane, spans);
 
   // Built backwards, as pairs of an end and a start. `open` is the end of the pair that has no start yet.
-  const ranges: LiveRange[] = regs.map(() => []);
+  const ranges: LiveRange[] = new Array(regs.length).fill(NEVER_LIVE);
   const open = new Int32Array(regs.length).fill(-1);
   const close = (id: number, start: number): void => {
     const range = ranges[id];
     if (range.length > 0 && range[range.length - 1] <= open[id]) range[range.length - 1] = start;
-    // Most ranges stay one pair, and a push would make room for eight more.
-    else if (open[id] > start && range.length === 0) ranges[id] = [open[id], start];
+    else if (open[id] > start && range === NEVER_LIVE) ranges[id] = [open[id], start];
     else if (open[id] > start) range.push(open[id], start);
     open[id] = -1;
   };
@@ -161,7 +183,8 @@ export function analyzeLiveness(program: Program, perLane = false): Liveness {
         if (summary.replaces[number]) close(written.id, 2 * number + 1);
         else opened.push(written);
       }
-      for (const src of inst.srcs) {
+      for (let n = 0; n < inst.srcs.length; n++) {
+        const src = inst.srcs[n];
         if (!isTracked(src.reg)) continue;
         if (open[src.reg.id] < 0) opened.push(src.reg);
         open[src.reg.id] = Math.max(open[src.reg.id], 2 * number + (mayOverwrite(inst, src, simd) ? 1 : 2));
@@ -169,10 +192,12 @@ export function analyzeLiveness(program: Program, perLane = false): Liveness {
     }
     for (const { id } of opened) if (open[id] >= 0) close(id, 2 * blockStarts[index]);
   }
-  for (const range of ranges) range.reverse();
+  for (let id = 0; id < ranges.length; id++) reverse(ranges[id]);
   for (let i = spans.length - 3; i >= 0; i -= 3) {
     const [start, end] = [blockStarts[spans[i + 1]], blockStarts[spans[i + 2]]];
-    if (start < end) addInterval(ranges[spans[i]], 2 * start, 2 * end);
+    if (start >= end) continue;
+    if (ranges[spans[i]] === NEVER_LIVE) ranges[spans[i]] = [];
+    addInterval(ranges[spans[i]], 2 * start, 2 * end);
   }
   return { ranges, blockStarts };
 }
@@ -192,3 +217,6 @@ export function measurePressure(
   for (let i = 1; i < pressure.length; i++) pressure[i] += pressure[i - 1];
   return pressure;
 }
+
+export const peakPressure = (program: Program, liveness: Liveness): number =>
+  measurePressure(program, liveness).reduce((most, dwords) => Math.max(most, dwords));

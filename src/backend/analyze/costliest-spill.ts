@@ -1,7 +1,6 @@
 import type { SourcePosition } from '../../support/errors.ts';
+import { timesRun } from '../../support/times-run.ts';
 import type { Inst, Program } from '../ir/ir.ts';
-
-const ASSUMED_ITERATIONS = 8;
 
 /** The program's messages to scratch, each with how often it is taken to run. */
 export function scratchMessages(program: Program): Map<Inst, number> {
@@ -9,7 +8,7 @@ export function scratchMessages(program: Program): Map<Inst, number> {
   program.forEachInst((inst, { loopDepth }) => {
     const { message } = inst;
     if (message && 'space' in message && (message.space === 'scratch' || message.space === 'state'))
-      messages.set(inst, ASSUMED_ITERATIONS ** loopDepth);
+      messages.set(inst, timesRun(loopDepth));
   });
   return messages;
 }

@@ -17,6 +17,11 @@ function firstAfter(range: LiveRange, position: number): number {
   return 2 * low;
 }
 
+export function covers(range: LiveRange, position: number): boolean {
+  const at = firstAfter(range, position);
+  return at < range.length && range[at] <= position;
+}
+
 export function overlaps(a: LiveRange, b: LiveRange): boolean {
   if (a.length > b.length) return overlaps(b, a);
   for (let i = 0; i < a.length; i += 2) {

@@ -4,7 +4,7 @@
  * is worse for allocation than the budget or the original, and the time is linear.
  */
 
-import { type Liveness, measurePressure } from '../analyze/analyze-liveness.ts';
+import { type Liveness, measurePressure, peakPressure } from '../analyze/analyze-liveness.ts';
 import type { Inst, Program } from '../ir/ir.ts';
 import { tightDwords } from './costs.ts';
 import { type Task, TaskMaker } from './tasks.ts';
@@ -12,6 +12,8 @@ import { type Task, TaskMaker } from './tasks.ts';
 const WINDOW = 128;
 /** What a careful order leaves free, beyond what a bold one does. */
 const CAREFUL_GRFS = 18;
+/** With this many times the pressure that the registers hold, no order is going to fit. */
+const HOPELESS_FACTOR = 1.5;
 
 class Scheduler {
   private readonly tasks: Task[];
@@ -104,7 +106,9 @@ export function optSchedule(program: Program, liveness: Liveness, fits: (program
   const bold = tightDwords(program);
   const careful = bold - CAREFUL_GRFS * target.grfDwords;
   const original = blocks.map(({ insts }) => insts);
-  if (scheduleBlocks(program, liveness, bold) <= careful || fits(program)) return;
-  for (const block of blocks) block.insts = original[block.index];
+  if (peakPressure(program, liveness) <= HOPELESS_FACTOR * bold) {
+    if (scheduleBlocks(program, liveness, bold) <= careful || fits(program)) return;
+    for (const block of blocks) block.insts = original[block.index];
+  }
   scheduleBlocks(program, liveness, careful);
 }

@@ -1,7 +1,7 @@
 /** The instructions of a block, with what each must wait for and what it does to register pressure. */
 
 import type { Liveness } from '../analyze/analyze-liveness.ts';
-import { type LiveRange, overlaps } from '../analyze/live-range.ts';
+import { covers, type LiveRange } from '../analyze/live-range.ts';
 import type { Block, Inst, Program, Reg } from '../ir/ir.ts';
 import { issueCycles, resultCycles } from './costs.ts';
 
@@ -70,18 +70,23 @@ class Resource {
   }
 }
 
-/** `start` is the position of the first task in `ranges`. */
-function linkRegisters(tasks: Task[], ranges: LiveRange[], start: number): void {
-  const registers = new Map<Reg, Resource>();
-  const resourceOf = (reg: Reg): Resource => registers.get(reg) ?? registers.set(reg, new Resource()).get(reg)!;
+/** `start` is the position of the first task in `ranges`. `resources` is by register id, and is left empty again. */
+function linkRegisters(tasks: Task[], ranges: LiveRange[], start: number, resources: (Resource | null)[]): void {
+  const seen: Reg[] = [];
+  const resourceOf = (reg: Reg): Resource => {
+    if (!resources[reg.id]) seen.push(reg);
+    resources[reg.id] ??= new Resource();
+    return resources[reg.id]!;
+  };
   const endValue = ({ readers }: Resource, { id, sizeDwords }: Reg): void => {
     const after = readers.length && start + 2 * readers[readers.length - 1].index + 2;
-    if (!after || !sizeDwords || overlaps(ranges[id], [after, after + 1])) return;
-    const value = { sizeDwords, readers: readers.slice() };
+    if (!after || !sizeDwords || covers(ranges[id], after)) return;
+    // The resource is about to be written, or forgotten, and so gives up its list.
+    const value = { sizeDwords, readers };
     for (const reader of readers) reader.lastUses.push(value);
   };
   const write = (task: Task, reg: Reg): void => {
-    const isNew = !registers.has(reg);
+    const isNew = !resources[reg.id];
     const resource = resourceOf(reg);
     if (resource.readers.at(-1) !== task && (isNew || reg.isSimple)) task.growth += reg.sizeDwords;
     endValue(resource, reg);
@@ -94,7 +99,10 @@ function linkRegisters(tasks: Task[], ranges: LiveRange[], start: number): void 
     if (dst.reg) write(task, dst.reg);
     if (flagOut) write(task, flagOut);
   }
-  registers.forEach(endValue);
+  for (const reg of seen) {
+    endValue(resources[reg.id]!, reg);
+    resources[reg.id] = null;
+  }
 }
 
 /** Lets only as many flags overlap as the hardware has, since one more would be saved and restored. */
@@ -134,10 +142,12 @@ export class TaskMaker {
   private readonly program: Program;
   private readonly liveness: Liveness;
   private readonly isFlagRead: Uint8Array;
+  private readonly resources: (Resource | null)[];
 
   constructor(program: Program, liveness: Liveness) {
     this.program = program;
     this.liveness = liveness;
+    this.resources = new Array(program.regs.length).fill(null);
     this.isFlagRead = new Uint8Array(program.regs.length);
     program.forEachInst(({ flagIn, srcs }) => {
       if (flagIn) this.isFlagRead[flagIn.id] = 1;
@@ -149,7 +159,7 @@ export class TaskMaker {
   tasksOf({ insts, index }: Block): Task[] {
     const movable = staysLast(insts[insts.length - 1]) ? insts.slice(0, -1) : insts;
     const tasks = movable.map((inst, i) => new Task(inst, i, this.program));
-    linkRegisters(tasks, this.liveness.ranges, 2 * this.liveness.blockStarts[index]);
+    linkRegisters(tasks, this.liveness.ranges, 2 * this.liveness.blockStarts[index], this.resources);
     linkFlags(tasks, this.program, this.isFlagRead);
     linkMemory(tasks);
     for (let i = tasks.length - 1; i >= 0; i--) {

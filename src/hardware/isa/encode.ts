@@ -1,7 +1,7 @@
 import { InternalError } from '../../support/errors.ts';
 import type { Target } from '../targets.ts';
 import { compactWords } from './encoding/compaction.ts';
-import { JIP_BITS, layoutOf, OPCODE_BITS, UIP_BITS } from './encoding/encoding.ts';
+import { JIP_BITS, type Layout, layoutOf, OPCODE_BITS, UIP_BITS } from './encoding/encoding.ts';
 import type { Field } from './encoding/field.ts';
 import { writeBits } from './encoding/words.ts';
 import { hasWideImmediate, type Instruction, sourceCount } from './instruction.ts';
@@ -64,9 +64,8 @@ function checkOperands(inst: Instruction): void {
   }
 }
 
-function writeLongForm(words: Int32Array, inst: Instruction, srcs: Operand[], target: Target): void {
+function writeAllButSources(words: Int32Array, inst: Instruction, layout: Layout, target: Target): void {
   const { encoding } = target;
-  const layout = layoutOf(inst, encoding);
   const swsb = encodeSwsb(inst.swsb, swsbUser(inst, target), encoding.swsb);
   if (swsb < 0) throw cannotEncode(inst, `no scoreboard annotation holds ${JSON.stringify(inst.swsb)}`);
   words.fill(0);
@@ -74,8 +73,11 @@ function writeLongForm(words: Int32Array, inst: Instruction, srcs: Operand[], ta
   writeBits(words, encoding.swsb.bits, swsb);
   writeFields(words, layout.own, inst, inst);
   writeFields(words, layout.dst, inst.dst, inst);
-  for (let i = 0; i < srcs.length; i++) writeFields(words, layout.srcs[i], srcs[i], inst);
   writeFields(words, layout.last, inst, inst);
+}
+
+function writeSources(words: Int32Array, inst: Instruction, layout: Layout, srcs: Operand[]): void {
+  for (let i = 0; i < srcs.length; i++) writeFields(words, layout.srcs[i], srcs[i], inst);
 }
 
 const isPackedRows = (src: Operand): boolean => src.file === 'grf' && src.hstride === 1 && src.vstride === src.width;
@@ -86,6 +88,7 @@ function withRowsOfOne(src: Operand): Operand {
 }
 
 const long = new Int32Array(4);
+const respelled = new Int32Array(4);
 const short = new Int32Array(2);
 
 function encodeOne(inst: Instruction, target: Target, mayCompact: boolean): Int32Array {
@@ -93,7 +96,10 @@ function encodeOne(inst: Instruction, target: Target, mayCompact: boolean): Int3
   const { shortForms, absentOpcodes } = target.encoding;
   if (absentOpcodes.includes(inst.opcode)) throw cannotEncode(inst, `${target.platform} has no such opcode`);
   checkOperands(inst);
-  writeLongForm(long, inst, inst.srcs, target);
+  const layout = layoutOf(inst, target.encoding);
+  writeAllButSources(long, inst, layout, target);
+  respelled.set(long);
+  writeSources(long, inst, layout, inst.srcs);
   const hasShortForm =
     format === 'ternary' ||
     format === 'matrix' ||
@@ -101,10 +107,8 @@ function encodeOne(inst: Instruction, target: Target, mayCompact: boolean): Int3
   if (!mayCompact || !inst.compact || !hasShortForm) return long;
   if (compactWords(long, format, shortForms, short)) return short;
   if (format !== 'basic' || !inst.srcs.some(isPackedRows)) return long;
-  writeLongForm(long, inst, inst.srcs.map(withRowsOfOne), target);
-  if (compactWords(long, format, shortForms, short)) return short;
-  writeLongForm(long, inst, inst.srcs, target);
-  return long;
+  writeSources(respelled, inst, layout, inst.srcs.map(withRowsOfOne));
+  return compactWords(respelled, format, shortForms, short) ? short : long;
 }
 
 function patchBranch(words: Int32Array, offsets: Uint32Array, index: number, inst: Instruction): void {

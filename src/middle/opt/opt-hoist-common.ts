@@ -8,18 +8,23 @@ import { hashOf, sameValue } from './value-numbers.ts';
 const blocksOf = (list: CfList): Block[] => list.filter((node) => node.kind === 'block');
 
 function pureInstrsOf(list: CfList): Instr[] {
-  return blocksOf(list).flatMap(({ instrs }) => instrs.filter(({ info }) => info.behaviour === 'pure'));
+  const pure: Instr[] = [];
+  for (const { instrs } of blocksOf(list))
+    for (const instr of instrs) if (instr.info.behaviour === 'pure') pure.push(instr);
+  return pure;
 }
 
 /** Equal instructions have the same sources, so each source is defined before the if, or has been hoisted already. */
 function hoistCommon({ thenList, elseList }: If, before: Block): boolean {
+  const others = pureInstrsOf(elseList);
+  if (others.length === 0) return false;
   const candidates = new Map<number, Instr>();
   for (const instr of pureInstrsOf(thenList).reverse()) {
     resolveSrcs(instr);
     candidates.set(hashOf(instr), instr);
   }
   const hoisted = new Set<Instr>();
-  for (const instr of candidates.size > 0 ? pureInstrsOf(elseList) : []) {
+  for (const instr of candidates.size > 0 ? others : []) {
     resolveSrcs(instr);
     const twin = candidates.get(hashOf(instr));
     if (!twin || !sameValue(twin, instr)) continue;

@@ -46,7 +46,8 @@ function choice<Owner, Key extends keyof Owner & string>(
     if (value !== undefined) owner[key] = value;
     return value !== undefined;
   };
-  return { ...field<Owner>(key, place, (owner) => values.indexOf(owner[key]), decode, when), values };
+  const codes = new Map(values.map((value) => [value, values.indexOf(value)]));
+  return { ...field<Owner>(key, place, (owner) => codes.get(owner[key]) ?? -1, decode, when), values };
 }
 
 /** A property of the instruction itself. */
