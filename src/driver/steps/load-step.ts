@@ -7,7 +7,6 @@ import { badInput, CompileError, type Diagnostic, mapDiagnosticPaths } from '../
 import { checkLimit } from '../../support/limits.ts';
 import { digest, type FileDigests } from '../cache/digest.ts';
 import { mapFlagPaths, portablePath } from '../options/paths.ts';
-import { tuneOwnProcess } from '../workers/v8-flags.ts';
 import { type Program, programOf } from './program.ts';
 
 /** What the SPIR-V of a source is wanted for. */
@@ -67,7 +66,6 @@ export async function loadStep({ files, source }: LoadRequest, context: StepCont
   const { folder } = context;
   const absolute = (path: string): string => resolve(folder, path);
   const { compileToSpirv } = await import('../../frontend/compile-to-spirv.ts');
-  tuneOwnProcess();
   // Clang loads on other threads, and the next step is likely to run on this one. If this fails, that step will say so.
   import('./kernel-step.ts').catch(() => {});
   const result = await compileToSpirv({

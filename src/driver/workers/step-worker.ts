@@ -1,10 +1,10 @@
 import { Worker } from 'node:worker_threads';
+import { clangModule } from '../../frontend/clang/clang-module.ts';
 import { badInput, type CompileError } from '../../support/errors.ts';
 import { LIMITS, limitReached } from '../../support/limits.ts';
 import { packageFile } from '../../support/package-file.ts';
 import type { Outcome, StepCall, StepName } from '../steps/run-step.ts';
-import type { WorkerMessage } from './serve-steps.ts';
-import { isOwnProcess } from './v8-flags.ts';
+import type { HostMessage, WorkerMessage } from './serve-steps.ts';
 
 /** Clang parses nested source recursively on this stack; the young generation suits a compiler's short-lived data. */
 const RESOURCE_LIMITS = {
@@ -29,10 +29,10 @@ export class StepWorker {
     this.#thread = new Worker(packageFile('dist/worker.js'), {
       execArgv: [],
       resourceLimits: RESOURCE_LIMITS,
-      workerData: { ownsProcess: isOwnProcess() },
     });
     this.#thread.on('message', (message: WorkerMessage) => {
       if ('childId' in message) this.#childId = message.childId;
+      else if ('wantsClang' in message) void this.#lendClang();
       else this.#settle?.(message);
     });
     this.#thread.on('error', (error: NodeJS.ErrnoException) => this.#died(error));
@@ -74,6 +74,10 @@ export class StepWorker {
       // It has just ended by itself.
     }
     this.#childId = undefined;
+  }
+
+  async #lendClang(): Promise<void> {
+    this.#thread.postMessage({ clang: await clangModule().catch((error: Error) => error) } satisfies HostMessage);
   }
 
   #died({ code, message, stack }: NodeJS.ErrnoException): void {

@@ -1,6 +1,7 @@
 /** V8's flags hold for the whole process, so only our own commands set them: a bundler's process is not ours to tune. */
 
 import { setFlagsFromString } from 'node:v8';
+import { getClangModuleFrom } from '../../frontend/clang/clang-module.ts';
 
 const V8_VERSION = Number.parseInt(process.versions.v8, 10);
 
@@ -16,15 +17,11 @@ const unsetFlags = [
   ...(V8_VERSION < 13 ? ['--experimental-wasm-compilation-hints', '--no-wasm-lazy-compilation'] : []),
 ];
 
-let ownsProcess = false;
-
-export function claimProcess(): void {
-  ownsProcess = true;
+/** As late as possible: after any change of flags, Node cannot use the precompiled form of its own modules. */
+function setFlags(): void {
+  for (const flag of unsetFlags.splice(0)) setFlagsFromString(flag);
 }
 
-export const isOwnProcess = (): boolean => ownsProcess;
-
-/** Call it as late as possible: after any change of flags, Node cannot use the precompiled form of its own modules. */
-export function tuneOwnProcess(): void {
-  if (ownsProcess) for (const flag of unsetFlags.splice(0)) setFlagsFromString(flag);
+export function claimProcess(): void {
+  getClangModuleFrom(async () => (await import('../../frontend/clang/load-clang-module.ts')).loadClangModule(setFlags));
 }

@@ -4,8 +4,9 @@
  */
 
 import { availableParallelism, totalmem } from 'node:os';
+import { clangModule } from '../../frontend/clang/clang-module.ts';
 import { RUNS_FROM_SOURCE } from '../cache/installation.ts';
-import type { Outcome, StepCall, StepName } from '../steps/run-step.ts';
+import type { Outcome, StepCall, StepName, StepRequest } from '../steps/run-step.ts';
 import { StepWorker } from './step-worker.ts';
 
 const MOST_WORKERS = 8;
@@ -90,6 +91,13 @@ function runOnThisThread<Name extends StepName>(call: StepCall<Name>): Promise<O
   return outcome;
 }
 
+function needsOurClang({ step, request }: StepCall<StepName>): boolean {
+  const source = step === 'load' && (request as StepRequest<'load'>).source;
+  return !!source && source.clang === undefined;
+}
+
 export function schedule<Name extends StepName>(call: StepCall<Name>, timeoutSeconds: number): Promise<Outcome<Name>> {
+  // It loads here while the worker starts. If that fails, the step will say so.
+  if (needsOurClang(call)) clangModule().catch(() => {});
   return WORKERS > 0 ? runInWorker(call, timeoutSeconds) : runOnThisThread(call);
 }

@@ -5,6 +5,7 @@
  */
 
 import { open } from 'node:fs/promises';
+import { MessageChannel } from 'node:worker_threads';
 import { LIMITS } from '../../support/limits.ts';
 import { STARTUP_FUNCTION_STEPS } from './startup-functions.ts';
 import { readWasmLayout, SECTION, type WasmLayout } from './wasm-layout.ts';
@@ -95,13 +96,22 @@ async function readAfterRoom(path: string): Promise<Buffer<ArrayBuffer>> {
   }
 }
 
-/** Nearly all of the work is on other threads, so this one can load more of the compiler meanwhile. */
-export async function loadClangModule(): Promise<ClangModule> {
+/** V8 keeps a copy of the bytes, and an idle thread may never collect ours. A message that nobody gets frees them now. */
+function release(bytes: ArrayBuffer): void {
+  const { port1, port2 } = new MessageChannel();
+  port1.postMessage(bytes, [bytes]);
+  port2.close();
+}
+
+export async function loadClangModule(beforeCompiling?: () => void): Promise<ClangModule> {
   const buffer = await readAfterRoom(yowaspFile('gen/llvm.core.wasm'));
   const original = buffer.subarray(ROOM_BYTES);
   const layout = readWasmLayout(original);
   const head = patchedHead(original, layout);
   const patched = buffer.subarray(ROOM_BYTES + layout.sections.get(SECTION.export)!.end - head.length);
   patched.set(head);
-  return { module: await WebAssembly.compile(patched), writableStart: layout.writableStart };
+  beforeCompiling?.();
+  const compiling = WebAssembly.compile(patched);
+  release(buffer.buffer);
+  return { module: await compiling, writableStart: layout.writableStart };
 }

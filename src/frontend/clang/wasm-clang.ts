@@ -3,9 +3,10 @@
 import { badInput } from '../../support/errors.ts';
 import { LIMITS, limitReached, outOfStack } from '../../support/limits.ts';
 import type { Clang, ClangJob, ClangOutput } from './clang.ts';
+import { clangModule } from './clang-module.ts';
 import { commandLine } from './command-line.ts';
 import { toGuestPath, toHostPath } from './guest-path.ts';
-import { type ClangExports, type ClangModule, loadClangModule, PAGE_BYTES } from './load-clang-module.ts';
+import { type ClangExports, type ClangModule, PAGE_BYTES } from './load-clang-module.ts';
 import { type GuestFile, type GuestFileSystem, ProcessExit, type WasiHost, WasiProcess, wasiImports } from './wasi.ts';
 
 const PRELUDE_PATH = '/<prelude>';
@@ -125,7 +126,6 @@ function guestFiles({ prelude, files }: ClangJob): GuestFileSystem {
   return (path) => own.get(path.replace(/^\/(\.\/)+/, '/')) ?? files.find(toHostPath(path));
 }
 
-let compiledModule: Promise<ClangModule> | undefined;
 let idleInstance: ClangInstance | undefined;
 
 /** Returns the exit status. A trap may have left any memory damaged, so the next run gets a new instance. */
@@ -154,11 +154,7 @@ export const wasmClang: Clang = {
   async run(job: ClangJob): Promise<ClangOutput> {
     const process = new WasiProcess(['clang', ...commandLine(job, PRELUDE_PATH, toGuestPath)], guestFiles(job));
     process.stdout.maxBytes = job.maxOutputBytes ?? process.stdout.maxBytes;
-    compiledModule ??= loadClangModule().catch((error) => {
-      compiledModule = undefined;
-      throw error;
-    });
-    const succeeded = execute(await compiledModule, process, job) === 0;
+    const succeeded = execute(await clangModule(), process, job) === 0;
     return {
       succeeded,
       text: process.stdout.text('latin1'),

@@ -48,16 +48,17 @@ export function declareLargeTable(builder: ModuleBuilder, value: Value): { type:
 
   const unitBytes = size % 2 === 0 ? 2 : 1;
   const unit = intType(8 * unitBytes);
+  const unitTypeId = builder.type(unit);
   const unitIds = new Uint32Array(2 ** unit.bits);
   const idAt = (offset: number): number => {
     const bits = unitBytes === 2 ? view.getUint16(offset, true) : view.getUint8(offset);
-    unitIds[bits] ||= builder.constant(unit, BigInt(bits));
+    unitIds[bits] ||= builder.declareNew(Op.Constant, unitTypeId, [bits]);
     return unitIds[bits];
   };
   const [types, ids]: [Type[], number[]] = [[], []];
   for (let offset = 0; offset < size; ) {
-    const members: number[] = [];
-    for (; offset < size && members.length < MAX_MEMBERS; offset += unitBytes) members.push(idAt(offset));
+    const members = new Array<number>(Math.min(MAX_MEMBERS, (size - offset) / unitBytes));
+    for (let i = 0; i < members.length; i++, offset += unitBytes) members[i] = idAt(offset);
     types.push(arrayType(unit, members.length));
     ids.push(builder.declareNew(Op.ConstantComposite, builder.type(types.at(-1)!), members));
   }

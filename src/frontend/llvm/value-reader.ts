@@ -68,11 +68,19 @@ const BYTES = Array.from({ length: 256 }, (_, byte): Value => ({ kind: 'bits', t
 
 function integerArray(list: string, type: Type): Value {
   const bits = Number(list.slice(2, 4));
-  const numbers = list.slice(5, -1).split(`, i${bits} `).map(Number);
   const element = intType(bits);
-  if (type.key !== arrayType(element, numbers.length).key || !numbers.every(Number.isInteger))
-    throw malformed(`'${list.slice(0, 40)}' is not a value of type ${type.key}`);
-  const integers = new (bits === 16 ? Uint16Array : Uint32Array)(numbers);
+  const separator = `, i${bits} `;
+  const isSuitable = type.kind === 'array' && type.element.key === element.key && type.length < list.length;
+  const integers = new (bits === 16 ? Uint16Array : Uint32Array)(isSuitable ? type.length : 0);
+  let at = '[i32 '.length;
+  for (let i = 0; i < integers.length; i++) {
+    const end = i + 1 < integers.length ? list.indexOf(separator, at) : list.length - 1;
+    const number = end > at ? Number(list.slice(at, end)) : Number.NaN;
+    if (!Number.isInteger(number)) break;
+    integers[i] = number;
+    at = end + separator.length;
+  }
+  if (at < list.length) throw malformed(`'${list.slice(0, 40)}' is not a value of type ${type.key}`);
   let members: Value[] | undefined;
   return {
     kind: 'composite',
