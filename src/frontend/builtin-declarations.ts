@@ -4,6 +4,8 @@
  *
  * - A user's overload of `max` hides all the others, so that `max(1.5f, x)` would convert its arguments to suit.
  * - The functions of a feature that we lack are unknown, which would fail the whole file and not the one kernel.
+ *
+ * It also declares every overload anew at each call, so a function that is called very often comes from there too.
  */
 
 import { readClangHeader } from './clang/yowasp-package.ts';
@@ -57,6 +59,17 @@ const MISSING_IMAGE_TYPE = /_(depth|msaa)_t\b/;
 const MISSING_FEATURE_FUNCTION =
   /\b(ndrange_\dD|enqueue_marker|get_default_queue|is_valid_reserve_id|(retain|release|create_user|is_valid)_event|set_user_event_status|capture_event_profiling_info)\b/g;
 
+/** These have fifty overloads or more. */
+const COSTLY_CALL = /\b(?:min|max|clamp|select|bitselect|rotate|mul_hi|mad_hi|shuffle2?|convert_\w+)(?=\s*\()/g;
+/** From this many calls on, declaring a function takes less time than it saves. */
+const MANY_CALLS = 200;
+
+function oftenCalled(source: string): string[] {
+  const counts = new Map<string, number>();
+  for (const name of source.match(COSTLY_CALL) ?? []) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return [...counts].flatMap(([name, count]) => (count >= MANY_CALLS ? name : []));
+}
+
 /** Clang needs that macro for the built-ins that it still declares itself. */
 const UNWANTED_DIRECTIVE = /^#(include|undef __opencl_c_named_address_space_builtins)/;
 
@@ -104,7 +117,7 @@ export function neededDeclarations(
   );
   return [
     ...[...hidden].flatMap(displacedBy).map((macro) => `#undef ${macro}`),
-    builtinDeclarations(new Set([...hidden, ...missing])),
+    builtinDeclarations(new Set([...hidden, ...missing, ...oftenCalled(source)])),
     source.includes('intel_sub_group') ? intelSubGroupDeclarations(fp64) : '',
     source.includes('matrix_mad') ? matrixDeclarations() : '',
     source.includes('__builtin_assume_aligned') ? ASSUME_ALIGNED : '',

@@ -49,6 +49,12 @@ const DISABLED_PASSES = [
   // Lanes are work-items: a vector in one of them gains nothing.
   'loop-vectorize',
   'vector-combine',
+  'loop-load-elim',
+  'loop-distribute',
+  // These take time, and are about function pointers and the C library.
+  'called-value-propagation',
+  'inferattrs',
+  'libcalls-shrinkwrap',
 ];
 
 /** Their time grows with the square of a loop's exits, and they find little in a loop that has many. */

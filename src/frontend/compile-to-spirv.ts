@@ -149,9 +149,9 @@ async function compileInputs(inputs: string[], files: SourceFiles, options: Fron
   const texts = inputs.map((input) => Buffer.from(files.read(input)).toString('latin1'));
   const written = [...texts, ...(options.flags ?? [])].join('\n');
   const bare = unitFor(inputs, files, options);
-  await checkMacroGrowth(bare, texts);
+  const isMostlyMacros = await checkMacroGrowth(bare, texts);
   const preprocessed =
-    mayHideBuiltins(written) || mayLoseInlineBodies(written)
+    isMostlyMacros || mayHideBuiltins(written) || mayLoseInlineBodies(written)
       ? await preprocess({ ...bare, keepsRestrict: true })
       : undefined;
   const overloadedBuiltins = hiddenBuiltins(preprocessed?.text ?? '');

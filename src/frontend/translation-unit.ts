@@ -72,21 +72,24 @@ export async function compileUnit(unit: TranslationUnit, codeOptions: string[]):
 
 /** What a trial may write beyond the source itself. */
 const TRIAL_OUTPUT_BYTES = 1 << 20;
+const LARGE_EXPANSION_TOKENS = 5000;
 
 /**
  * Clang takes minutes to run out of memory on macros that grow exponentially. An input that seems to have such macros
- * is preprocessed on trial, which it passes if they are never expanded.
+ * is preprocessed on trial, which it passes if they are never expanded. Returns whether macros make most of a large input.
  */
-export async function checkMacroGrowth(unit: TranslationUnit, sources: string[]): Promise<void> {
+export async function checkMacroGrowth(unit: TranslationUnit, sources: string[]): Promise<boolean> {
   const estimates = sources.map((source, i) => ({ ...estimateExpansion(source), file: unit.inputs[i], column: 0 }));
   const suspect = estimates.find(({ tokens }) => tokens > LIMITS.macroTokens.max);
-  if (!suspect || !unit.clang.isBounded) return;
+  if (!suspect || !unit.clang.isBounded)
+    return estimates.some(({ tokens }, i) => tokens > Math.max(LARGE_EXPANSION_TOKENS, sources[i].length));
   try {
     await runClang(unit, PREPROCESSING_OPTIONS, sources.join('').length + TRIAL_OUTPUT_BYTES);
   } catch (error) {
     const { file, line, column } = suspect;
     throw error instanceof CompileError ? limitReached('macroTokens', { file, line, column }) : error;
   }
+  return false;
 }
 
 /** The user's part of the preprocessed source, with `#line` directives. */

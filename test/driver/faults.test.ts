@@ -50,6 +50,23 @@ test('a worker that dies fails only its own compile, at once', () => {
   expect([next, afterIdleDeath]).toEqual(['k', 'k']);
 });
 
+test('a step that waits behind an endless one gets a thread of its own, which shares the loaded clang', () => {
+  const [first, threads, compiles] = runScript(
+    `${PRELUDE}
+    let [threads, compiles] = [0, 0];
+    process.on('worker', () => threads++);
+    const { compile } = WebAssembly;
+    WebAssembly.compile = (bytes) => (compiles++, compile(bytes));
+    await attempt('k.cl');
+    const first = await Promise.race([attempt('endless.cl'), attempt('k.cl')]);
+    const seen = [first, threads, compiles];
+    setTimeout(process.exit, 100, 0);
+    return seen;`,
+    { cwd: project(), env: { CLC_WORKERS: '2' } },
+  );
+  expect([first, threads, compiles]).toEqual(['k', 2, 1]);
+});
+
 test('a timeout ends a native clang too', () => {
   const clang = `#!/bin/sh
     if [ "$1" = --version ]; then echo clang version 20; exit; fi

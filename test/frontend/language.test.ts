@@ -46,6 +46,24 @@ test.each([
   expect(launch(module, { out: Uint32Array.of(3) })).toEqual([4]);
 });
 
+test.each(['CL1.2', 'CL3.0'])(
+  'in %s, built-ins that are called very often keep their overloads',
+  async (defaultStd) => {
+    const body = `
+    f[0] = clamp(f[0], 1.0f, 2.0f) + min(f[1], f[1].x) + convert_float4(max(i[0], 3));
+    i[1] = select(i[1], rotate(i[2], i[3]), f[0] < 1) + shuffle(i[0], as_uint4(i[2])) + mad_hi(i[0], i[1], i[2]);
+    c[0] = bitselect(c[0], c[1], c[2]) + mul_hi(c[3], c[4]) + min(c[5], (char)-2) + convert_char_sat(f[2].y);`;
+    const codeWith = async (unused) => {
+      const source = `kernel void run(global float4 *f, global int4 *i, global char *c) { ${body} ${unused} }`;
+      const { module, llvm } = await compileTree({ 'main.cl': source }, { defaultStd });
+      return [compileFor(module, 'run', 'adl').code, /@_Z3min.*section "builtin"/.test(llvm)];
+    };
+    const [code, isDeclared] = await codeWith('');
+    expect(isDeclared).toBe(false);
+    expect(await codeWith(`/* ${body.repeat(200)} */`)).toEqual([code, true]);
+  },
+);
+
 test('in OpenCL C 1.2, a source that names an image function still has the built-ins that take pointers', async () => {
   const source =
     'kernel void run(global float *p) { /* read_imagef */ vstore2(fract(vload2(0, p), (global float2 *)p + 1), 0, p); }';
