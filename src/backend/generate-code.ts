@@ -42,6 +42,8 @@ export interface Stress {
 
 export interface CodeOptions extends PassHooks {
   readonly allowSpills: boolean;
+  /** Keeps private memory out of scratch. Only for a kernel that `prefersPrivateRegisters`. */
+  readonly privateRegisters?: boolean;
   readonly stress?: Stress;
 }
 
@@ -96,7 +98,7 @@ const BEFORE_ALLOCATION: Record<string, Pass> = {
 export function generateCode(shader: Shader, setup: ThreadSetup, options: CodeOptions): MachineCode | null {
   const { target, simd } = setup;
   const { allowSpills, stress = {} } = options;
-  const program = selectInstructions(shader, setup);
+  const program = selectInstructions(shader, setup, options.privateRegisters);
   const finish = (pass: string): void => {
     options.afterPass?.(pass, () => printProgram(program));
     if (options.validate) validateMachineIr(program, pass);

@@ -3,8 +3,9 @@ import type { CompiledKernel } from './compile-kernel.ts';
 
 /** What a kernel keeps in scratch memory, where each access costs as much as one to a buffer. */
 export function scratchWarnings({ binary, prepared, position, spillPosition }: CompiledKernel): Diagnostic[] {
-  const { name, platform, simd, stats } = binary;
-  const warnings = prepared.info.scratchVariables.map(({ sizeBytes, use }) =>
+  const { name, platform, simd, stats, scratchBytes } = binary;
+  const arrays = scratchBytes > 0 ? prepared.info.scratchVariables : [];
+  const warnings = arrays.map(({ sizeBytes, use }) =>
     diagnosticAt(
       use ?? position,
       `a private array of ${sizeBytes} bytes is in scratch memory, which is slow; constant indices would keep it in registers`,

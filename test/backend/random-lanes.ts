@@ -25,12 +25,13 @@ const FLOAT_OPS = words('fadd fsub fmul ffma fneg fabs fsat fmin fmax ffloor fce
 class Generator {
   values = [];
 
-  constructor(b, dice, simd) {
-    Object.assign(this, { b, dice });
+  constructor(b, dice, simd, arrayDwords) {
+    Object.assign(this, { b, dice, arrayDwords, scratchBytes: 4 * arrayDwords || SCRATCH_BYTES });
     const thread = b.alu('imul', b.intrinsic('load_subgroup_id', [], {}, 32), simd);
     this.item = b.alu('iadd', thread, b.intrinsic('load_subgroup_invocation', [], {}, 32));
     this.reach = dice.pick([4, 8, 40]);
-    for (let at = 0; at < SCRATCH_BYTES; at += 4) b.intrinsic('store_scratch', [this.item, b.int(at)], { alignMul: 4 });
+    for (let at = 0; at < this.scratchBytes; at += 4)
+      b.intrinsic('store_scratch', [b.alu('iadd', this.item, at), b.int(at)], { alignMul: 4 });
   }
 
   address(argument, offset) {
@@ -81,6 +82,22 @@ class Generator {
     const offset = b.alu('iand', this.value(), SCRATCH_BYTES - bytes);
     if (dice.oneIn(2)) b.intrinsic('store_scratch', [b.u2u(this.value(), bytes * 8), offset], { alignMul: bytes });
     else this.values.push(b.u2u(b.intrinsic('load_scratch', [offset], { alignMul: bytes }, bytes * 8), 32));
+  }
+
+  /** Whole dwords, at an index that is a constant, the same in all lanes, or any value. */
+  element() {
+    const { b, dice } = this;
+    const components = dice.pick([1, 1, 2, 4]);
+    const [scale, skipped] = [dice.pick([1, 1, 2]), dice.below(3)];
+    const last = Math.floor((this.arrayDwords - components - skipped) / scale);
+    const any = dice.oneIn(3) ? this.input(b.int(dice.below(32)))[0] : this.value();
+    const scaled = b.alu('ishl', b.alu('umin', b.alu('iand', any, 15), last), 1 + scale);
+    const computed = b.alu('iadd', dice.oneIn(4) ? b.alu('iand', scaled, 0xff) : scaled, 4 * skipped);
+    const offset = dice.oneIn(5) ? b.int(4 * (scale * dice.below(last + 1) + skipped)) : computed;
+    const attrs = { alignMul: 4 * scale, alignOffset: 4 * (skipped % scale) };
+    const data = dice.oneIn(2) && b.vec(Array.from({ length: components }, () => this.value()));
+    if (data) b.intrinsic('store_scratch', [data, offset], attrs);
+    else this.values.push(...b.channels(b.intrinsic('load_scratch', [offset], attrs, 32, components)));
   }
 
   output(slot = this.dice.below(OUTPUTS - 4)) {
@@ -145,7 +162,8 @@ class Generator {
     const { dice, values } = this;
     for (let i = 0; i < count; i++) {
       const kind = dice.below(depth < 3 ? 16 : 12);
-      if (kind < 5) values.push(this.expression(dice.pick(kind < 3 ? COMMON : RARE)));
+      if (this.arrayDwords && (kind < 3 || kind === 9)) this.element();
+      else if (kind < 5) values.push(this.expression(dice.pick(kind < 3 ? COMMON : RARE)));
       else if (kind < 7) values.push(this.expression(dice.pick(words('iand ior ixor inot ieq bcsel')), 1));
       else if (kind < 8) values.push(this.floats());
       else if (kind < 9) values.push(...this.input(this.value(), 1 + dice.below(4)));
@@ -157,12 +175,18 @@ class Generator {
   }
 }
 
-export function randomLanesKernel(seed, simd) {
+/** With `arrayDwords`, private memory has that size, is used often, and could be kept in registers. */
+export function randomLanesKernel(seed, simd, arrayDwords = 0) {
   const { shader, b } = emptyKernel();
-  const generator = new Generator(b, new Dice(seed), simd);
+  const generator = new Generator(b, new Dice(seed), simd, arrayDwords);
   generator.statements(25, 0, null);
   for (let slot = 0; slot < 16; slot += 4) generator.output(slot);
-  shader.info.scratchSize = SCRATCH_BYTES;
+  for (let dword = 0; dword < arrayDwords; dword++) {
+    const offset = b.alu('iadd', b.alu('imul', generator.item, OUTPUTS * 4), 4 * (OUTPUTS - 1 - dword));
+    const element = b.intrinsic('load_scratch', [b.int(4 * dword)], { alignMul: 4 }, 32);
+    b.intrinsic('store_global', [element, generator.address(1, offset)], { alignMul: 4 });
+  }
+  shader.info.scratchSize = generator.scratchBytes;
   return shader;
 }
 

@@ -12,12 +12,12 @@ const cases = [...PLATFORMS, 'bmg']
   )
   .map((each, index) => [...each, index * KERNELS_EACH]);
 
-function expectAgreement(platform, simd, stress, seed, transform = (kernel) => kernel) {
+function expectAgreement(platform, simd, stress, seed, transform = (kernel) => kernel, arrayDwords = 0) {
   // The second thread has only three lanes.
   const items = simd + 3;
-  const [shader, input] = [randomLanesKernel(seed, simd), randomInput(seed)];
+  const [shader, input] = [randomLanesKernel(seed, simd, arrayDwords), randomInput(seed)];
   const expected = expectedOutput(shader, simd, items, input);
-  const kernel = transform(generate(shader, platform, simd, { stress }));
+  const kernel = transform(generate(shader, platform, simd, { stress, privateRegisters: arrayDwords > 0 }));
   expect(run(kernel, items, input, items * OUTPUTS, seed), `seed ${seed}`).toEqual(expected);
   if (stress.spillAll) expect(kernel.stats.fills).toBeGreaterThan(0);
 }
@@ -33,5 +33,9 @@ for (const [platform, simd, stress, first] of cases) {
     const transform = igaKnows(platform) ? reread : undefined;
     for (let seed = first + 1; seed < first + KERNELS_EACH; seed++)
       expectAgreement(platform, simd, stress, seed, transform);
+  });
+
+  oracleTest('iga64', `and one whose private memory is in registers: ${name}`, () => {
+    expectAgreement(platform, simd, stress, first, igaKnows(platform) ? reread : undefined, 6 + (first % 7));
   });
 }

@@ -39,7 +39,7 @@ export class Follower {
     this.firstSlot = this.firstFlag + flagWords;
     this.program = program;
     this.original = original;
-    this.names = new Names(program.simd, original);
+    this.names = new Names(program, original);
     this.cellCount = this.firstSlot + (program.scratchBytes - original.scratchBytes) / 4;
   }
 
@@ -110,8 +110,8 @@ export class Follower {
         if (src.reg) this.forAll(before.srcs[i], src, (a, b, channel) => this.expect(a, b, channel));
       });
     if (this.inst.crossesLanes || op === 'define') {
-      // A product may replace its addend. The hardware's rules catch any other overlap.
-      if (op === 'dpas') expectAll();
+      // A product may replace its addend, and an array itself. The hardware's rules catch any other overlap of a product.
+      if (op === 'dpas' || op === 'writeElement') expectAll();
       // The result may arrive before the sources are all read.
       this.clobber(dst.reg);
       if (dst.reg) this.forAll(before.dst, dst, (a, b, channel) => this.define(a, b, channel));

@@ -34,13 +34,13 @@ export interface Name {
 type Written = number | 'once' | 'often';
 
 export class Names {
-  private readonly simd: number;
+  private readonly program: Program;
   private readonly written = new Map<Reg, Written[]>();
   private readonly dwords = new Map<Reg, Name[]>();
   private readonly constants = new Map<number, Name[]>();
 
-  constructor(simd: number, { operands }: Original) {
-    this.simd = simd;
+  constructor(program: Program, { operands }: Original) {
+    this.program = program;
     for (const [{ op, saturate }, { dst, srcs }] of operands) {
       if (!dst.reg || dst.reg.pinned) continue;
       const written = this.written.get(dst.reg) ?? this.written.set(dst.reg, []).get(dst.reg)!;
@@ -66,12 +66,14 @@ export class Names {
     return names[dword];
   }
 
-  /** A pinned register has no copies and no lanes of its own, so any name will do for its dwords. */
+  /** A pinned register has no copies and, but for the private array, no lanes of its own. Any name will do for its dwords. */
   private namesOf(reg: Reg): Name[] {
     const names: Name[] = [];
-    for (let component = 0; component < reg.components && !reg.pinned; component++) {
+    const { simd, privateArray } = this.program;
+    if (reg.pinned && reg !== privateArray) return names;
+    for (let component = 0; component < reg.components; component++) {
       const written = this.written.get(reg)?.[component];
-      for (let channel = 0; channel < (reg.kind === 'vector' ? this.simd : 1); channel++) {
+      for (let channel = 0; channel < (reg.kind === 'vector' ? simd : 1); channel++) {
         const lane = reg.kind === 'vector' ? channel : NO_LANE;
         names[laneOffsetBytes(part(reg, component), channel) >> 2] =
           typeof written === 'number'

@@ -18,7 +18,8 @@ import { printInst } from '../ir/print.ts';
 
 // biome-ignore format: a table
 const SOURCE_COUNTS: Partial<Record<MachineOp, number>> = {
-  mulLow: 2, mulHigh: 2, shuffle: 2, packWords: 2, truncate: 1, reloc: 0, define: 0, branch: 0, sync: 0,
+  mulLow: 2, mulHigh: 2, shuffle: 2, readElement: 2, writeElement: 3, packWords: 2, truncate: 1,
+  reloc: 0, define: 0, branch: 0, sync: 0,
 };
 
 function checkOperand(operand: Operand, inst: Inst, program: Program): string | undefined {

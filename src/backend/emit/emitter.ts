@@ -14,6 +14,8 @@ export interface Emitted {
   readonly mayBeDisabled: boolean;
   /** The GRFs that it reads through an indirect operand, or as a payload whose length is in `a0`. */
   hiddenReads: readonly [first: number, count: number] | null;
+  /** Those that it may write through an indirect destination. */
+  hiddenWrites: Emitted['hiddenReads'];
   /** The relocation that its immediate takes, or -1. */
   reloc: number;
 }
@@ -57,6 +59,7 @@ export class Emitter {
       position: this.position,
       mayBeDisabled: this.mayBeDisabled,
       hiddenReads: null,
+      hiddenWrites: null,
       reloc: -1,
     };
     this.code.push(emitted);

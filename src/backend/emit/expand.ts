@@ -19,19 +19,19 @@ import {
   view,
 } from '../ir/ir.ts';
 import type { Emitter } from './emitter.ts';
+import { expandReadElement, expandWriteElement } from './expand-elements.ts';
 import { expandMatrixProduct, expandPackWords } from './expand-matrices.ts';
-import { addressOf, maxLanes } from './regions.ts';
+import { addressOf, MAX_ADDRESSES, maxLanes } from './regions.ts';
 
-/** The words of `a0`. */
-const MAX_ADDRESSES = 16;
 const MAX_DIVISION_LANES = 8;
 const MAX_INDIRECT_OFFSET = 511;
 /** What Mesa puts in a relocated `mov` until the driver patches it. */
 const UNPATCHED = 0x4a7cc037;
 
 /** Whether it runs only in enabled channels. */
-export function isMasked(program: Program, { width, message }: Inst, block: Block): boolean {
+export function isMasked(program: Program, { width, message, dst }: Inst, block: Block): boolean {
   if (width !== 1) return width === 0;
+  if (dst.reg?.kind === 'scalar' && dst.reg.pinned) return false;
   // Lane 0 stands for the thread, so that a block which the thread only pretends to run changes no scalar.
   const isThreadWide = message?.kind === 'fence' || message?.kind === 'flushSampler' || message?.kind === 'barrier';
   return program.target.errata.runsDisabledBlocks && block.nested && block.convergent && !isThreadWide;
@@ -211,6 +211,8 @@ export function expand(e: Emitter, inst: Inst, block: Block): void {
   else if (op === 'pack') expandPack(e, inst, parts);
   else if (op === 'packWords') expandPackWords(e, inst);
   else if (op === 'shuffle') expandShuffle(e, inst, parts);
+  else if (op === 'readElement') expandReadElement(e, inst);
+  else if (op === 'writeElement') expandWriteElement(e, inst);
   else if (op === 'mulLow' || op === 'mulHigh') expandMultiply(e, inst, parts);
   else if (op === 'sync') e.emit('sync', 1, { noMask: true, func: inst.func });
   else if (op === 'reloc') {

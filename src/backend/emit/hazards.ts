@@ -39,7 +39,7 @@ function addFlags(list: number[], words: number, target: Target): void {
     if ((words >> word) & 1) list.push(addressRegister(target) + 1 + word);
 }
 
-export function touchedBy({ instruction, hiddenReads }: Emitted, target: Target): Touched {
+export function touchedBy({ instruction, hiddenReads, hiddenWrites }: Emitted, target: Target): Touched {
   const { dst, srcs, send, execSize } = instruction;
   const [reads, writes, dwordsRead]: number[][] = [[], [], []];
   if (hiddenReads) for (let i = 0; i < hiddenReads[1]; i++) reads.push(hiddenReads[0] + i);
@@ -61,6 +61,7 @@ export function touchedBy({ instruction, hiddenReads }: Emitted, target: Target)
     addRegisters(reads, src, grfsSpanned(src, lastBytes, target), target);
     if (dwordsRead.length < reads.length) dwordsRead.push(onlyDword(src, lastBytes, target));
   }
+  if (hiddenWrites) reads.push(addressRegister(target));
   if (target.errata.flagWritesRace && !isOutOfOrder(instruction, target)) {
     addFlags(reads, flagWordsRead(instruction), target);
     addFlags(writes, flagWordsWritten(instruction), target);
@@ -72,7 +73,8 @@ export function touchedBy({ instruction, hiddenReads }: Emitted, target: Target)
     }
   }
   const lastBytes = (execSize - 1) * dst.hstride * TYPE_BYTES[dst.type];
-  addRegisters(writes, dst, grfsSpanned(dst, lastBytes, target), target);
+  if (hiddenWrites) for (let i = 0; i < hiddenWrites[1]; i++) writes.push(hiddenWrites[0] + i);
+  else addRegisters(writes, dst, grfsSpanned(dst, lastBytes, target), target);
   return { reads, writes, dwordsRead, dwordWritten: onlyDword(dst, lastBytes, target) };
 }
 

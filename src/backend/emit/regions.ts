@@ -4,6 +4,8 @@ import * as isa from '../../hardware/isa/operand.ts';
 import { TYPE_BYTES } from '../../hardware/isa/operand.ts';
 import { laneOffsetBytes, laneStrideBytes, type Operand } from '../ir/ir.ts';
 
+/** The words of `a0`. */
+export const MAX_ADDRESSES = 16;
 const MAX_OPERAND_GRFS = 2;
 const MAX_ROW = 8;
 

@@ -146,6 +146,8 @@ export function laneOffsetBytes(operand: Operand, lane: number): number {
  * Besides the hardware's own:
  * - `mulLow`, `mulHigh`: a half of a 32 × 32-bit product, by way of the accumulator.
  * - `shuffle`: the first source's value at the offset, in bytes, that the second gives.
+ * - `readElement`: among the components of the first source, the dwords at the distance in bytes that the second gives.
+ * - `writeElement`: the first source, with the third in the component at that distance, which all lanes share.
  * - `pack`: a dword of two words or four bytes. None may lie higher in its own dword than it will in the result.
  * - `packWords`: the low words of all lanes of the first source, and then those of the second, in one GRF.
  * - `truncate`: a `mov` that rounds toward zero.
@@ -154,7 +156,18 @@ export function laneOffsetBytes(operand: Operand, lane: number): number {
  * - `branch`: ends the block before an if, and holds its predicate.
  */
 export type MachineOp =
-  Opcode | 'mulLow' | 'mulHigh' | 'shuffle' | 'pack' | 'packWords' | 'truncate' | 'reloc' | 'define' | 'branch';
+  | Opcode
+  | 'mulLow'
+  | 'mulHigh'
+  | 'shuffle'
+  | 'readElement'
+  | 'writeElement'
+  | 'pack'
+  | 'packWords'
+  | 'truncate'
+  | 'reloc'
+  | 'define'
+  | 'branch';
 
 export class Inst {
   readonly op: MachineOp;
@@ -192,7 +205,15 @@ export class Inst {
 
   /** It takes its operands whole, and not lane by lane, so its result must not land on a source by chance. */
   get crossesLanes(): boolean {
-    return this.op === 'send' || this.op === 'shuffle' || this.op === 'dpas' || this.op === 'packWords';
+    const { op } = this;
+    return (
+      op === 'send' ||
+      op === 'shuffle' ||
+      op === 'dpas' ||
+      op === 'packWords' ||
+      op === 'readElement' ||
+      op === 'writeElement'
+    );
   }
 
   /** It must run even if nothing reads its result. */
@@ -286,6 +307,8 @@ export class Program {
   readonly threadHeader: Reg;
   /** Code on fixed registers, before the place where most threads start. */
   preamble: Program | undefined = undefined;
+  /** Private memory, if it is not in scratch. Though pinned, it is only written in enabled lanes. */
+  privateArray: Reg | null = null;
   usesMatrixUnit = false;
   scratchBytes = 0;
   spills = 0;

@@ -17,7 +17,15 @@ const ANY_STRIDE = new Set<MachineOp>([
 /** Whether `operand` of `inst` may be moved into `target`. */
 function canMove(inst: Inst, operand: Operand, target: Operand, program: Program): boolean {
   const { op, srcs, dst } = inst;
-  if (op === 'send' || op === 'dpas' || op === 'shuffle' || op === 'define' || operand.strideBytes >= 0) return false;
+  if (
+    op === 'send' ||
+    op === 'dpas' ||
+    op === 'shuffle' ||
+    op === 'readElement' ||
+    op === 'define' ||
+    operand.strideBytes >= 0
+  )
+    return false;
   const isTernaryResult = inst.isTernary && operand === dst;
   if (isTernaryResult && laneOffsetBytes(target, 0) % program.target.ternaryDstAlignBytes !== 0) return false;
   if (!target.reg!.paired || target.reg!.kind === 'block') return true;

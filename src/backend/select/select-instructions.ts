@@ -29,6 +29,7 @@ import { endThread, findInputReads, LAUNCH_RULES } from './launch.ts';
 import { MATRIX_RULES } from './matrices.ts';
 import { MEMORY_RULES } from './memory.ts';
 import { copyPhiSources, phiType } from './phi-copies.ts';
+import { PRIVATE_REGISTER_RULES } from './private-registers.ts';
 import { type Rule, type Rules, Selector } from './selector.ts';
 import { SUBGROUP_RULES } from './subgroups.ts';
 import { ADDRESS_RULES, wideRuleFor } from './wide.ts';
@@ -46,10 +47,10 @@ const RULES: Rules = {
   ...LAUNCH_RULES,
 };
 
-function ruleFor(instr: Instr): Rule {
+function ruleFor(instr: Instr, rules: Rules): Rule {
   const { op, srcs, info, bitSize } = instr;
   const srcBits = srcs.at(-1)?.bitSize ?? 0;
-  let rule = (srcBits === 1 && BOOLEAN_RULES[op]) || RULES[op];
+  let rule = (srcBits === 1 && BOOLEAN_RULES[op]) || rules[op];
   if (info.alu && !movesHalves(info.alu)) {
     const isIntegerComparison = bitSize === 1 && srcBits > 1 && info.alu.srcs[0].base !== 'float';
     if (computesOnDoubles(instr) || (op === 'bcsel' && bitSize === 64)) rule = wideRuleFor(instr) ?? rule;
@@ -85,11 +86,13 @@ function defaultsLoad({ elseList: [block, ...rest] }: nir.If, { phis }: nir.Bloc
 
 class Walker {
   private readonly s: Selector;
+  private readonly rules: Rules;
   /** The phis that a block's end leads to, and which of their sources it supplies. */
   private readonly edges = new Map<nir.Block, [phis: Instr[], index: number]>();
 
-  constructor(s: Selector) {
+  constructor(s: Selector, rules: Rules) {
     this.s = s;
+    this.rules = rules;
   }
 
   private declarePhis({ phis }: nir.Block, preds: nir.Block[]): void {
@@ -120,7 +123,7 @@ class Walker {
       const next = list[i + 1] as nir.If | nir.Loop | undefined;
       for (const instr of block.instrs) {
         s.position = instr.position ?? s.position;
-        s.define(instr, ruleFor(instr)(s, s.builderFor(instr), instr));
+        s.define(instr, ruleFor(instr, this.rules)(s, s.builderFor(instr), instr));
       }
       if (next?.kind === 'loop') this.declarePhis(firstBlock(next.body), [block, lastBlock(next.body)]);
       const edge = this.edges.get(block);
@@ -173,11 +176,11 @@ class Walker {
   }
 }
 
-export function selectInstructions(shader: Shader, setup: ThreadSetup): Program {
+export function selectInstructions(shader: Shader, setup: ThreadSetup, privateRegisters = false): Program {
   const { target, simd } = setup;
   const program = new Program(target, simd);
   const [prologue] = program.blocks;
-  program.scratchBytes = alignUp(shader.info.scratchSize, 4) * simd;
+  if (!privateRegisters) program.scratchBytes = alignUp(shader.info.scratchSize, 4) * simd;
 
   const start = new Cursor(program, prologue.insts);
   start.scalar.emit('define', part(program.threadHeader), []);
@@ -188,7 +191,13 @@ export function selectInstructions(shader: Shader, setup: ThreadSetup): Program 
   forEachInstr(body, (instr) => {
     if (instr.op === 'uadd_carry') s.uses[instr.srcs[1 - comparedAddend(s, instr)].id]--;
   });
-  new Walker(s).list(body, program.body, { loopDepth: 0, nested: false, convergent: true, breaks: [] }, prologue);
+  const rules = privateRegisters ? { ...RULES, ...PRIVATE_REGISTER_RULES } : RULES;
+  new Walker(s, rules).list(
+    body,
+    program.body,
+    { loopDepth: 0, nested: false, convergent: true, breaks: [] },
+    prologue,
+  );
   endThread(s);
   return program;
 }

@@ -17,6 +17,8 @@ const MAX_INDEXED_BYTES = 128;
 const MAX_INDEXED_BYTES_IN_LIBRARY = 1024;
 /** What a scalar's trip to scratch costs, in selects, with its address and an allowance for its latency. */
 const SCRATCH_COST = 8;
+/** Dwords that are not promoted may still become an array of registers, where a constant index costs little. */
+const ELEMENT_COST = 2;
 const ASSUMED_ITERATIONS = 8;
 
 /** The cells of one variable. */
@@ -179,7 +181,8 @@ function gainOf(accesses: PrivateAccess[]): number {
     const count = possibleOffsets(access).length;
     const tests = instr.op === 'load_deref' ? 2 * Math.log2(count) : count;
     const selects = count > 1 ? count * dwords + tests : 0;
-    return gain + (SCRATCH_COST * dwords - selects) * ASSUMED_ITERATIONS ** loopDepth;
+    const cost = count === 1 && bitSize >= 32 ? ELEMENT_COST : SCRATCH_COST;
+    return gain + (cost * dwords - selects) * ASSUMED_ITERATIONS ** loopDepth;
   }, 0);
 }
 
