@@ -29,7 +29,8 @@ describe.each(JUDGED_PLATFORMS)('%s', (platform) => {
 
   test('every field has a case for each value that it can hold', () => {
     const seen = new Map();
-    const { layouts, absentOpcodes } = target.encoding;
+    const { absentOpcodes } = target.encoding;
+    const layouts = target.encoding.layouts();
     for (const [name, { own, dst, srcs, last }] of Object.entries(layouts)) {
       if (absentOpcodes.includes(name === 'matrix' ? 'dpas' : name)) continue;
       for (const field of [...own, ...dst, ...srcs.flat(), ...last]) seen.set(field, new Set());

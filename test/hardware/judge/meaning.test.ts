@@ -34,7 +34,7 @@ test('every opcode, function, condition, predicate and type has a meaning that i
   const all = JUDGED_PLATFORMS.flatMap((platform) => decodedFor(platform).flatMap(({ decoded }) => decoded()));
   const rowsOf = (key) =>
     JUDGED_PLATFORMS.flatMap((platform) => {
-      const { own, last } = targetFor(platform).encoding.layouts.basic;
+      const { own, last } = targetFor(platform).encoding.layouts().basic;
       return [...own, ...last].find(({ name }) => name === key).values.filter(Boolean);
     });
   // Messages have tests of their own, and the simulator's scoreboard gives `sync` its meaning.

@@ -20,7 +20,7 @@ export type Layouts = Readonly<Record<Format | 'math' | 'bfn' | 'call', Layout>>
 /** How one generation of GPUs spells its instructions. */
 export interface Encoding {
   readonly absentOpcodes: readonly Opcode[];
-  readonly layouts: Layouts;
+  readonly layouts: () => Layouts;
   readonly shortForms: ShortForms;
   readonly swsb: SwsbForms;
 }
@@ -31,5 +31,5 @@ export const JIP_BITS: Bits = bits('127:96');
 export const UIP_BITS: Bits = bits('95:64');
 
 export function layoutOf({ opcode }: Instruction, { layouts }: Encoding): Layout {
-  return layouts[opcode === 'math' || opcode === 'bfn' || opcode === 'call' ? opcode : OPCODES[opcode].format];
+  return layouts()[opcode === 'math' || opcode === 'bfn' || opcode === 'call' ? opcode : OPCODES[opcode].format];
 }

@@ -46,7 +46,8 @@ function choice<Owner, Key extends keyof Owner & string>(
     if (value !== undefined) owner[key] = value;
     return value !== undefined;
   };
-  const codes = new Map(values.map((value) => [value, values.indexOf(value)]));
+  const codes = new Map<unknown, number>();
+  for (let code = values.length - 1; code >= 0; code--) codes.set(values[code], code);
   return { ...field<Owner>(key, place, (owner) => codes.get(owner[key]) ?? -1, decode, when), values };
 }
 

@@ -187,7 +187,7 @@ const UNUSED_DST_STRIDE = field<Instruction>(
   () => true,
 );
 
-export function layoutsOf(dialect: Dialect): Layouts {
+function buildLayouts(dialect: Dialect): Layouts {
   const channels = [...dialect.control, own('predicateInvert', '28', BOOLEAN), own('noMask', '31', BOOLEAN)];
   const control = [...channels, fixed('reserved, breakpoint and atomic bits', '7 30 32', 0)];
   const alu = [...control, dialect.accWrite, own('saturate', '34', BOOLEAN)];
@@ -222,5 +222,14 @@ export function layoutsOf(dialect: Dialect): Layouts {
       srcs: [[fileBit('imm', '46'), part('type', '43:40', [_, _, 'ud'], isImmediate), immediateBits('127:96', true)]],
     },
     nop: bare(control),
+  };
+}
+
+/** Built at their first use, as every process loads the table of targets and most encode for one or none. */
+export function layoutsOf(dialect: Dialect): () => Layouts {
+  let layouts: Layouts | undefined;
+  return () => {
+    layouts ??= buildLayouts(dialect);
+    return layouts;
   };
 }
