@@ -3,6 +3,7 @@ import { relative } from 'node:path';
 import type { BuildInputs } from '../driver/build-error.ts';
 import { ambientDeclarations } from '../output/ambient-declarations.ts';
 import { GENERATED_NOTICE } from '../output/js-syntax.ts';
+import { decodeText } from '../support/decode-text.ts';
 import { badInput, type Diagnostic, diagnosticAt } from '../support/errors.ts';
 import { writeFileIfChanged } from '../support/write-file.ts';
 import type { CompiledImport } from './compile-import.ts';
@@ -94,7 +95,7 @@ export class ImportTypes {
 }
 
 function previousText(file: string): string {
-  const text = existsSync(file) ? readFileSync(file, 'utf8').trimStart() : '';
+  const text = existsSync(file) ? decodeText(readFileSync(file)).trimStart() : '';
   if (text === '' || text.startsWith(GENERATED_NOTICE)) return text;
   throw badInput("this file was not generated, so it is left alone; set 'dts' to another", {
     file,

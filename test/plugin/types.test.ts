@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { compile } from 'unplugin-clc';
 import { expect, test } from 'vitest';
@@ -230,4 +230,10 @@ test('the scanner finds every form of import, and nothing else', () => {
   const found = ['./a.cl', './b.cl?platform=adl', './c.spv?entry=c', './d.cl', './e.cl?nir', './f.cl'];
   const { imports } = new ImportScanner(project.root).scan();
   expect(imports.map(({ specifier }) => specifier)).toEqual([...found, './w.cl', './s.cl', './v.cl']);
+});
+
+test('a script that is saved as UTF-16 is scanned like any other', () => {
+  const project = createProject({ 'main.ts': '' });
+  writeFileSync(join(project.root, 'main.ts'), "\ufeffimport './é.cl';\r\n", 'utf16le');
+  expect(new ImportScanner(project.root).scan().imports.map(({ specifier }) => specifier)).toEqual(['./é.cl']);
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import jsTokens, { type JSXToken, type Token } from 'js-tokens';
+import { decodeText } from '../../support/decode-text.ts';
 import { ifReadable } from './if-readable.ts';
 
 const INSIGNIFICANT = /^(?:WhiteSpace|LineTerminatorSequence|\w+Comment)$/;
@@ -12,7 +13,7 @@ const SCRIPT_BLOCK = /<!--.*?-->|<script\b(?:"[^"]*"|[^">])*>(.*?)<\/script|^\s*
 
 /** The specifiers that a script imports, spelled as TypeScript sees them. */
 export function scriptImports(script: string): string[] {
-  const text = ifReadable(() => readFileSync(script, 'utf8')) ?? '';
+  const text = ifReadable(() => decodeText(readFileSync(script))) ?? '';
   const extension = extname(script);
   if (!['.vue', '.svelte', '.astro'].includes(extension)) return importsIn(text, !extension.endsWith('ts'));
   return [...text.matchAll(SCRIPT_BLOCK)].flatMap(([, element, frontMatter]) =>
