@@ -26,6 +26,8 @@ export interface CountedLoop {
   readonly repeats: number;
   /** The phis that hold a constant in each iteration. */
   readonly counters: Instr[];
+  /** For each iteration, the constant in each phi of the header, or null. */
+  readonly constants: (Instr | null)[][];
 }
 
 /** The constant that `value` is, given those in `known`. */
@@ -56,14 +58,16 @@ export function countLoop(b: Builder, loop: Loop, maxRepeats: number): CountedLo
   const { condition, thenList } = loop.body[exitIndex] as If;
   const { phis } = firstBlock(loop.body);
   let counters = phis;
+  const constants: CountedLoop['constants'] = [];
   let known = new Map<Instr, Instr | null>();
   for (let repeats = 0; repeats <= maxRepeats; repeats++) {
     const before = known;
     known = new Map(phis.map((phi) => [phi, constantOf(b, phi.srcs[repeats ? 1 : 0], before)]));
     counters = counters.filter((phi) => known.get(phi));
+    constants.push(phis.map((phi) => known.get(phi)!));
     const holds = constantOf(b, condition, known);
     if (!holds) return null;
-    if ((holds.low === 1) === lastBlock(thenList).breaks) return { loop, exitIndex, repeats, counters };
+    if ((holds.low === 1) === lastBlock(thenList).breaks) return { loop, exitIndex, repeats, counters, constants };
   }
   return null;
 }
@@ -72,7 +76,7 @@ export function countLoop(b: Builder, loop: Loop, maxRepeats: number): CountedLo
  * Appends every iteration, and then the block that followed the loop. The last iteration is the loop's own code, so
  * that later uses of its values stay right. Leaves replacements to be applied.
  */
-export function unroll(b: Builder, { loop: { body }, exitIndex, repeats }: CountedLoop, next: Block): void {
+export function unroll(b: Builder, { loop: { body }, exitIndex, repeats, constants }: CountedLoop, next: Block): void {
   const { thenList, elseList } = body[exitIndex] as If;
   const [leaving, staying]: CfList[] = lastBlock(thenList).breaks ? [thenList, elseList] : [elseList, thenList];
   const head = body.slice(0, exitIndex);
@@ -82,7 +86,8 @@ export function unroll(b: Builder, { loop: { body }, exitIndex, repeats }: Count
     const cloner = new Cloner(b);
     for (const [index, phi] of phis.entries()) cloner.bind(phi, values[index]);
     for (const part of [head, staying, body.slice(exitIndex + 1)]) cloner.cloneList(part);
-    values = phis.map((phi) => cloner.copyOf(phi.srcs[1]));
+    // A counter that both sides of an if step would otherwise take a round of optimisation for each copy to fold.
+    values = phis.map((phi, index) => constants[i + 1][index] ?? cloner.copyOf(phi.srcs[1]));
   }
   for (const [index, phi] of phis.entries()) phi.replacement = values[index];
   for (const phi of next.phis) phi.replacement = phi.srcs[0];
