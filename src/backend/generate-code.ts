@@ -26,6 +26,7 @@ import { optDeadCode } from './opt/opt-dead-code.ts';
 import { optMatrixSums } from './opt/opt-matrix-sums.ts';
 import { optPayloads } from './opt/opt-payloads.ts';
 import { optSinkUpdates } from './opt/opt-sink-updates.ts';
+import { optWords } from './opt/opt-words.ts';
 import { relocationAt } from './relocations.ts';
 import { tightDwords } from './schedule/costs.ts';
 import { optOrderForPressure } from './schedule/opt-order-for-pressure.ts';
@@ -87,6 +88,7 @@ function schedule(program: Program): void {
 const BEFORE_ALLOCATION: Record<string, Pass> = {
   optBroadcasts,
   optDeadCode,
+  optWords,
   optPayloads, // Before registers merge, while each has one writer.
   optSinkUpdates,
   optMatrixSums,

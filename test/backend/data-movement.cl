@@ -58,3 +58,38 @@ kernel void block_rows(global uint *out, global const uint *in, int pitch)
         sum = sum * 3 + intel_sub_group_block_read4(in + (row + i) * pitch + 1);
     intel_sub_group_block_write4(out + row * 64, sum + row);
 }
+
+kernel void short_maths(global short8 *out, global const short4 *in)
+{
+    short4 v = in[ID];
+    uchar4 u = as_uchar4(v.zw);
+    char4 c = as_char4(v.xy);
+    out[ID] = (short8)(max((short)(v.x + v.y), (short)-5) >> 2, min(as_ushort(v.z), (ushort)40000), rhadd(v.z, v.w),
+                       rhadd(u.y, u.w) - min(c.y, c.z), (ushort)(v.x * 3 - v.w) >> 3, ~c.w ^ (u.z << 7),
+                       v.x < 0 ? c.x : v.y * v.z, rhadd(as_ushort(v.x), as_ushort(v.y)));
+}
+
+// Each of these needs more than a word on the way.
+kernel void wide_maths(global short8 *out, global const short4 *in)
+{
+    short4 v = in[ID];
+    int sum = v.x + v.y;
+    out[ID] = (short8)(sum >> 1, min(sum, 100), max((int)v.z, (int)as_ushort(v.w)), min((uint)v.z, 70000u),
+                       abs(v.x * v.w), v.y << (v.z & 31), as_short2(sum * 5));
+}
+
+kernel void round_to_float(global float4 *out, global const int *in)
+{
+    int x = in[ID];
+    out[ID] = ID % 2 ? (float4)(convert_float_rtz(x), convert_float_rtp(x), convert_float_rtn(x), 0)
+                     : (float4)(convert_float_rtz((uint)x), convert_float_rtp((uint)x), convert_float_rtn((uint)x), 0);
+}
+
+__attribute__((intel_reqd_sub_group_size(16)))
+kernel void word_blocks(global ushort *out, global const ushort *in)
+{
+    int row = ID / 16;
+    ushort8 v = intel_sub_group_block_read_us8(in + row * 6) + intel_sub_group_block_read_us(in + 2);
+    v.s3 = 7;
+    intel_sub_group_block_write_us8(out + row * 128, v);
+}

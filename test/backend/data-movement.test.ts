@@ -79,6 +79,53 @@ describe.each([
     expect(run(Uint16Array, halves)).toEqual(expected);
   });
 
+  const shortsAt = (i) => new Int16Array(input.buffer, 8 * i, 4);
+
+  test('arithmetic on chars and shorts is done in words', () => {
+    const { count, run } = build('short_maths');
+    for (const op of ['sel.ge', 'avg', 'asr', 'shr'])
+      expect(count(RegExp(`^${op}\\S+ +\\S+<2>U?W`))).toBeGreaterThan(0);
+    const expected = perItem(Int16Array, (i) => {
+      const [x, y, z, w] = shortsAt(i);
+      const [c, u] = [new Int8Array(input.buffer, 8 * i, 4), new Uint8Array(input.buffer, 8 * i + 4, 4)];
+      const mean = (a, b) => (a + b + 1) >> 1;
+      return [
+        [Math.max(((x + y) << 16) >> 16, -5) >> 2, Math.min(z & 0xffff, 40000), mean(z, w)],
+        [mean(u[1], u[3]) - Math.min(c[1], c[2]), ((x * 3 - w) & 0xffff) >> 3, ~c[3] ^ (u[2] << 7)],
+        [x < 0 ? c[0] : y * z, mean(x & 0xffff, y & 0xffff)],
+      ].flat();
+    });
+    expect(run(Int16Array, input)).toEqual(expected);
+  });
+
+  test('what does not fit a word keeps its upper bits', () => {
+    const expected = perItem(Int16Array, (i) => {
+      const [x, y, z, w] = shortsAt(i);
+      const extremes = [Math.min(x + y, 100), Math.max(z, w & 0xffff), Math.min(z >>> 0, 70000)];
+      return [(x + y) >> 1, ...extremes, Math.abs(x * w), y << z, (x + y) * 5, ((x + y) * 5) >> 16];
+    });
+    expect(build('wide_maths').run(Int16Array, input)).toEqual(expected);
+  });
+
+  test('a dword is rounded to a float in each direction', () => {
+    const edges = [0, -1, -129, 2 ** 31 - 1, 2 ** 31 - 127, -(2 ** 31), 1 - 2 ** 31, 2 ** 24 + 1, -(2 ** 24) - 3];
+    const integers = Int32Array.from(range(ITEMS, (i) => edges[i >> 1] ?? input[i]));
+    const expected = perItem(Float32Array, (i) => {
+      const x = i % 2 ? integers[i] : integers[i] >>> 0;
+      const unit = 2 ** Math.max(8 - Math.clz32(Math.abs(x)), 0);
+      return [...[Math.trunc, Math.ceil, Math.floor].map((round) => round(x / unit) * unit), 0];
+    });
+    expect(build('round_to_float').run(Float32Array, integers)).toEqual(expected);
+  });
+
+  test('blocks of words are block messages', () => {
+    const { count, run } = build('word_blocks');
+    expect(count(/scalar, 1 x d16/)).toBe(0);
+    const words = new Uint16Array(input.buffer);
+    const valueAt = (row, column) => (column >> 4 === 3 ? 7 : words[6 * row + column] + words[2 + (column % 16)]);
+    expect(run(Uint16Array, input)).toEqual(Uint16Array.from(range(8 * ITEMS, (i) => valueAt(i >> 7, i & 127))));
+  });
+
   test('neighbouring uniform loads are blocks, which end where the loads do', () => {
     const { count, run } = build('uniform_table');
     expect(count(/load, (global|surface \d+), block, 16 x/)).toBeGreaterThan(0);

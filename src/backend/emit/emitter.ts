@@ -30,6 +30,8 @@ export class Emitter {
   scratchDescriptorGrfs = -1;
   /** The flag that has a bit for each enabled lane, or -1. */
   enabledLanesFlag = -1;
+  /** The last conversion toward zero ended here, and set the mode back from there on. */
+  truncation: { end: number; restore: number } | null = null;
 
   constructor(program: Program) {
     this.program = program;
@@ -39,6 +41,7 @@ export class Emitter {
   forgetRegisters(): void {
     this.scratchDescriptorGrfs = -1;
     this.enabledLanesFlag = -1;
+    this.truncation = null;
   }
 
   source(operand: Operand, lane = 0, execSize = 1): isa.Operand {

@@ -194,6 +194,20 @@ export function changeFloatMode(e: Emitter, opcode: 'or' | 'xor', bits: number):
   e.emit('sync', 1, { noMask: true, func: SYNC.nop, swsb });
 }
 
+/** Neighbours share one change of the mode. */
+function expandTruncate(e: Emitter, inst: Inst, parts: Parts): void {
+  if (e.truncation?.end === e.code.length) e.code.length = e.truncation.restore;
+  else {
+    // A product that is still running must not see the mode change.
+    if (e.program.usesMatrixUnit) e.emit('sync', 1, { noMask: true, func: SYNC.allwr });
+    changeFloatMode(e, 'xor', CR0.roundingMask);
+  }
+  expandAlu(e, 'mov', inst, parts);
+  const restore = e.code.length;
+  changeFloatMode(e, 'xor', CR0.roundingMask);
+  e.truncation = { end: e.code.length, restore };
+}
+
 /** Whether it needs no hardware instruction. */
 export function isNoOp(inst: Inst): boolean {
   return inst.op === 'define' || (inst.isCopy && inst.dst.reg!.address === inst.srcs[0].reg!.address);
@@ -220,11 +234,6 @@ export function expand(e: Emitter, inst: Inst, block: Block): void {
       const operands = { dst: e.destination(inst.dst), srcs: [isa.immediate('ud', UNPATCHED)] };
       e.emit('mov', execSize, { ...fields, ...operands, compact: false }).reloc = inst.func;
     });
-  } else if (op === 'truncate') {
-    // A product that is still running must not see the mode change.
-    if (e.program.usesMatrixUnit) e.emit('sync', 1, { noMask: true, func: SYNC.allwr });
-    changeFloatMode(e, 'xor', CR0.roundingMask);
-    expandAlu(e, 'mov', inst, parts);
-    changeFloatMode(e, 'xor', CR0.roundingMask);
-  } else expandAlu(e, op, inst, parts);
+  } else if (op === 'truncate') expandTruncate(e, inst, parts);
+  else expandAlu(e, op, inst, parts);
 }

@@ -5,18 +5,7 @@ import type { Access, Fence, Message } from '../../hardware/messages/message.ts'
 import { alignmentOf, type Instr, isVolatile, SCOPE, SEMANTICS } from '../../nir/instr.ts';
 import { invariant } from '../../support/errors.ts';
 import type { Builder } from '../ir/builder.ts';
-import {
-  discard,
-  type Inst,
-  imm,
-  negated,
-  type Operand,
-  part,
-  type Reg,
-  type RegShape,
-  retype,
-  view,
-} from '../ir/ir.ts';
+import { discard, type Inst, imm, negated, type Operand, part, type Reg, type RegShape, retype } from '../ir/ir.ts';
 import {
   accessScratch,
   gather,
@@ -49,7 +38,7 @@ export function guard(s: Selector, inst: Inst): Inst {
 }
 
 /** Where a store must be fenced unless it is written back, accesses name their policy, as Intel's do. */
-function cachingOf({ target }: Selector, instr: Instr): Pick<Access, 'caching'> {
+export function cachingOf({ target }: Selector, instr: Instr): Pick<Access, 'caching'> {
   if (isVolatile(instr)) return { caching: 'uncached' };
   return target.errata.fenceUncachedBeforeEnd ? { caching: 'cached' } : {};
 }
@@ -145,7 +134,7 @@ function accessPrivate(s: Selector, instr: Instr, offset: Instr, data: Instr | n
   });
 }
 
-function blockAddress(s: Selector, address: Operand[], offsetBytes: number): Operand {
+export function blockAddress(s: Selector, address: Operand[], offsetBytes: number): Operand {
   const b = s.scalar;
   const [low, high] = address;
   let halves = address;
@@ -161,40 +150,6 @@ function blockAddress(s: Selector, address: Operand[], offsetBytes: number): Ope
   const header = zeroedGrf(s);
   for (const i of [0, 1]) b.mov(part(header, i), retype(halves[i], 'ud'));
   return part(header);
-}
-
-/** Moves whole components in as few messages as hold them. */
-function accessBlock(s: Selector, instr: Instr, data: Operand[] | null): Operand[] {
-  const address = instr.srcs.at(-1)!;
-  const components = data?.length ?? instr.components;
-  const { simd } = s.program;
-  const { maxBlockDwords, hasScalarBlocks, maxLanes } = s.target.port;
-  const halves = s.dwords(address).map((dword) => fromFirstLane(s, dword));
-  const step = Math.min(components, maxBlockDwords / simd);
-  const shape: RegShape = { kind: 'vector', components: step, laneGroup: simd };
-  const form = data && !hasScalarBlocks ? 'owords' : 'block';
-  const message: Access = {
-    kind: data ? 'store' : 'load',
-    ...placeOf('global', instr),
-    form,
-    elementBytes: 4,
-    count: step * simd,
-    ...cachingOf(s, instr),
-  };
-  // One register for all the messages, so that a matrix product can take it as it is.
-  const result = data ? null : s.program.newReg({ ...shape, components });
-  for (let first = 0; first < components; first += step) {
-    const offsetBytes = first * simd * 4;
-    const isInMessage = s.target.port.hasAddressOffsets && message.space === 'global' && offsetBytes > 0;
-    const payload = [blockAddress(s, halves, isInMessage ? 0 : offsetBytes)];
-    if (data) payload.push(gather(s.lanes, data.slice(first, first + step), shape));
-    // The data ports take a block's channels from the execution size.
-    const lanes = hasScalarBlocks ? 1 : Math.min(simd, maxLanes);
-    const inst = send(s.channels(lanes), isInMessage ? { ...message, offsetBytes } : message, payload, result, lanes);
-    if (result) inst.dst = view(inst.dst, { component: first, count: step });
-    guard(s, inst);
-  }
-  return result ? partsOf(result) : [];
 }
 
 export function sendFence(s: Selector, fence: Message): Reg {
@@ -240,11 +195,6 @@ export const MEMORY_RULES: Rules = {
   load_scratch: (s, _, instr) => accessPrivate(s, instr, instr.srcs[0], null),
   store_scratch(s, _, instr) {
     accessPrivate(s, instr, instr.srcs[1], instr.srcs[0]);
-    return null;
-  },
-  load_global_block_intel: (s, _, instr) => accessBlock(s, instr, null),
-  store_global_block_intel(s, _, instr) {
-    accessBlock(s, instr, s.dwords(instr.srcs[0]));
     return null;
   },
   barrier(s, _, instr) {

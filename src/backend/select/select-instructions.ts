@@ -20,6 +20,7 @@ import type { ThreadSetup } from '../launch-abi.ts';
 import { computesOnDoubles } from '../lower/native-doubles.ts';
 import { isDivergent } from './analyze-per-lane.ts';
 import { ATOMIC_RULES } from './atomics.ts';
+import { BLOCK_RULES } from './blocks.ts';
 import { BOOLEAN_RULES, COMPARISON_RULES, laneFlag } from './booleans.ts';
 import { CONVERSION_RULES } from './conversions.ts';
 import { FLOAT_RULES } from './floats.ts';
@@ -39,6 +40,7 @@ const RULES: Rules = {
   ...FLOAT_RULES,
   ...CONVERSION_RULES,
   ...MEMORY_RULES,
+  ...BLOCK_RULES,
   ...ATOMIC_RULES,
   ...ADDRESS_RULES,
   ...IMAGE_RULES,

@@ -44,7 +44,7 @@ function lowerBlockAccess(b: Builder, instr: Instr): Instr | null | undefined {
   const isLoad = instr.bitSize > 0;
   const data = isLoad ? instr : instr.srcs[0];
   const isGlobal = instr.info.space === 'global';
-  if (isGlobal && data.bitSize === 32 && [1, 2, 4, 8].includes(data.components)) return undefined;
+  if (isGlobal && [16, 32].includes(data.bitSize) && [1, 2, 4, 8].includes(data.components)) return undefined;
   const base = instr.srcs[isLoad ? 0 : 1];
   const bytes = data.bitSize / 8;
   const [load, store]: IntrinsicOp[] = isGlobal ? ['load_global', 'store_global'] : ['load_shared', 'store_shared'];
@@ -92,7 +92,7 @@ export function lowerSubgroups(fn: NirFunction): boolean {
   return rewrite(fn, lowerInstr);
 }
 
-/** Runs after explicit I/O. The hardware has block messages for dwords of global memory. */
+/** Runs after explicit I/O. The hardware has block messages for words and dwords of global memory. */
 export function lowerBlockAccesses(fn: NirFunction): boolean {
   return rewrite(fn, (b, instr) => (isBlockAccess(instr) ? lowerBlockAccess(b, instr) : undefined));
 }

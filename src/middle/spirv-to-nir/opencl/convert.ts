@@ -90,12 +90,28 @@ function directedIntegerToFloat(b: Builder, x: Instr, isSigned: boolean, bitSize
   return isSigned ? b.alu('bcsel', isNegative, b.alu('fneg', result), result) : result;
 }
 
+/** Rounds to the nearest float that converts back, and steps to its neighbour if that went the wrong way. */
+function directedDwordToFloat(b: Builder, x: Instr, from: NumberKind, rounding: Rounding): Instr {
+  const largest = Number(rangeOf(from, 32).max + 1n) * (1 - 2 ** -FORMATS[32].precision);
+  const near = b.alu('fmin', b.alu(conversionOp(from, 'float', 32), x), largest);
+  const back = b.alu(conversionOp('float', from, 32), near);
+  if (from === 'int' && rounding !== 'rtz') {
+    const isWrong = rounding === 'rtp' ? b.alu('ilt', back, x) : b.alu('ilt', x, back);
+    const upward = b.alu('ior', b.alu('ishr', x, 31), 1);
+    return b.alu('bcsel', isWrong, b.alu(rounding === 'rtp' ? 'iadd' : 'isub', near, upward), near);
+  }
+  const [wanted, got] = [x, back].map((value) => (from === 'int' ? b.alu('iabs', value) : value));
+  if (rounding === 'rtp') return b.alu('iadd', near, b.alu('b2i32', b.alu('ult', got, wanted)));
+  return b.alu('isub', near, b.alu('b2i32', b.alu('ult', wanted, got)));
+}
+
 function integerToFloat(b: Builder, x: Instr, conversion: Conversion): Instr {
   const { from, bitSize, rounding = 'rte' } = conversion;
   // Two roundings do no harm here: an integer that a float cannot hold is far beyond the largest half.
   if (bitSize === 16) return floatToFloat(b, integerToFloat(b, x, { ...conversion, bitSize: 32 }), 16, rounding);
   if (rounding === 'rte' || x.bitSize <= FORMATS[bitSize].precision)
     return b.alu(conversionOp(from, 'float', bitSize), x);
+  if (x.bitSize === 32) return directedDwordToFloat(b, x, from, rounding);
   return directedIntegerToFloat(b, x, from === 'int', bitSize, rounding);
 }
 
