@@ -5,7 +5,8 @@ import type { Instr } from '../../nir/instr.ts';
 import { invariant } from '../../support/errors.ts';
 import type { Builder } from '../ir/builder.ts';
 import { discard, imm, inverted, isUniform, type MachineOp, type Operand, part, retype, view } from '../ir/ir.ts';
-import { laneBits } from './booleans.ts';
+import { COMPARISON_RULES, laneBits } from './booleans.ts';
+import { fixedChoice, fixedShuffle } from './fixed-shuffles.ts';
 import type { Rule, Rules, Selector } from './selector.ts';
 
 /** A bit for each enabled lane, and no other. */
@@ -135,7 +136,12 @@ export const SUBGROUP_RULES: Rules = {
   read_first_invocation: (s, _, { srcs: [src] }) => fromFirstLane(s, s.value(src)),
   read_invocation: (s, _, { srcs: [src, lane] }) =>
     fromLane(s, s.scalar, s.value(src), fromFirstLane(s, s.value(lane))),
-  shuffle: (s, b, { srcs: [src, lane] }) => fromLane(s, b, s.value(src), s.value(lane)),
+  shuffle(s, b, { srcs: [src, lane] }) {
+    if (!s.isPerLane(src) || !s.isPerLane(lane)) return fromLane(s, b, s.value(src), s.value(lane));
+    const source = contiguous(s, s.value(src));
+    return fixedShuffle(s, source, lane) ?? fromLane(s, b, source, s.value(lane));
+  },
+  bcsel: (s, b, instr) => (!b.isScalar && fixedChoice(s, instr)) || COMPARISON_RULES.bcsel!(s, b, instr),
   reduce(s, _, instr) {
     const buffer = new ScanBuffer(s, instr);
     for (let half = s.program.simd / 2; half >= 1; half /= 2) buffer.combine(half, [0, 1], [half, 1]);
