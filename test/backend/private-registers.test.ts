@@ -28,7 +28,9 @@ function build(platform, simd, dwords, text) {
     %outLow = load_uniform.32 0 (base=40)
     %outHigh = load_uniform.32 0 (base=44)
     %low = iadd.32 %outLow, %at
-    %out = pack_64_2x32_split.64 %low, %outHigh
+    %carry = uadd_carry.32 %outLow, %at
+    %high = iadd.32 %outHigh, %carry
+    %out = pack_64_2x32_split.64 %low, %high
     ${text}
     store_global %result, %out (alignMul=4)`);
   shader.info.scratchSize = 4 * dwords;

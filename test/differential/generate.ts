@@ -25,19 +25,13 @@ class KernelWriter extends Hazards {
     for (const i of times(isCrowded ? 20 + this.random(30) : 3 + this.random(5), Number)) {
       this.declare(this.random(6) ? this.scalarType() : this.vectorType(), `v${i}`, this.random(4) === 0);
     }
-    for (const i of times(this.pick([0, 0, 1, 1, 2]), Number)) this.addArray(`array${i}`);
+    const hasTable = this.random(5) === 0;
+    if (hasTable) this.addTable();
+    else for (const i of times(this.pick([0, 0, 1, 1, 2]), Number)) this.addArray(`array${i}`);
     const { addStruct, addUnion, addPointer, addFloats, addGlobalStores, addAtomics, addLocalCell, addGenericPointer } =
       this;
-    for (const add of [
-      addStruct,
-      addUnion,
-      addPointer,
-      addFloats,
-      addGlobalStores,
-      addAtomics,
-      addLocalCell,
-      addGenericPointer,
-    ]) {
+    const others = [addFloats, addGlobalStores, addAtomics, addLocalCell];
+    for (const add of hasTable ? others : [addStruct, addUnion, addPointer, ...others, addGenericPointer]) {
       if (this.random(add === addGenericPointer ? 8 : 4) === 0) add.call(this);
     }
   }

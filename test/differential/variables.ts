@@ -1,7 +1,7 @@
 /** The private data of a generated kernel: variables, arrays, structs, unions, pointers and helper functions. */
 
 import { Statements } from './statements.ts';
-import { bitsOf, code, SCALARS, separated, statement, times } from './syntax.ts';
+import { bitsOf, code, lengthOf, SCALARS, separated, statement, times } from './syntax.ts';
 
 const variable = (type, name, isUniform = false) => ({ type, isUniform, isWritable: true, text: () => name });
 export const counterDeclarations = ({ counters }) => counters.map((name) => statement`uint ${name} = 0;`);
@@ -49,6 +49,24 @@ export class Variables extends Statements {
     );
     this.indexed(type, length, (i) => code`${name}[${i}]`);
     this.results.push(...times(3, () => [type, `${name}[${this.random(length)}]`]));
+  }
+
+  /** An array of whole dwords that loops read and write. Alone, it can be indexed in registers. */
+  addTable() {
+    const type = this.pick(['uint', 'uint', 'int', 'ulong', 'uint2']);
+    const length = 7 + this.random(bitsOf(type) * lengthOf(type) > 32 ? 2 : 10);
+    const element = (isUniform) => code`table[${this.uniformly(isUniform, () => this.index(length))}]`;
+    const walk = () => {
+      const [i, next] = [this.counter(), 1 + this.random(length - 1)];
+      const count = this.uniformly(this.random(3) > 0, () => this.index(length));
+      const step = code`table[${i}] ^= table[(${i} + ${next}) % ${length}] ^ ${element(false)} ^ ${this.of(type, 1)};`;
+      return statement`for (${i} = 0; ${i} < ${count}; ${i}++) ${step}`;
+    };
+    this.declarations.push(
+      statement`${type} table[${length}] = { ${separated(times(length, () => this.of(type, 0)))} };`,
+    );
+    this.extraRows.push([5, walk], [2, () => statement`${element(this.random(2) === 0)} = ${this.of(type, 1)};`]);
+    this.results.push(...times(length, (i) => [type, `table[${i}]`]));
   }
 
   addStruct() {

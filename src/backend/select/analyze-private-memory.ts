@@ -1,11 +1,11 @@
 import type { Target } from '../../hardware/targets.ts';
 import { alignmentOf, type Instr, isVolatile } from '../../nir/instr.ts';
 import type { CfList, Shader } from '../../nir/shader.ts';
+import { timesRun } from '../../support/times-run.ts';
 import { analyzePerLane } from './analyze-per-lane.ts';
 import { possibleStarts } from './private-registers.ts';
 
 const MAX_BYTES = 256;
-const ASSUMED_ITERATIONS = 8;
 
 /** For a dword, in vector instructions. A load from scratch at a run-time offset is seldom started early. */
 const COSTS = { scratch: 3.5, scratchLatency: 2, direct: 1, oneAddress: 2, addressPerLane: 3.5 };
@@ -31,7 +31,7 @@ export function prefersPrivateRegisters({ entry, info: { scratchSize } }: Shader
 
   const gainIn = (list: CfList): number =>
     list.reduce((gain, node) => {
-      if (node.kind === 'loop') return gain + ASSUMED_ITERATIONS * gainIn(node.body);
+      if (node.kind === 'loop') return gain + timesRun(1) * gainIn(node.body);
       if (node.kind === 'if') return gain + gainIn(node.thenList) + gainIn(node.elseList);
       return node.instrs.reduce((sum, instr) => sum + gainOf(instr), gain);
     }, 0);

@@ -6,6 +6,7 @@
 import type { Builder } from '../../nir/builder.ts';
 import type { Instr, Variable } from '../../nir/instr.ts';
 import type { NirFunction, Shader } from '../../nir/shader.ts';
+import { timesRun } from '../../support/times-run.ts';
 import { analyzePrivateAccesses, type PrivateAccess, possibleOffsets } from './private-accesses.ts';
 import { type Cell, SsaCells } from './ssa-cells.ts';
 
@@ -19,7 +20,6 @@ const MAX_INDEXED_BYTES_IN_LIBRARY = 1024;
 const SCRATCH_COST = 8;
 /** Dwords that are not promoted may still become an array of registers, where a constant index costs little. */
 const ELEMENT_COST = 2;
-const ASSUMED_ITERATIONS = 8;
 
 /** The cells of one variable. */
 class Slices {
@@ -182,7 +182,7 @@ function gainOf(accesses: PrivateAccess[]): number {
     const tests = instr.op === 'load_deref' ? 2 * Math.log2(count) : count;
     const selects = count > 1 ? count * dwords + tests : 0;
     const cost = count === 1 && bitSize >= 32 ? ELEMENT_COST : SCRATCH_COST;
-    return gain + (cost * dwords - selects) * ASSUMED_ITERATIONS ** loopDepth;
+    return gain + (cost * dwords - selects) * timesRun(loopDepth);
   }, 0);
 }
 
