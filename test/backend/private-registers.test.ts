@@ -72,6 +72,19 @@ describe.each(['adl', 'dg2', 'bmg'])('%s', (platform) => {
     expect([...run(kernel, 16, Uint32Array.of(0), 16)]).toEqual(range(16, () => 7));
   });
 
+  test('an element can be set straight from the payload', () => {
+    const kernel = build(
+      platform,
+      16,
+      2,
+      `%id = load_uniform.32 0 (base=44)
+      store_scratch %id, 4 (alignMul=4)
+      %found = load_scratch.32 %given (alignMul=4)
+      %result = isub.32 %found, %outHigh`,
+    );
+    expect([...run(kernel, 16, Uint32Array.of(4), 16)]).toEqual(range(16, () => 0));
+  });
+
   test.each(targetFor(platform).simdWidths)('no offset reaches another register at SIMD%i', (simd) => {
     for (const dwords of [5, 8]) {
       const kernel = build(platform, simd, dwords, WILD_ACCESSES);

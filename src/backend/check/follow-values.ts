@@ -88,7 +88,8 @@ export class Follower {
   /** Visits all of an operand that is not taken channel by channel: a payload, a response, or a shuffled vector. */
   private forAll(before: Operand, now: Operand, visit: (before: Operand, now: Operand, channel: number) => void): void {
     const { kind, pinned, components } = before.reg!;
-    const count = pinned && kind === 'block' && this.inst.op !== 'shuffle' ? components : before.count;
+    const readsOneDword = this.inst.op === 'shuffle' || this.inst.op === 'writeElement';
+    const count = pinned && kind === 'block' && !readsOneDword ? components : before.count;
     for (let i = 0; i < count; i++) {
       const [a, b] = [before, now].map((operand) => view(operand, { component: operand.component + i }));
       for (let channel = 0; channel < (kind === 'vector' ? this.program.simd : 1); channel++) visit(a, b, channel);
