@@ -18,14 +18,13 @@ class KernelWriter extends Hazards {
     });
   }
 
-  addData() {
+  addData(hasTable) {
     for (const index of times(this.pick([0, 0, 1, 2]), Number)) this.addHelper(index);
     this.addInputs();
     const isCrowded = this.random(8) === 0;
     for (const i of times(isCrowded ? 20 + this.random(30) : 3 + this.random(5), Number)) {
       this.declare(this.random(6) ? this.scalarType() : this.vectorType(), `v${i}`, this.random(4) === 0);
     }
-    const hasTable = this.random(5) === 0;
     if (hasTable) this.addTable();
     else for (const i of times(this.pick([0, 0, 1, 1, 2]), Number)) this.addArray(`array${i}`);
     const { addStruct, addUnion, addPointer, addFloats, addGlobalStores, addAtomics, addLocalCell, addGenericPointer } =
@@ -36,8 +35,8 @@ class KernelWriter extends Hazards {
     }
   }
 
-  kernel({ local, groupSize, signature }) {
-    this.addData();
+  kernel({ local, groupSize, signature }, hasTable) {
+    this.addData(hasTable);
     if (this.random(2)) this.addExtras();
     if (this.random(2)) this.addScalarArithmetic();
     if (this.random(2)) this.addOverlaps();
@@ -69,5 +68,5 @@ ${this.hashes()}vstore4((uint4)(h0, h1, h2, h3), 0, own);
   }
 }
 
-export const generateTree = (seed) => new KernelWriter(seededRandom(seed)).kernel(launchOf(seed));
+export const generateTree = (seed) => new KernelWriter(seededRandom(seed)).kernel(launchOf(seed), seed % 5 === 2);
 export const generateSource = (seed) => render(generateTree(seed));
