@@ -14,7 +14,7 @@ export class Statements extends Expressions {
   labels = 0;
 
   counter() {
-    const name = `i${this.counters.length}`;
+    const name = `step${this.counters.length}`;
     this.counters.push(name);
     return name;
   }
