@@ -49,8 +49,16 @@ function asSimpleLoop({ body }: Loop, after: Block): SimpleLoop | null {
   return { head, tail, condition: exit.condition, leavesWhen: firstBlock(exit.thenList).breaks, results: after.phis };
 }
 
-/** Given the phis' values at the top of the loop, emits whether the next `tests` tests all let it go on. */
-type Lookahead = (b: Builder, values: Instr[], tests: number) => Instr;
+/** For a loop that goes on while a counter has not reached a limit. Each method emits a condition. */
+interface Lookahead {
+  /** What the loop's test compares with the limit. */
+  readonly tested: Instr;
+  /** Given the phis' first values: one unrolled body runs to its end, and `passesRound` cannot overflow. */
+  mayStart(b: Builder, start: Instr[]): Instr;
+  passes(b: Builder, tested: Instr): Instr;
+  /** This test passes, and so do all but the last in the next unrolled body. */
+  passesRound(b: Builder, tested: Instr): Instr;
+}
 
 function findLookahead({ head, tail, condition, leavesWhen }: SimpleLoop): Lookahead | null {
   const goesOn = leavesWhen ? { ige: 'ilt', uge: 'ult', ieq: 'ine' } : { ilt: 'ilt', ult: 'ult', ine: 'ine' };
@@ -64,31 +72,35 @@ function findLookahead({ head, tail, condition, leavesWhen }: SimpleLoop): Looka
   const rises = step.signedValue > 0n;
   const stride = rises ? step.signedValue : -step.signedValue;
   if ((op !== 'ine' && rises !== (side === 0)) || stride > 0xffffn || step.bitSize < 32) return null;
-  return (b, values, tests) => {
-    const first = tested === head.phis[counter] ? values[counter] : b.alu('iadd', values[counter], step);
-    const [low, high] = rises ? [first, resolve(limit)] : [resolve(limit), first];
-    const isFar = b.alu('ult', b.int(stride * BigInt(tests - 1), step.bitSize), b.alu('isub', high, low));
-    return op === 'ine' ? isFar : b.alu('iand', b.alu(op, low, high), isFar);
+
+  const reach = stride * BigInt(OPEN_FACTOR - 1);
+  const int = (b: Builder, value: bigint): Instr => b.int(value, step.bitSize);
+  const inOrder = (value: Instr, end: Instr): [Instr, Instr] => (rises ? [value, end] : [end, value]);
+  const passes = (b: Builder, value: Instr): Instr => b.alu(op, ...inOrder(value, resolve(limit)));
+  const isFurtherThan = (b: Builder, value: Instr, distance: bigint): Instr =>
+    b.alu('ult', int(b, distance), b.alu('isub', ...inOrder(value, resolve(limit)).reverse()));
+  return {
+    tested,
+    passes,
+    mayStart(b, start) {
+      const first = tested === head.phis[counter] ? start[counter] : b.alu('iadd', start[counter], step);
+      const isFar = isFurtherThan(b, first, reach - 1n);
+      return op === 'ine' ? isFar : b.alu('iand', passes(b, first), isFar);
+    },
+    passesRound(b, value) {
+      if (op === 'ine') return isFurtherThan(b, value, reach);
+      return b.alu(op, ...inOrder(value, b.alu(rises ? 'isub' : 'iadd', resolve(limit), int(b, reach))));
+    },
   };
 }
 
-/** What a loop leaves behind: whether its own test ended it, and else the values that its phis would take next. */
-interface Exit {
-  readonly isDone: Instr;
-  readonly carried: Instr[];
-  readonly results: Instr[];
-}
-
-/** Emits the loop with `copies` bodies, of which only the last tests. It also stops unless `mayGoOn`. */
-function emitLoop(
-  b: Builder,
-  loop: SimpleLoop,
-  start: Instr[],
-  copies: number,
-  mayGoOn?: (next: Instr[]) => Instr,
-): Exit {
+/**
+ * Emits the loop with `copies` bodies, of which only the last tests. Returns the values that its phis would take next,
+ * and then its results. With `lookahead` it stops before the remainder, and the last value tested comes at the end.
+ */
+function emitLoop(b: Builder, loop: SimpleLoop, start: Instr[], copies: number, lookahead?: Lookahead): Instr[] {
   const { head, tail, condition, leavesWhen, results } = loop;
-  const [isDone, ...rest] = b.loop(start, (current, breakIf) => {
+  return b.loop(start, (current, breakIf) => {
     let values = current;
     let cloner = new Cloner(b);
     for (let copy = 0; copy < copies; copy++) {
@@ -97,26 +109,29 @@ function emitLoop(
       cloner.cloneList([head, tail]);
       values = head.phis.map((phi) => cloner.copyOf(phi.srcs[1]));
     }
-    const done = leavesWhen ? cloner.copyOf(condition) : b.alu('inot', cloner.copyOf(condition));
-    const stops = mayGoOn ? b.alu('ior', done, b.alu('inot', mayGoOn(values))) : done;
-    breakIf(stops, [done, ...values, ...results.map((phi) => cloner.copyOf(phi.srcs[0]))]);
+    const leftBehind = [...values, ...results.map((phi) => cloner.copyOf(phi.srcs[0]))];
+    if (lookahead) {
+      const tested = cloner.copyOf(lookahead.tested);
+      breakIf(b.alu('inot', lookahead.passesRound(b, tested)), [...leftBehind, tested]);
+    } else breakIf(leavesWhen ? cloner.copyOf(condition) : b.alu('inot', cloner.copyOf(condition)), leftBehind);
     return values;
   });
-  return { isDone, carried: rest.slice(0, start.length), results: rest.slice(start.length) };
 }
 
 /** An unrolled loop runs while enough iterations are left, and the original one does the rest. */
 function emitWithRemainder(b: Builder, loop: SimpleLoop, start: Instr[], lookahead: Lookahead): Instr[] {
-  const hasEnough = (values: Instr[]): Instr => lookahead(b, values, OPEN_FACTOR - 1);
-  const [isDone, ...rest] = b.ifElse(
-    hasEnough(start),
-    () => Object.values(emitLoop(b, loop, start, OPEN_FACTOR, hasEnough)).flat(),
-    () => [b.int(0, 1), ...start, ...loop.results.map(({ bitSize }) => b.undef(bitSize))],
+  const [hasMore, ...values] = b.ifElse(
+    lookahead.mayStart(b, start),
+    () => {
+      const leftBehind = emitLoop(b, loop, start, OPEN_FACTOR, lookahead);
+      return [lookahead.passes(b, leftBehind.pop()!), ...leftBehind];
+    },
+    () => [b.bool(true), ...start, ...loop.results.map(({ bitSize }) => b.undef(bitSize))],
   );
   return b.ifElse(
-    isDone,
-    () => rest.slice(start.length),
-    () => emitLoop(b, loop, rest.slice(0, start.length), 1).results,
+    hasMore,
+    () => emitLoop(b, loop, values.slice(0, start.length), 1).slice(start.length),
+    () => values.slice(start.length),
   );
 }
 
@@ -128,7 +143,7 @@ function emitUnrolled(b: Builder, original: Loop, loop: SimpleLoop): Instr[] | u
   if (!fits(2)) return undefined;
   const counted = countLoop(b, original, MAX_COUNTED_REPEATS);
   const factor = counted && COUNTED_FACTORS.find((copies) => (counted.repeats + 1) % copies === 0 && fits(copies));
-  if (factor) return emitLoop(b, loop, start, factor).results;
+  if (factor) return emitLoop(b, loop, start, factor).slice(start.length);
   const lookahead = fits(OPEN_FACTOR) && instrs.some(loadsMemory) && findLookahead(loop);
   return lookahead ? emitWithRemainder(b, loop, start, lookahead) : undefined;
 }

@@ -38,8 +38,12 @@ test.each(Object.keys(TYPES))('loops that count in %s run as often as they shoul
   const loopCounts = SHAPES.map(([op, step], n) => {
     const kernel = compileFor(module, `k${n}`, 'dg2', { abi: 'zebin', validate: true });
     const ends = step > 0n ? [most - step, least + 40n, (least + most) / 2n + 5n] : [least - step, most - 40n];
-    for (const [b, length] of ends.flatMap((end) => range(12, (each) => [end, BigInt(each)]))) {
-      const a = b - length * (op === '!=' ? step : step > 0n ? 2n : -2n);
+    const [edge, sign] = step > 0n ? [least, 1n] : [most, -1n];
+    const spans = range(12, (i) => BigInt(i)).flatMap((length) => [
+      ...ends.map((end) => [end - length * (op === '!=' ? step : 2n * sign), end]),
+      [edge, edge + length * (op === '!=' ? step : sign)],
+    ]);
+    for (const [a, b] of spans) {
       let expected = 0;
       for (let i = a; TESTS[op](i, b); i += step) expected = (expected * 3 + table[Number(i & 63n)]) >>> 0;
       const out = new Uint32Array(1);
