@@ -10,6 +10,7 @@ import { lowerMemoryAccesses } from '../backend/lower/lower-memory-accesses.ts';
 import { lowerSplitAddresses } from '../backend/lower/lower-split-addresses.ts';
 import { lowerSystemValues } from '../backend/lower/lower-system-values.ts';
 import { computesOnDoubles, nativeDoublesOf } from '../backend/lower/native-doubles.ts';
+import { optAlignedBuffers } from '../backend/lower/opt-aligned-buffers.ts';
 import { optBlockAddresses } from '../backend/lower/opt-block-addresses.ts';
 import { lowerBufferStarts, optBufferOffsets } from '../backend/lower/opt-buffer-offsets.ts';
 import { optHardwareForms } from '../backend/lower/opt-hardware-forms.ts';
@@ -135,6 +136,7 @@ export function lowerForTarget(
       optCse,
     },
     messages: {
+      ...(buffers && { optAlignedBuffers }),
       lowerToLcssa, // Divergence picks the message, and is exact only in this form.
       lowerMemoryAccesses: () => lowerMemoryAccesses(fn, shader, target),
       ...(buffers && { lowerBufferStarts: () => lowerBufferStarts(fn, buffers) }),

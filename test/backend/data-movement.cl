@@ -93,3 +93,14 @@ kernel void word_blocks(global ushort *out, global const ushort *in)
     v.s3 = 7;
     intel_sub_group_block_write_us8(out + row * 128, v);
 }
+
+kernel void any_alignment(global uchar *out, global const uchar *in, uint skip)
+{
+    vstore8(vload8(ID, in) + vload8(ID, in + 512 + skip), ID, out);
+    vstore4(vload8(ID, in + 257).odd, ID, out + 256);
+}
+
+kernel void unknown_alignment(global uchar *out, global const uchar *in, uint skip)
+{
+    vstore16(vload16(ID, in + skip), ID, out + 2);
+}

@@ -1,7 +1,8 @@
 /** Packing, narrow conversions and blocks must show in the code, and give the values that JavaScript computes. */
 
 import { readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { BoundBuffers } from '../../src/abi/zebin/bound-buffers.ts';
 import { dispatch } from '../../src/entries/sim.ts';
 import { halfToNumber, numberToHalf } from '../../src/support/float16.ts';
 import { moduleOf, range } from '../middle/spirv-to-nir/kernels.ts';
@@ -144,5 +145,38 @@ describe.each([
     if (abi === 'zebin' && platform !== 'bmg') expect(count(/load, surface \d+, block/)).toBeGreaterThan(0);
     const valueAt = (row, column) => range(7).reduce((sum, i) => sum * 3 + input[(row + i) * 7 + 1 + column], 0) + row;
     expect(run(Uint32Array, input, int(7))).toEqual(Uint32Array.from(range(4 * ITEMS, (i) => valueAt(i >> 6, i & 63))));
+  });
+});
+
+describe.each(['adl', 'dg2'])('pointers to bytes on %s', (platform) => {
+  const bytes = new Uint8Array(input.buffer);
+  const compile = (name) => compileFor(module, name, platform, { abi: 'zebin', validate: true });
+  const movesVectors = (kernel) => kernel.listing().some(({ text }) => /vector, [24] x/.test(text));
+
+  test.each([
+    [0, 0],
+    [4, 8],
+    [1, 0],
+    [0, 2],
+    [3, 1],
+  ])('may start %i and %i bytes into their surfaces', (inStart, outStart) => {
+    // Only a runtime passes such pointers, so the kernel is told that they lie further on.
+    const { loadStart } = BoundBuffers.prototype;
+    const spy = vi.spyOn(BoundBuffers.prototype, 'loadStart').mockImplementation(function (b, surface) {
+      const isOut = this.tableEntries[surface].arg_index === 0;
+      return b.alu('iadd', loadStart.call(this, b, surface), isOut ? outStart : inStart);
+    });
+    onTestFinished(() => spy.mockRestore());
+    const kernel = compile('any_alignment');
+    expect(movesVectors(kernel)).toBe(true);
+    const [out, from] = [new Uint8Array(400), bytes.subarray(inStart)];
+    dispatch(kernel, { global: [ITEMS], local: [ITEMS], args: [{ buffer: out }, { buffer: input }, int(3)] });
+    const expected = new Uint8Array(out.length);
+    expected.set([...range(256, (i) => from[i] + from[i + 515]), ...range(128, (i) => from[258 + 2 * i])], outStart);
+    expect(out).toEqual(expected);
+  });
+
+  test('are not taken as aligned past an odd or unknown offset', () => {
+    expect(movesVectors(compile('unknown_alignment'))).toBe(false);
   });
 });

@@ -14,6 +14,7 @@ export class Extras extends Memory {
   addExtras() {
     const common = [this.addBooleans, this.addGuardedLoads, this.addCursor, this.addAggregates, this.addWideVector];
     for (const add of common) if (this.random(3) === 0) add.call(this);
+    for (const add of [this.addPackedLanes, this.addUniformRun]) if (this.random(4) === 0) add.call(this);
     if (this.random(8) === 0) this.addHalves();
     if (this.random(16) === 0) this.addDouble();
   }
@@ -94,9 +95,36 @@ static Box turned(Box box, Box *other, uint k) { other->grid[k & 1][k % 3] ^= bo
     this.extraRows.push([1, () => statement`wide = wide.sfedc0123ba984567 ^ (${type}16)(${this.of(type, 0)});`]);
   }
 
+  /** Bytes or words that share a dword, and change places in it. */
+  addPackedLanes() {
+    const type = this.pick(['char4', 'uchar4', 'short2', 'ushort2']);
+    const count = Number(type.at(-1));
+    const cut = () => `as_${type}(packed).s${times(count, () => this.random(count)).join('')}`;
+    const operand = () => (this.random(3) ? cut() : code`as_${type}(${this.of('uint', 0)})`);
+    const mixed = (depth) => {
+      if (depth === 0) return operand();
+      const [x, y] = [mixed(depth - 1), mixed(this.random(depth))];
+      return this.choose([
+        [3, () => code`(${x} ${this.pick(['+', '-', '*', '^', '&'])} ${y})`],
+        [3, () => code`${this.pick(['min', 'max', 'rhadd', 'hadd', 'add_sat'])}(${x}, ${y})`],
+        [2, () => code`(${x} ${this.pick(['<<', '>>'])} (${type})(${this.random(16)}))`],
+      ]);
+    };
+    this.declare('uint', 'packed', false);
+    this.extraRows.push([6, () => statement`packed = as_uint(${mixed(this.random(3))}) ^ noise;`]);
+  }
+
+  /** Neighbours at a place that all work-items share. */
+  addUniformRun() {
+    this.declare('uint', 'runStart', true);
+    const text = () =>
+      `(${times(4 + this.random(14), (i) => `(in + runStart % 32)[${i}] * ${2 * i + 1}u`).join(' + ')})`;
+    this.places.push(...times(3, () => ({ type: 'uint', isUniform: true, text })));
+  }
+
   addHalves() {
     this.declare('ushort', 'bits', false);
-    const store = () => `vstore_half${this.pick(['', '_rtz'])}`;
+    const store = () => `vstore_half${this.pick(['', '_rtz', '_rtp', '_rtn'])}`;
     this.extraRows.push([
       3,
       () => statement`${store()}(clamp(fabs(${this.float(0)}), 1e-4f, 6e4f), 0, (private half *)&bits);`,

@@ -84,14 +84,13 @@ class Narrower {
         const inst = blocks[b].insts[at];
         const { op, dst, condition } = inst;
         const isCut = this.takes(inst) && read[dst.reg!.id] <= 2 && !inst.isRawMove;
-        const needsLowWords = isCut && KEEPS_LOW_WORD.has(op) && condition === 'none';
-        if (isCut && !inst.isTernary && (needsLowWords || inst.srcs.every(isNarrow))) {
+        if (isCut && ((KEEPS_LOW_WORD.has(op) && condition === 'none') || inst.srcs.every(isNarrow))) {
           inst.dst = asWord(dst, wordLike(dst.type));
           inst.srcs = inst.srcs.map((src) => asWord(src, wordLike(src.type)));
         }
         for (let i = 0; i < inst.srcs.length; i++) {
           const src = inst.srcs[i];
-          const bytes = bytesRead(inst, needsLowWords ? asWord(src, 'uw') : src, i);
+          const bytes = bytesRead(inst, src, i);
           if (src.reg && bytes > read[src.reg.id]) read[src.reg.id] = bytes;
         }
       }
@@ -105,13 +104,15 @@ class Narrower {
     let found = false;
     for (const inst of insts) {
       if (holders.delete(inst.dst.reg)) origins.clear();
-      if (!this.takes(inst) || inst.isTernary) continue;
-      for (let i = 0; i < inst.srcs.length && origins.size > 0; i++) {
+      if (!this.takes(inst)) continue;
+      const takesByte = this.program.target.hasByteCrossbar && inst.op !== 'mul' && inst.op !== 'mad';
+      // A third source has no region of its own.
+      for (let i = 0; i < Math.min(inst.srcs.length, 2) && origins.size > 0; i++) {
         const { reg, type, offsetBytes, strideBytes, negate } = inst.srcs[i];
         const origin = reg && TYPE_BYTES[type] === 2 && origins.get(reg.id);
         if (!origin || offsetBytes > 0 || strideBytes >= 0 || negate) continue;
         if (TYPE_BYTES[origin.type] === 2) inst.srcs[i] = retype(origin, type);
-        else if (i === 0 && inst.op !== 'mul' && wordLike(origin.type) === type) inst.srcs[i] = origin;
+        else if (i === 0 && takesByte && wordLike(origin.type) === type) inst.srcs[i] = origin;
       }
       const { reg } = inst.srcs[0];
       if (reg?.kind !== 'vector' || !isExtension(inst) || TYPE_BYTES[inst.dst.type] === 1) continue;
