@@ -45,7 +45,7 @@ oracleTest(TOOLS, 'a kernel that the two sides see differently is a mismatch', a
 
 test('shrinking keeps what makes a kernel fail, and little else', async () => {
   const fails = (source) => source.includes('atomic_max');
-  const seed = Array.from({ length: 50 }).findIndex((_, each) => fails(generateSource(each)));
+  const seed = Array.from({ length: 500 }).findIndex((_, each) => fails(generateSource(each)));
   const shrunk = await shrink(generateTree(seed), fails);
   expect(shrunk).toContain('atomic_max');
   expect(shrunk.length).toBeLessThan(generateSource(seed).length / 5);

@@ -100,7 +100,8 @@ static Box turned(Box box, Box *other, uint k) { other->grid[k & 1][k % 3] ^= bo
     const type = this.pick(['char4', 'uchar4', 'short2', 'ushort2']);
     const count = Number(type.at(-1));
     const cut = () => `as_${type}(packed).s${times(count, () => this.random(count)).join('')}`;
-    const operand = () => (this.random(3) ? cut() : code`as_${type}(${this.of('uint', 0)})`);
+    // Oclgrind crashes on arithmetic with a constant that is cast to a vector.
+    const operand = () => (this.random(3) ? cut() : code`as_${type}(${this.of('uint', 0)} ^ noise)`);
     const mixed = (depth) => {
       if (depth === 0) return operand();
       const [x, y] = [mixed(depth - 1), mixed(this.random(depth))];
@@ -111,7 +112,12 @@ static Box turned(Box box, Box *other, uint k) { other->grid[k & 1][k % 3] ^= bo
       ]);
     };
     this.declare('uint', 'packed', false);
-    this.extraRows.push([6, () => statement`packed = as_uint(${mixed(this.random(3))}) ^ noise;`]);
+    const widened = () => `(int)as_${this.pick(['char4', 'uchar4', 'short2', 'ushort2'])}(packed).s${this.random(2)}`;
+    const step = () =>
+      statement`packed = as_uint(${mixed(this.random(3))}) ^ noise;
+packed += ${this.pick(['min', 'max', 'rhadd'])}(${widened()}, ${widened()}) >> ${this.random(4)};`;
+    this.declarations.push(statement`packed += noise * 0x9e3779b9u;`, step(), step());
+    this.extraRows.push([6, step]);
   }
 
   /** Neighbours at a place that all work-items share. */
