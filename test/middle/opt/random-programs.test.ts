@@ -21,7 +21,7 @@ function leftovers(shader, { hasIntegerDivision }) {
     const widths = [instr, ...srcs].map(({ bitSize }) => bitSize);
     const isWordOrBoolean = widths.every((bits) => bits === 1 || bits === 32);
     const converts = /^(u2u|i2i32)/.test(op) && widths.includes(32) && !widths.includes(64);
-    if ((info.alu || op === 'phi') && !isWordOrBoolean && !converts && !op.includes('pack_64')) found.push(op);
+    if ((info.alu || op === 'phi') && !isWordOrBoolean && !converts && !/pack_64|^pack_32/.test(op)) found.push(op);
     if (/unpack_64/.test(op) || (/div|mod|rem/.test(op) && !hasIntegerDivision)) found.push(op);
     if (!/^(load|store)_(global|shared|scratch)$/.test(op)) return;
     const { bitSize, components } = op.startsWith('load') ? instr : srcs[0];

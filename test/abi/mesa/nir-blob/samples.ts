@@ -41,6 +41,7 @@ export const SAMPLES = {
 
   'ALU operations': `%v32 = load_subgroup_id.32
     %v1 = ieq.1 %v32, 0
+    %v8 = u2u8.8 %v32
     %v16 = u2u16.16 %v32
     %v64 = u2u64.64 %v32
     ${everyAluOp.join('\n')}
