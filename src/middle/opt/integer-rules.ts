@@ -1,7 +1,8 @@
 /** Integer algebra. No rule makes an operation, or a width, that lowering has removed and its pattern lacks. */
 
 import type { AluOp } from '../../nir/alu-ops.ts';
-import type { Instr } from '../../nir/instr.ts';
+import type { Builder } from '../../nir/builder.ts';
+import { FLAG, type Instr } from '../../nir/instr.ts';
 import type { Ranges } from './ranges.ts';
 import { type Match, type Rule, type RuleOptions, rule } from './rule.ts';
 
@@ -17,9 +18,22 @@ const narrows = when(({ root, x }) => root.bitSize <= x.bitSize);
 const shiftsFit = when(({ x, m, n }) => m.low + n.low < x.bitSize);
 const notBoolean = when(({ root }) => root.bitSize > 1);
 
+/** Where neither step wraps, nor does the whole, if the constants' sum fits. Addresses need to know that. */
+function addBoth(b: Builder, { root, x, m, n }: Match): Instr {
+  const sum = b.alu('iadd', m, n);
+  const fits =
+    (sum.signedValue === m.signedValue + n.signedValue ? FLAG.noSignedWrap : 0) |
+    (sum.value === m.value + n.value ? FLAG.noUnsignedWrap : 0);
+  const result = b.alu('iadd', x, sum);
+  // Further rules may have made something else of it.
+  if (result.op === 'iadd' && result.srcs[0] === x && result.srcs[1] === sum)
+    result.flags |= root.flags & root.srcs[0].flags & fits;
+  return result;
+}
+
 const ARITHMETIC: Rule[] = [
   rule('iadd(x, 0)', 'x'),
-  rule('iadd(iadd(x, #m), #n)', 'iadd(x, iadd(m, n))'),
+  rule('iadd(iadd(x, #m), #n)', addBoth),
   rule('iadd(isub(#m, x), #n)', 'isub(iadd(m, n), x)'),
   rule('iadd(x, ineg(y))', 'isub(x, y)'),
   rule('iadd(isub(x, y), y)', 'x'),

@@ -57,6 +57,18 @@ class AddressSplitter {
     return op === 'iadd' && extension === 'u2u' && ranges.sumFits(srcs[0], srcs[1]);
   }
 
+  /** `(x + c) + y`, which does not wrap, as `(x + y) + c`, if the smaller sum cannot wrap either. */
+  private withoutConstant(inner: Instr, y: Instr, extension: Extension): Sum | null {
+    const { b, zero, bitSize } = this;
+    const [x, c] = inner.srcs;
+    const addsConstant = (inner.op === 'iadd' || inner.op === 'ior') && c.isConst && c.signedValue > 0n;
+    if (!extension || !addsConstant || !this.distributes(inner, extension)) return null;
+    if (extension === 'i2i' && !b.ranges.isNonNegative(x) && !b.ranges.isNonNegative(y)) return null;
+    const rest = b[extension](b.alu('iadd', x, y), bitSize);
+    const [lane, uniform] = y.divergent ? [rest, zero] : [zero, rest];
+    return { lane, uniform, constant: b[extension](c, bitSize) };
+  }
+
   private splitInstr({ op, srcs, bitSize }: Instr, extension: Extension, depth: number): Sum | null {
     const { b, zero } = this;
     const [x, y] = srcs;
@@ -86,7 +98,8 @@ class AddressSplitter {
     if (op !== 'iadd' && op !== 'ior' && op !== 'isub') return null;
     const twoLaneParts = x.divergent && y.divergent;
     // One add of 32 bits is cheaper than one of 64, unless it hides a constant or separates the lanes' part.
-    if (bitSize < this.bitSize && (twoLaneParts || !(x.divergent || y.divergent || y.isConst))) return null;
+    if (bitSize < this.bitSize && (twoLaneParts || !(x.divergent || y.divergent || y.isConst)))
+      return op === 'iadd' ? (this.withoutConstant(x, y, extension) ?? this.withoutConstant(y, x, extension)) : null;
     const combine: AluOp = op === 'isub' ? 'isub' : 'iadd';
     const [left, right] = [x, y].map((src) => this.split(src, extension, depth));
     const constant = b.alu(combine, left.constant, right.constant);

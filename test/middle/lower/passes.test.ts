@@ -5,6 +5,7 @@ import { optHardwareForms } from '../../../src/backend/lower/opt-hardware-forms.
 import { targetFor } from '../../../src/hardware/targets.ts';
 import { optAddresses } from '../../../src/middle/opt/opt-addresses.ts';
 import { optDeadCode } from '../../../src/middle/opt/opt-dead-code.ts';
+import { optAlgebraic } from '../../../src/middle/opt/simplifier.ts';
 import { printFunction } from '../../../src/nir/print.ts';
 import { lowerForTarget } from '../../../src/pipeline/nir-stages.ts';
 import { setupFor } from '../../support/compile.ts';
@@ -102,6 +103,39 @@ describe('addresses', () => {
 
   test.each(['', '(noUnsignedWrap)'])('it stays in one that can %s', (flags) => {
     expectUnchanged({ optAddresses, optDeadCode }, indexed(flags));
+  });
+
+  const inRow = (mask, constant, flags) => `%any = load_scratch.32 0
+    %row = load_scratch.32 4
+    %column = iand.32 %any, ${mask}
+    %next = iadd.32 %column, ${constant} ${flags}
+    %index = iadd.32 %next, %row (noSignedWrap)
+    %wide = i2i64.64 %index
+    store_global 0, %wide`;
+
+  test('a constant leaves the sum of a row and a column', () => {
+    const after = afterPasses({ optAddresses, optDeadCode }, inRow(0x7fffffff, 2, '(noSignedWrap)'));
+    expect(printFunction(after.entry)).toMatch(/iadd.64 %\w+, 2\b/);
+  });
+
+  test.each([
+    ['a column that may be negative', -2, 2, '(noSignedWrap)'],
+    ['a negative constant', 0x7fffffff, -2, '(noSignedWrap)'],
+    ['a column that may wrap', 0x7fffffff, 2, ''],
+  ])('it stays with %s', (_, mask, constant, flags) => {
+    expectUnchanged({ optAddresses, optDeadCode }, inRow(mask, constant, flags));
+  });
+
+  test.each([
+    [1, '(noSignedWrap)', '(noSignedWrap)', '3 (noSignedWrap)'],
+    [1, '', '(noSignedWrap)', '3'],
+    [1, '(noSignedWrap)', '', '3'],
+    [0x7fffffff, '(noSignedWrap)', '(noSignedWrap)', '0x80000001'],
+    [-1, '(noUnsignedWrap)', '(noUnsignedWrap)', '1'],
+  ])('adding %i %s and then 2 %s is adding %s', (first, firstFlags, secondFlags, sum) => {
+    const around = (text) => `%x = load_scratch.32 0\n${text}\nstore_scratch %z, 0`;
+    const steps = `%y = iadd.32 %x, ${first} ${firstFlags}\n%z = iadd.32 %y, 2 ${secondFlags}`;
+    expectPasses({ optAlgebraic, optDeadCode }, around(steps), around(`%z = iadd.32 %x, ${sum}`));
   });
 });
 
