@@ -3,7 +3,7 @@
 import { type CodeOptions, generateCode, type MachineCode } from '../backend/generate-code.ts';
 import type { LaunchAbi, ThreadSetup } from '../backend/launch-abi.ts';
 import { estimatePressure } from '../backend/lower/estimate-pressure.ts';
-import { prefersPrivateRegisters } from '../backend/select/analyze-private-memory.ts';
+import { looksUpPrivateTable, prefersPrivateRegisters } from '../backend/select/analyze-private-memory.ts';
 import { maxThreadsAt, type Target, withLargeFile } from '../hardware/targets.ts';
 import type { SimdWidth } from '../kernel/abi.ts';
 import type { Binary } from '../kernel/binary.ts';
@@ -83,17 +83,20 @@ function attemptsFor(info: ShaderInfo, { target, abi, simd, largeFile }: KernelO
   return canGrow ? [...attempts, [large, narrowest]] : attempts;
 }
 
-/** Registers for private memory are worth neither a narrower width nor spills. */
-function generateWithoutScratch(
-  lowered: Shader,
-  setup: ThreadSetup,
-  options: KernelOptions<unknown>,
-): MachineCode | null {
-  const { simd, target } = setup;
-  if (!prefersPrivateRegisters(lowered, target)) return null;
-  if (!fitsInRegisters(estimatePressure(lowered) + lowered.info.scratchSize / 4, simd, target)) return null;
-  return generateCode(lowered, setup, { ...options, allowSpills: false, privateRegisters: true });
+interface Lowering {
+  readonly lowered: Shader;
+  readonly setup: ThreadSetup;
+  readonly pressure: number;
 }
+
+/** Whether registers should hold its private memory, and at this width are likely to. */
+const holdsPrivateMemory = ({ lowered, setup: { target }, pressure }: Lowering, simd: SimdWidth): boolean =>
+  prefersPrivateRegisters(lowered, target) && fitsInRegisters(pressure + lowered.info.scratchSize / 4, simd, target);
+
+const isBetterAtHalfWidth = (lowering: Lowering): boolean =>
+  !holdsPrivateMemory(lowering, 32) &&
+  holdsPrivateMemory(lowering, 16) &&
+  looksUpPrivateTable(lowering.lowered, lowering.setup.target);
 
 /** Lowering frees some registers, as addresses shrink to offsets. */
 const PRESSURE_LEFT_BY_LOWERING = 0.8;
@@ -127,9 +130,13 @@ function generateAtBestWidth<Payload>(
     latest = attempt === first.attempt ? first : lower(attempt);
     const { lowered, setup } = latest;
     const allowSpills = attempt === attempts.at(-1);
+    const mayHalve = simd === 32 && attempts.some(([, width]) => width === 16);
+    if (!mayFit() || (mayHalve && isBetterAtHalfWidth(latest))) continue;
+    // Registers for private memory are not worth spills.
     const machine =
-      mayFit() &&
-      (generateWithoutScratch(lowered, setup, options) ?? generateCode(lowered, setup, { ...options, allowSpills }));
+      (holdsPrivateMemory(latest, simd) &&
+        generateCode(lowered, setup, { ...options, allowSpills: false, privateRegisters: true })) ||
+      generateCode(lowered, setup, { ...options, allowSpills });
     if (!machine) continue;
     const { listing, spillPosition } = machine;
     return {

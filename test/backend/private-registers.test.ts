@@ -93,3 +93,15 @@ describe.each(['adl', 'dg2', 'bmg'])('%s', (platform) => {
     }
   });
 });
+
+test('a kernel gives up half its width for a table that its lanes look up, but not for an array that it walks', async () => {
+  const kernelOf = (name, index) => `kernel void ${name}(global uint *data, int n) {
+    uint table[32], x = get_global_id(0);
+    for (int i = 0; i < n; i++) table[i] = data[64 * i + x];
+    for (int i = 0; i < 3 * n; i++) x = x * 5 + table[${index} & 31];
+    data[get_global_id(0)] = x;
+  }`;
+  const both = await moduleOf(kernelOf('look_up', 'x >> 7') + kernelOf('walk', 'i'));
+  const [table, walked] = ['look_up', 'walk'].map((name) => compileFor(both, name, 'dg2'));
+  expect([table.stats.simd, table.progData.totalScratch, walked.stats.simd]).toEqual([16, 0, 32]);
+});

@@ -1,6 +1,7 @@
 import type { Target } from '../../hardware/targets.ts';
 import { alignmentOf, type Instr, isVolatile } from '../../nir/instr.ts';
 import type { CfList, Shader } from '../../nir/shader.ts';
+import { forEachNode, hasInstr } from '../../nir/walk.ts';
 import { timesRun } from '../../support/times-run.ts';
 import { analyzePerLane } from './analyze-per-lane.ts';
 import { possibleStarts } from './private-registers.ts';
@@ -36,4 +37,15 @@ export function prefersPrivateRegisters({ entry, info: { scratchSize } }: Shader
       return node.instrs.reduce((sum, instr) => sum + gainOf(instr), gain);
     }, 0);
   return gainIn(entry!.body) > 0;
+}
+
+/** Whether a loop looks up private memory by each lane's own index. From scratch, every such load is waited for. */
+export function looksUpPrivateTable({ entry }: Shader, target: Target): boolean {
+  const perLane = analyzePerLane(entry!, target);
+  const isLookup = ({ op, srcs }: Instr): boolean => op === 'load_scratch' && perLane[srcs[0].id] === 1;
+  let found = false;
+  forEachNode(entry!.body, (node) => {
+    found ||= node.kind === 'loop' && hasInstr(node.body, isLookup);
+  });
+  return found;
 }
