@@ -25,8 +25,10 @@ const WARM_TARGETS = { unit: 'ms', max: 0.25, maxWorst: 1 };
 async function warm({ ocloc }) {
   const { result } = await scenario('oneByOne', { jobs: SHARED.map((each) => optionsFor(each)), rounds: 3 });
   const pairs = [];
-  for (const [i, each] of SHARED.entries())
-    pairs.push({ name: each.name, ours: median(result.times[i]), peer: await ocloc.ms(each) });
+  for (const [i, each] of SHARED.entries()) {
+    const peer = await ocloc.ms(each).catch(() => console.error(`left out, as ocloc fails on it: ${each.name}`));
+    if (peer) pairs.push({ name: each.name, ours: median(result.times[i]), peer });
+  }
   return meanAndWorst('Warm, uncached compile / ocloc', pairs, WARM_TARGETS);
 }
 

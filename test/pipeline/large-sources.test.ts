@@ -44,6 +44,45 @@ test('a long table in a header keeps its declared length, and the lines after it
   expect(warnings).toMatchObject([{ line: LENGTH + 1 }]);
 });
 
+const HUGE = 1 << 17;
+const hugeList = (valueAt) => `{${range(HUGE, valueAt)}}`;
+const isBytes = (source) => tablesAsStrings(source).text.includes('__clc_bytes_T');
+
+test.each([
+  ['static constant int T[]', (i) => 5 - i * 16_001, HUGE],
+  [`__constant const ushort T[${HUGE + 3}]`, (i) => (i * 7) % 65_536, HUGE + 3],
+])('a huge table, %s, is defined by its bytes', async (declaration, valueAt, length) => {
+  const { module, llvm, warnings } = await compileTree({
+    'main.cl': `${declaration}\n= ${hugeList(valueAt)};\nint f(void) { return T[9] / 0; }\n${READS_TABLE}`,
+  });
+  expect(llvm).toMatch(/^@T = .* x i8\]/m);
+  expect(readBack(module)).toEqual([...PLACES.map(valueAt), length]);
+  expect(warnings).toMatchObject([{ line: 3 }]);
+});
+
+test.each([
+  ['a misleading type', 'typedef float u32;\nconstant u32 T[] = LIST;\nKERNEL', 4],
+  ['an attribute', '__attribute__((aligned(64)))\nconstant int T[] = LIST;\nKERNEL', 64],
+  ['a use in an initialiser', 'constant int T[] = LIST;\nconstant int U = T[1];\nKERNEL', 4],
+])('a huge table with %s is compiled as written', async (_, template, alignment) => {
+  const source = template.replace('LIST', hugeList(String)).replace('KERNEL', READS_TABLE);
+  expect(isBytes(source)).toBe(true);
+  const { module, llvm } = await compileTree({ 'main.cl': source });
+  expect(llvm).toMatch(new RegExp(`^@T = [^"]* x (i32|float)\\][^"]*align ${alignment}`, 'm'));
+  expect(readBack(module)).toEqual([...PLACES, HUGE]);
+});
+
+test.each([
+  ['{', '}', false],
+  ['BEGIN', 'END', true],
+])("a huge table within a kernel's %s %s hides one outside it", async (begin, end, isMistaken) => {
+  const source = `#define BEGIN {\n#define END }\nconstant int T[${HUGE}] = {1};
+    kernel void first(global int *out) ${begin} constant int T[] = ${hugeList(String)}; *out = T[*out]; ${end}
+    ${READS_TABLE}`;
+  expect(isBytes(source)).toBe(isMistaken);
+  expect(readBack(await moduleOf(source))).toEqual([1, 0, 0, HUGE]);
+});
+
 test('a table of structs that is written in 16-bit units keeps its bytes', async () => {
   const module = await moduleOf(`typedef struct { char tag; long wide; float real; } Row;
     constant Row T[] = {${range(12_000, (i) => `{${i % 100}, ${i}L << 32, ${i}.5f}`)}};

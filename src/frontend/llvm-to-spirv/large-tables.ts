@@ -10,13 +10,14 @@ import type { ModuleBuilder } from './module-builder.ts';
 
 /** One SPIR-V instruction holds at most 65,535 words. */
 export const MAX_MEMBERS = 32_768;
-const MIN_BYTES = 1 << 18;
+export const LARGE_TABLE_BYTES: number = 1 << 18;
 
 /** Returns false at what is not known as bytes: an address, or a vector of odd integers. */
 function writeValue(view: DataView, value: Value, offset: number): boolean {
   const { type } = value;
   if (value.kind === 'composite' && value.integers) {
-    new Uint8Array(view.buffer).set(new Uint8Array(value.integers.buffer), offset);
+    const { buffer, byteOffset, byteLength } = value.integers;
+    new Uint8Array(view.buffer).set(new Uint8Array(buffer, byteOffset, byteLength), offset);
     return true;
   }
   if (value.kind === 'composite' && isComposite(type)) {
@@ -42,7 +43,7 @@ function spelledBytes(value: Value): number {
 /** The type and the id of a constant with the bytes of `value`, if that is a large table of plain data. */
 export function declareLargeTable(builder: ModuleBuilder, value: Value): { type: Type; id: number } | undefined {
   const size = sizeOf(value.type);
-  if (size < MIN_BYTES || spelledBytes(value) < size / 4) return undefined;
+  if (size < LARGE_TABLE_BYTES || spelledBytes(value) < size / 4) return undefined;
   const view = new DataView(new ArrayBuffer(size));
   if (!writeValue(view, value, 0)) return undefined;
 

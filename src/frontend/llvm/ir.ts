@@ -9,12 +9,12 @@ export type Value =
   | { readonly kind: 'bits'; readonly type: Type; readonly bits: bigint }
   /** `undef` stands for `poison` too. */
   | { readonly kind: 'zero' | 'undef'; readonly type: Type }
-  /** An array of 16-bit or 32-bit integers also has `integers`, and makes its `members` only when asked. */
+  /** An array of integers of up to 32 bits also has `integers`, and makes its `members` only when asked. */
   | {
       readonly kind: 'composite';
       readonly type: Type;
       readonly members: Value[];
-      readonly integers?: Uint16Array | Uint32Array;
+      readonly integers?: Uint8Array | Uint16Array | Uint32Array;
     }
   | { readonly kind: 'expression'; readonly type: Type; readonly instruction: Instruction };
 

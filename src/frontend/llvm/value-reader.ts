@@ -64,7 +64,28 @@ function floatBits(token: string, type: FloatType): bigint | undefined {
   return BigInt(view.getUint32(0));
 }
 
-const BYTES = Array.from({ length: 256 }, (_, byte): Value => ({ kind: 'bits', type: I8, bits: BigInt(byte) }));
+const notOfType = (text: string, type: Type): Error =>
+  malformed(`'${text.slice(0, 40)}' is not a value of type ${type.key}`);
+
+function arrayOf(integers: Uint8Array | Uint16Array | Uint32Array, type: Type): Value {
+  const element = intType(8 * integers.BYTES_PER_ELEMENT);
+  let members: Value[] | undefined;
+  return {
+    kind: 'composite',
+    type,
+    integers,
+    get members() {
+      members ??= Array.from(integers, (each): Value => ({ kind: 'bits', type: element, bits: BigInt(each) }));
+      return members;
+    },
+  };
+}
+
+function byteArray(literal: string, type: Type): Value {
+  const bytes = stringBytes(literal);
+  if (type.key !== arrayType(I8, bytes.length).key) throw notOfType(literal, type);
+  return arrayOf(bytes, type);
+}
 
 function integerArray(list: string, type: Type): Value {
   const bits = Number(list.slice(2, 4));
@@ -80,17 +101,8 @@ function integerArray(list: string, type: Type): Value {
     integers[i] = number;
     at = end + separator.length;
   }
-  if (at < list.length) throw malformed(`'${list.slice(0, 40)}' is not a value of type ${type.key}`);
-  let members: Value[] | undefined;
-  return {
-    kind: 'composite',
-    type,
-    integers,
-    get members() {
-      members ??= Array.from(integers, (each): Value => ({ kind: 'bits', type: element, bits: BigInt(each) }));
-      return members;
-    },
-  };
+  if (at < list.length) throw notOfType(list, type);
+  return arrayOf(integers, type);
 }
 
 /** Reads types, attributes, constants and the instructions that can also be constant expressions. */
@@ -217,7 +229,8 @@ export class ValueReader {
     }
     const bits = type.kind === 'float' ? floatBits(token, type) : undefined;
     if (bits !== undefined) return { kind: 'bits', type, bits };
-    if (!isComposite(type)) throw malformed(`'${token.slice(0, 40)}' is not a value of type ${type.key}`);
+    if (!isComposite(type)) throw notOfType(token, type);
+    if (token.startsWith('c"')) return byteArray(token, type);
     if (token.startsWith('[i')) return integerArray(token, type);
 
     const members = this.members(tokens, token, type);
@@ -227,9 +240,6 @@ export class ValueReader {
 
   private members(tokens: Tokens, opener: string, type: Type): Value[] {
     const listTo = (closer: string) => tokens.list(closer, () => this.typedValue(tokens));
-    if (opener.startsWith('c"')) {
-      return Array.from(stringBytes(opener), (byte) => BYTES[byte]);
-    }
     if (opener === 'splat' && type.kind === 'vector' && tokens.accept('(')) {
       const [lane] = listTo(')');
       return lane ? Array(type.length).fill(lane) : [];
