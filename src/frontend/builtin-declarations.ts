@@ -5,7 +5,7 @@
  * - A user's overload of `max` hides all the others, so that `max(1.5f, x)` would convert its arguments to suit.
  * - The functions of a feature that we lack are unknown, which would fail the whole file and not the one kernel.
  *
- * It also declares every overload anew at each call, so a function that is called very often comes from there too.
+ * It also declares and weighs every overload anew at each call, so a function that is called very often comes from there too.
  */
 
 import { readClangHeader } from './clang/yowasp-package.ts';
@@ -70,8 +70,8 @@ function oftenCalled(source: string): string[] {
   return [...counts].flatMap(([name, count]) => (count >= MANY_CALLS ? name : []));
 }
 
-/** Clang needs that macro for the built-ins that it still declares itself. */
-const UNWANTED_DIRECTIVE = /^#(include|undef __opencl_c_named_address_space_builtins)/;
+/** The header may be read twice, and clang needs the last macro for the built-ins that it still declares itself. */
+const UNWANTED_DIRECTIVE = /^#(include|define _OPENCL_H_|undef __opencl_c_named_address_space_builtins)/;
 
 /** The header's directives, whose `name` is empty, and its declarations. */
 let statements: { name: string; text: string }[] | undefined;
@@ -83,12 +83,12 @@ function readStatements(): { name: string; text: string }[] {
     .map((text) => ({ text, name: text[0] === '#' ? '' : (/(\w+)\s*\(/.exec(text)?.[1] ?? text) }));
 }
 
-/** Every overload of the built-ins with these names. */
-function builtinDeclarations(names: Set<string>): string {
+/** The overloads of the built-ins with these names, less those that `unwanted` matches. */
+function builtinDeclarations(names: Set<string>, unwanted?: RegExp): string {
   if (names.size === 0) return '';
   statements ??= readStatements();
   return statements
-    .filter(({ name }) => !name || names.has(name))
+    .filter(({ name, text }) => !name || (names.has(name) && !unwanted?.test(text)))
     .map(({ name, text }) => (name ? `__attribute__((section("${BUILTIN_SECTION}"))) ${text}` : text))
     .join('\n');
 }
@@ -117,9 +117,20 @@ export function neededDeclarations(
   );
   return [
     ...[...hidden].flatMap(displacedBy).map((macro) => `#undef ${macro}`),
-    builtinDeclarations(new Set([...hidden, ...missing, ...oftenCalled(source)])),
+    builtinDeclarations(new Set([...hidden, ...missing])),
     source.includes('intel_sub_group') ? intelSubGroupDeclarations(fp64) : '',
     source.includes('matrix_mad') ? matrixDeclarations() : '',
     source.includes('__builtin_assume_aligned') ? ASSUME_ALIGNED : '',
   ].join('\n');
+}
+
+const VECTOR_TYPE = /(?:char|short|int|long|half|float|double)(?:[2348]|16)(?!\d)/;
+
+/**
+ * What makes `source` faster to compile. Most overloads are for vectors, and scalars never choose those. If it has
+ * vectors without naming their type, it fails to compile with these.
+ */
+export function speedingDeclarations(source: string, hidden: Set<string>): string {
+  const names = new Set(oftenCalled(source).filter((name) => !hidden.has(name)));
+  return builtinDeclarations(names, VECTOR_TYPE.test(source) ? undefined : VECTOR_TYPE);
 }

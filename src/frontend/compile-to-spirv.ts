@@ -6,7 +6,7 @@ import type { ValueLayout } from '../kernel/kernel.ts';
 import type { SpirvModule } from '../spirv/module.ts';
 import { badInput, CompileError, type Diagnostic } from '../support/errors.ts';
 import { layoutsFromDebugInfo, layoutsFromTypeNames } from './argument-layouts.ts';
-import { hiddenBuiltins, mayHideBuiltins, neededDeclarations } from './builtin-declarations.ts';
+import { hiddenBuiltins, mayHideBuiltins, neededDeclarations, speedingDeclarations } from './builtin-declarations.ts';
 import type { Clang, ClangJob } from './clang/clang.ts';
 import { nativeClang } from './clang/native-clang.ts';
 import { type FileTrace, SourceFiles } from './clang/source-files.ts';
@@ -117,6 +117,7 @@ async function generateIr(
   whole: TranslationUnit,
   sources: string[],
   preprocessed: ClangResult | undefined,
+  speeding: string,
   options: FrontendOptions,
 ): Promise<ClangResult & { unit: TranslationUnit }> {
   const codeOptions = codeOptionsFor(whole, preprocessed?.text ?? sources.join('\n'), options);
@@ -126,8 +127,8 @@ async function generateIr(
     : editSelfContained(whole, sources);
   const keepsRestrict =
     kernelsOnly && canHonourRestrict(preprocessed?.text ?? [...sources, ...whole.flags.options].join());
-  const unit = keepsRestrict ? { ...(edited ?? whole), keepsRestrict } : edited;
-  if (unit) {
+  if (edited || keepsRestrict || speeding) {
+    const unit = { ...(edited ?? whole), keepsRestrict, declarations: `${whole.declarations}\n${speeding}` };
     try {
       const { text, warnings } = await compileUnit(unit, codeOptions);
       return { unit, text, warnings: [...((edited && preprocessed?.warnings) ?? []), ...warnings] };
@@ -157,7 +158,9 @@ async function compileInputs(inputs: string[], files: SourceFiles, options: Fron
   const overloadedBuiltins = hiddenBuiltins(preprocessed?.text ?? '');
   const needed = neededDeclarations(preprocessed?.text ?? written, overloadedBuiltins, bare);
   const declarations = options.mesaClc ? `${needed}\n#pragma OPENCL EXTENSION ${BIT_FIELDS} : enable` : needed;
-  const { unit, text: llvm, warnings } = await generateIr({ ...bare, declarations }, texts, preprocessed, options);
+  const speeding = speedingDeclarations(preprocessed?.text ?? written, overloadedBuiltins);
+  const whole = { ...bare, declarations };
+  const { unit, text: llvm, warnings } = await generateIr(whole, texts, preprocessed, speeding, options);
 
   warnings.unshift(...bare.flags.warnings.map((message) => ({ file: inputs[0], line: 0, column: 0, message })));
 

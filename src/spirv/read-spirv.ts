@@ -63,8 +63,8 @@ function readInstruction(words: Uint32Array, start: number, { file, bound }: Spi
   if ((syntax?.hasResult && (id === 0 || id >= bound)) || (syntax?.hasType && type === 0)) {
     throw invalidSpirv(file, `${opName(opcode)} at byte ${start * 4} has an id outside 1 to ${bound - 1}`);
   }
-  const operands: number[] = [];
-  while (at < end) operands.push(words[at++]);
+  const operands = new Array<number>(end - at);
+  for (let i = 0; i < operands.length; i++) operands[i] = words[at + i];
   return instruction(opcode, type, id, operands);
 }
 

@@ -64,6 +64,17 @@ test.each(['CL1.2', 'CL3.0'])(
   },
 );
 
+test.each([
+  ['scalars alone', 'p[0] = min(p[0], p[1]) + min((char)-1, (char)p[1]);', [1.5, 2.5], true],
+  ['vectors of no named type', 'vstore2(min(vload2(0, p), 3.0f), 0, p);', [3, 2.5], false],
+])('a built-in that is called very often on %s gives their values', async (_, statement, expected, isDeclared) => {
+  const source = `float __attribute__((overloadable)) max(float x) { return x; }\n#define SOME min(1, 2); min(3, 4);
+    kernel void run(global float *p) { ${statement} ${'SOME '.repeat(100)} }`;
+  const { llvm } = await compileTree({ 'main.cl': source });
+  expect(/@_Z3min.*section "builtin"/.test(llvm)).toBe(isDeclared);
+  expect(await floatsFrom(source, [4, 2.5])).toEqual(expected);
+});
+
 test('in OpenCL C 1.2, a source that names an image function still has the built-ins that take pointers', async () => {
   const source =
     'kernel void run(global float *p) { /* read_imagef */ vstore2(fract(vload2(0, p), (global float2 *)p + 1), 0, p); }';

@@ -26,21 +26,23 @@ const TYPES: ElementType[] = [
 
 const TABLE =
   /\b((?:(?:static|const|(?:__)?constant)[ \t]+)*)((?:(?:un)?signed )?\w+)([ \t]+\w+\s*)\[([\w ]*)\](\s*=\s*)\{([^{}]*)\}(?=(;?))/g;
-const ELEMENT = /\s*(-?)(0x[\da-f]+|0|[1-9]\d*)u?\s*(?:,\s*|$)/iy;
+const ELEMENT = /\s*-?(?:0x[\da-f]+|0|[1-9]\d*)u?\s*(?:,\s*|$)/iy;
 
 const HEX_DIGITS = Buffer.from('0123456789abcdef');
 const [BACKSLASH, X] = Buffer.from('\\x');
 
-/** The bits of the elements, if each is a plain integer that fits. */
+/** The elements, if each is a plain integer that fits. */
 function valuesOf(list: string, bits: number): number[] | undefined {
   const bare = list.replace(COMMENT, ' ');
   const limit = 2 ** bits;
   const values: number[] = [];
   for (ELEMENT.lastIndex = 0; ELEMENT.lastIndex < bare.length; ) {
-    const match = ELEMENT.exec(bare);
-    const magnitude = Number(match?.[2]);
-    if (!(magnitude < limit)) return undefined;
-    values.push(match![1] && magnitude ? limit - magnitude : magnitude);
+    const start = ELEMENT.lastIndex;
+    if (!ELEMENT.test(bare)) return undefined;
+    // biome-ignore lint/correctness/useParseIntRadix: a prefix chooses it
+    const value = Number.parseInt(bare.slice(start, ELEMENT.lastIndex));
+    if (Math.abs(value) >= limit) return undefined;
+    values.push(value);
   }
   return values;
 }
@@ -49,14 +51,14 @@ function valuesOf(list: string, bits: number): number[] | undefined {
 function stringOf(values: number[], bits: number, characterBits: number): string {
   const escapes = Buffer.alloc(values.length * (bits / characterBits) * (2 + characterBits / 4));
   let length = 0;
-  for (const value of values) {
+  values.forEach((value) => {
     for (let low = 0; low < bits; low += characterBits) {
       escapes[length++] = BACKSLASH;
       escapes[length++] = X;
       for (let shift = low + characterBits - 4; shift >= low; shift -= 4)
         escapes[length++] = HEX_DIGITS[(value >>> shift) & 15];
     }
-  }
+  });
   return `${characterBits > 8 ? 'L' : ''}"${escapes.toString('latin1')}"`;
 }
 

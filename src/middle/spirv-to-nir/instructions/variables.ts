@@ -71,13 +71,14 @@ function writeConstant(
   const { opcode, operands } = context.index.definition(id);
   if (opcode === Op.ConstantNull || opcode === Op.Undef || type.size === 0) return;
   if (opcode === Op.ConstantComposite || opcode === Op.SpecConstantComposite) {
+    if (operands.length > 0 && !memberOf(type, operands.length - 1))
+      throw context.index.invalid(`the constant %${id} does not match its type`);
     for (let i = 0; i < operands.length; i++) {
-      const member = memberOf(type, i);
-      if (!member) throw context.index.invalid(`the constant %${id} does not match its type`);
-      const at = offset + member.offset;
+      const member = type.kind === 'struct' ? type.fields[i].type : type.element;
+      const at = offset + (type.kind === 'struct' ? type.fields[i].offset : i * member.size);
       const part = context.index.definition(operands[i]);
-      if (isLiteral(part, member.type)) writeLiteral(variable.initializer!, at, part.operands, member.type.size);
-      else writeConstant(context, variable, at, operands[i], member.type);
+      if (isLiteral(part, member)) writeLiteral(variable.initializer!, at, part.operands, member.size);
+      else writeConstant(context, variable, at, operands[i], member);
     }
     return;
   }
