@@ -42,7 +42,7 @@ for (const platform of ['adl', 'dg2']) {
     const [host, zebin] = ['host', 'k.zebin'].map((name) => join(tempFolder(), name));
     runTool('gcc', [packageFile('test/vgpu/shared-pointers.c'), '-o', host, '-lOpenCL']);
     const files = [packageFile('test/backend/data-movement.cl')];
-    const { kernels } = await compile({ files, entry: 'any_alignment', platform, abi: 'zebin' });
+    const { kernels } = await compile({ files, entry: 'any_alignment', platform, abi: 'zebin', cache: false });
     writeFileSync(zebin, kernels.any_alignment.zebin);
     // biome-ignore format: pairs
     for (const [inStart, outStart] of [[4, 8], [1, 0], [0, 2], [7, 5]]) {
