@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { ABIS } from '../../src/abi/abis.ts';
 import { MESA_ABI } from '../../src/abi/mesa/mesa-abi.ts';
 import { dispatch } from '../../src/entries/sim.ts';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
@@ -7,6 +8,7 @@ import { decode } from '../../src/hardware/isa/decode.ts';
 import { validateProgram } from '../../src/hardware/isa/validate.ts';
 import { targetFor } from '../../src/hardware/targets.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
+import { compileTree } from '../frontend/sources.ts';
 import { compileFor } from '../support/compile.ts';
 
 const file = fileURLToPath(new URL('errata.cl', import.meta.url));
@@ -68,6 +70,17 @@ test('on dg2 a store is written back, so that it needs no fence before the end',
   const stores = (platform) => instructionsOf('scalars', targetFor(platform)).filter(({ send }) => send?.sfid === 15);
   expect(stores('dg2').at(-1).send.descriptor & 0xe003f).toBe(0xe0004);
   expect(() => validateProgram(instructionsOf('scalars', targetFor('mtl')), targetFor('arl'))).toThrow(/need a fence/);
+});
+
+test("on Gfx12 a write to an image is fenced before the end, with the message that Intel's compiler uses", async () => {
+  const source = 'kernel void run(write_only image2d_t out) { write_imagef(out, (int2)(0), (float4)(1)); }';
+  const { module } = await compileTree({ 'main.cl': source }, { runtimeFeatures: true });
+  const adl = targetFor('adl');
+  const codeFor = (target) =>
+    decode(compileKernel(module, 'run', { target, abi: ABIS.zebin }).binary.code, target).instructions;
+  expect(codeFor(adl).map(({ send }) => send?.descriptor)).toContain(0x0219e000);
+  const careless = { ...adl, errata: { ...adl.errata, fenceWritesBeforeEnd: false } };
+  expect(() => validateProgram(codeFor(careless), adl)).toThrow(/global memory need a fence/);
 });
 
 test('on Gfx12 a fence that acquires from the device invalidates the L1 cache', () => {

@@ -1,6 +1,6 @@
 /** How a thread starts and ends, and what it reads of its inputs. */
 
-import { isUncachedWrite } from '../../hardware/isa/errata-rules.ts';
+import { isUncachedWrite, writtenSpace } from '../../hardware/isa/errata-rules.ts';
 import type { Fence } from '../../hardware/messages/message.ts';
 import type { Instr } from '../../nir/instr.ts';
 import type { NirFunction } from '../../nir/shader.ts';
@@ -38,11 +38,11 @@ export function findInputReads(fn: NirFunction): InputReads {
 
 /** The fences that the GPU's errata demand between the thread's writes and its end. */
 function closingFences({ program, target: { errata } }: Selector): Fence[] {
-  const spaces = new Set<string>();
+  const spaces = new Set<string | undefined>();
   let hasUncachedWrite = false;
   program.forEachInst(({ message }) => {
-    if (message?.kind !== 'store' && message?.kind !== 'atomic') return;
-    spaces.add(message.space === 'shared' ? 'shared' : 'global');
+    if (!message) return;
+    spaces.add(writtenSpace(message));
     hasUncachedWrite ||= isUncachedWrite(message);
   });
   if (errata.fenceWritesBeforeEnd) {

@@ -4,7 +4,7 @@
  */
 
 import { parseMessage } from '../messages/descriptors.ts';
-import type { Access, Atomic } from '../messages/message.ts';
+import type { Message } from '../messages/message.ts';
 import type { Target } from '../targets.ts';
 import { findHiddenHazard } from './hidden-hazards.ts';
 import type { Instruction } from './instruction.ts';
@@ -25,8 +25,16 @@ export function needsReadBufferFlush({ opcode, send, predicate, dst }: Instructi
   return opcode === 'if' || opcode === 'while' || opcode === 'break' || opcode === 'goto';
 }
 
+/** The memory that a message writes and others may read. On the data ports, one fence serves buffers and images. */
+export function writtenSpace(message: Message): 'global' | 'shared' | undefined {
+  if (message.kind === 'writeImage') return 'global';
+  if ((message.kind !== 'store' && message.kind !== 'atomic') || message.space === 'scratch') return undefined;
+  return message.space === 'shared' ? 'shared' : 'global';
+}
+
 /** A write that may leave the L1 cache, with nothing to wait for. */
-export function isUncachedWrite(message: Access | Atomic): boolean {
+export function isUncachedWrite(message: Message): boolean {
+  if (message.kind !== 'store' && message.kind !== 'atomic') return false;
   if (message.space !== 'global' && message.space !== 'surface') return false;
   return message.kind === 'atomic' ? !message.returns : message.caching !== 'cached';
 }
@@ -83,9 +91,9 @@ function findUnfencedEnd(code: readonly Instruction[], target: Target): Broken |
     if (message?.kind === 'fence') unfenced.delete(message.space);
     else if (message?.kind === 'end' && unfenced.size > 0) {
       return [index, `writes to ${[...unfenced].join(' and ')} memory need a fence before the end`];
-    } else if (message?.kind === 'store' || message?.kind === 'atomic') {
-      if (message.space !== 'scratch' && (fenceWritesBeforeEnd || isUncachedWrite(message)))
-        unfenced.add(message.space === 'shared' ? 'shared' : 'global');
+    } else if (message && (fenceWritesBeforeEnd || isUncachedWrite(message))) {
+      const space = writtenSpace(message);
+      if (space) unfenced.add(space);
     }
   }
 }
