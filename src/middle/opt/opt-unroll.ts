@@ -24,6 +24,8 @@ import { stepOf } from './induction.ts';
 const MAX_BODY_SIZE = 384;
 const MAX_FUNCTION_SIZE = 10_000;
 const MAX_COUNTED_REPEATS = 1024;
+/** A loop of so few iterations may grow twice as large: in a stencil, much of each copy then leaves the outer loop. */
+const FEW_ITERATIONS = 8;
 /** The copies to try where they can divide the number of iterations, and where that is not known. */
 const COUNTED_FACTORS = [8, 7, 6, 5, 4, 3, 2];
 const OPEN_FACTOR = 4;
@@ -42,7 +44,8 @@ function asSimpleLoop({ body }: Loop, after: Block): SimpleLoop | null {
   const [head, exit, tail] = body as [Block, If, Block];
   if (body.length !== 3 || exit.kind !== 'if' || exit.condition.divergent) return null;
   const isBare = (list: CfList): boolean => list.length === 1 && firstBlock(list).instrs.length === 0;
-  const isPlain = ({ info }: Instr): boolean => info.behaviour !== 'effect' || info.access === 'store';
+  const isPlain = ({ op, info }: Instr): boolean =>
+    info.behaviour !== 'effect' || info.access === 'store' || op === 'image_store';
   const isPure = ({ info }: Instr): boolean => info.behaviour === 'pure';
   if (!isBare(exit.thenList) || !isBare(exit.elseList) || !head.instrs.every(isPlain) || !tail.instrs.every(isPure))
     return null;
@@ -135,6 +138,9 @@ function emitWithRemainder(b: Builder, loop: SimpleLoop, start: Instr[], lookahe
   );
 }
 
+const isWaitedFor = (instr: Instr): boolean =>
+  loadsMemory(instr) || instr.op === 'image_sample' || instr.op === 'image_load';
+
 /** Emits the unrolled loop and returns its results, unless unrolling would not pay. */
 function emitUnrolled(b: Builder, original: Loop, loop: SimpleLoop): Instr[] | undefined {
   const { instrs, phis } = loop.head;
@@ -144,13 +150,14 @@ function emitUnrolled(b: Builder, original: Loop, loop: SimpleLoop): Instr[] | u
   const counted = countLoop(b, original, MAX_COUNTED_REPEATS);
   const factor = counted && COUNTED_FACTORS.find((copies) => (counted.repeats + 1) % copies === 0 && fits(copies));
   if (factor) return emitLoop(b, loop, start, factor).slice(start.length);
-  const lookahead = fits(OPEN_FACTOR) && instrs.some(loadsMemory) && findLookahead(loop);
+  const lookahead = fits(OPEN_FACTOR) && instrs.some(isWaitedFor) && findLookahead(loop);
   return lookahead ? emitWithRemainder(b, loop, start, lookahead) : undefined;
 }
 
 /** Appends every iteration of a loop that is short in all, whatever its shape, and then the block after it. */
 function tryUnrollingWhole(b: Builder, loop: Loop, after: Block): boolean {
-  const copies = Math.floor(MAX_BODY_SIZE / Math.max(1, countInstrs(loop.body)));
+  const fitting = MAX_BODY_SIZE / Math.max(1, countInstrs(loop.body));
+  const copies = Math.floor(Math.max(fitting, Math.min(2 * fitting, FEW_ITERATIONS)));
   const counted = !loop.divergent && countLoop(b, loop, copies - 1);
   if (counted) unroll(b, counted, after);
   return Boolean(counted);
