@@ -24,8 +24,9 @@ import { stepOf } from './induction.ts';
 const MAX_BODY_SIZE = 384;
 const MAX_FUNCTION_SIZE = 10_000;
 const MAX_COUNTED_REPEATS = 1024;
-/** A loop of so few iterations may grow twice as large: in a stencil, much of each copy then leaves the outer loop. */
-const FEW_ITERATIONS = 8;
+/** A loop of few iterations may grow larger if it then disappears: much of each copy folds, or leaves an outer loop. */
+const FEW_ITERATIONS = 32;
+const MAX_WHOLE_SIZE = 1280;
 /** The copies to try where they can divide the number of iterations, and where that is not known. */
 const COUNTED_FACTORS = [8, 7, 6, 5, 4, 3, 2];
 const OPEN_FACTOR = 4;
@@ -156,8 +157,8 @@ function emitUnrolled(b: Builder, original: Loop, loop: SimpleLoop): Instr[] | u
 
 /** Appends every iteration of a loop that is short in all, whatever its shape, and then the block after it. */
 function tryUnrollingWhole(b: Builder, loop: Loop, after: Block): boolean {
-  const fitting = MAX_BODY_SIZE / Math.max(1, countInstrs(loop.body));
-  const copies = Math.floor(Math.max(fitting, Math.min(2 * fitting, FEW_ITERATIONS)));
+  const size = Math.max(1, countInstrs(loop.body));
+  const copies = Math.floor(Math.max(MAX_BODY_SIZE / size, Math.min(MAX_WHOLE_SIZE / size, FEW_ITERATIONS)));
   const counted = !loop.divergent && countLoop(b, loop, copies - 1);
   if (counted) unroll(b, counted, after);
   return Boolean(counted);
