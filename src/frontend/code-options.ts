@@ -39,6 +39,8 @@ const LLVM_OPTIONS = [
   // A large function is optimised once and copied later, at a fraction of the cost of optimising each copy.
   '-force-remove-attribute=alwaysinline',
   '-unroll-allow-peeling=false',
+  // Like jump threading, this would copy a block into both sides of a branch.
+  '-simplifycfg-max-small-block-size=0',
 ];
 
 const DISABLED_PASSES = [

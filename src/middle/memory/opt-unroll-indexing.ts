@@ -10,7 +10,7 @@ import { type CountedLoop, countLoop, unroll, unrollInnermost } from '../opt/cou
 import { analyzePrivateAccesses } from './private-accesses.ts';
 import { analyzeVariableAddresses } from './variable-addresses.ts';
 
-const MAX_ARRAY_BYTES = 256;
+const MAX_ARRAY_BYTES = 320;
 const MAX_REPEATS = 80;
 /** In instructions: what one loop may add, and the size past which a function grows no more. */
 const MAX_GROWTH = 8000;

@@ -120,6 +120,21 @@ test.each([
   expect([...image.pixels]).toEqual(range(37, (x) => (x % 3 ? 2 * (136 - x) : 100 + x)));
 });
 
+test.each([0, 3, 4, 9])('a loop of %i steps over an image is unrolled, and keeps its order', async (steps) => {
+  const zebinOf = await zebinsOf(`kernel void run(image1d_t in, write_only image1d_t out, int steps) {
+    uint sum = 0;
+    for (int i = 0; i < steps; i++) write_imageui(out, i / 2, sum += read_imageui(in, i).x);
+  }`);
+  const out = line(...range(5, () => 0));
+  dispatch(zebinOf(), { global: [1], args: { in: line(...range(9, (i) => 1 << i)), out, steps } });
+  expect([...out.pixels]).toEqual(range(5, (x) => (2 * x < steps ? 2 ** Math.min(2 * x + 2, steps) - 1 : 0)));
+  expect(
+    zebinOf()
+      .listing()
+      .filter(({ text }) => text.includes('sampler MsgDesc')).length,
+  ).toBeGreaterThan(4);
+});
+
 test('each image is read through its own binding, past one that is unused', async () => {
   const zebinOf = await zebinsOf(`
     kernel void run(image1d_t a, write_only image1d_t unread, image1d_t b, global uint *out) {
