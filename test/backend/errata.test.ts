@@ -29,6 +29,7 @@ test.each([
   ['sharedSourceIsReadOnce', 'adl', 'scalars', /two sources lie in g\d/],
   ['fenceWritesBeforeEnd', 'adl', 'count', /shared and global memory need a fence/],
   ['fenceUncachedBeforeEnd', 'dg2', 'count', /global memory need a fence/],
+  ['fenceSharedBeforeEnd', 'mtl', 'count', /shared memory need a fence/],
   ['fetchesPastEnd', 'adl', 'scalars', /must follow the end/],
   ['fetchesPastEnd', 'mtl', 'scalars', /must follow the end/],
   ['waitBeforeAddressWrite', 'dg2', 'shuffle', /write of a0/],
@@ -81,6 +82,20 @@ test("on Gfx12 a write to an image is fenced before the end, with the message th
   expect(codeFor(adl).map(({ send }) => send?.descriptor)).toContain(0x0219e000);
   const careless = { ...adl, errata: { ...adl.errata, fenceWritesBeforeEnd: false } };
   expect(() => validateProgram(codeFor(careless), adl)).toThrow(/global memory need a fence/);
+});
+
+test.each([
+  ['l[i] = 1;', 1],
+  ['l[i] = 1; SYNC; *o = l[i ^ 1];', 1],
+  ['l[i] = 1; if (n) SYNC; *o = l[i];', 2],
+  ['for (;;) { l[i] += n; if (--n == o[1]) break; SYNC; }', 2],
+  ['for (; n; n--) { if (i < n) l[i] += l[i + n]; SYNC; } *o = *l;', 1],
+  ['o[i] = atomic_inc(l + i);', 0],
+])('on bmg, shared memory is fenced on every path from a write to the end: %s', async (body, fences) => {
+  const source = `kernel void run(global int *o, local int *l, int n) { int i = get_local_id(0); ${body} }`;
+  const { module } = await compileTree({ 'main.cl': source }, { flags: ['-DSYNC=barrier(CLK_LOCAL_MEM_FENCE)'] });
+  const lines = compileFor(module, 'run', 'bmg').listing();
+  expect(lines.filter(({ text }) => text.includes('fence, shared'))).toHaveLength(fences);
 });
 
 test('on Gfx12 a fence that acquires from the device invalidates the L1 cache', () => {

@@ -1,7 +1,5 @@
 /** How a thread starts and ends, and what it reads of its inputs. */
 
-import { isUncachedWrite, writtenSpace } from '../../hardware/isa/errata-rules.ts';
-import type { Fence } from '../../hardware/messages/message.ts';
 import type { Instr } from '../../nir/instr.ts';
 import type { NirFunction } from '../../nir/shader.ts';
 import { forEachInstr } from '../../nir/walk.ts';
@@ -10,6 +8,7 @@ import { discard, part, view } from '../ir/ir.ts';
 import { send } from '../ir/messages.ts';
 import { dwordsOf } from '../ir/thread-values.ts';
 import type { InputReads } from '../launch-abi.ts';
+import { closingFences } from './closing-fences.ts';
 import { awaitFence, sendFence } from './memory.ts';
 import type { Rules, Selector } from './selector.ts';
 
@@ -36,27 +35,9 @@ export function findInputReads(fn: NirFunction): InputReads {
   return { dwords: [...dwords].sort((a, b) => a - b), threadIndex, localIdAxes };
 }
 
-/** The fences that the GPU's errata demand between the thread's writes and its end. */
-function closingFences({ program, target: { errata } }: Selector): Fence[] {
-  const spaces = new Set<string | undefined>();
-  let hasUncachedWrite = false;
-  program.forEachInst(({ message }) => {
-    if (!message) return;
-    spaces.add(writtenSpace(message));
-    hasUncachedWrite ||= isUncachedWrite(message);
-  });
-  if (errata.fenceWritesBeforeEnd) {
-    return (['global', 'shared'] as const)
-      .filter((space) => spaces.has(space))
-      .map((space) => ({ kind: 'fence', space }));
-  }
-  if (!errata.fenceUncachedBeforeEnd || !hasUncachedWrite) return [];
-  return [{ kind: 'fence', space: 'global', scope: 'tile', flush: errata.emptyFlushNarrowsFence ? 'none6' : 'none' }];
-}
-
 export function endThread(s: Selector): void {
   s.position = null;
-  for (const result of closingFences(s).map((fence) => sendFence(s, fence))) awaitFence(s, result);
+  for (const result of closingFences(s.program).map((fence) => sendFence(s, fence))) awaitFence(s, result);
   const payload = s.program.fixedGrf(s.target.grfCount - 1);
   const b = s.channels(s.target.grfDwords);
   b.mov(dwordsOf(payload), dwordsOf(s.program.threadHeader));

@@ -13,6 +13,8 @@ export interface Errata {
   readonly fenceUncachedBeforeEnd: boolean;
   /** Wa_1807084924. Every write to memory needs a fence before the thread ends. */
   readonly fenceWritesBeforeEnd: boolean;
+  /** A write to shared memory that nothing has waited for needs a fence before the end. IGC: `AddRequiredMemoryFences`. */
+  readonly fenceSharedBeforeEnd: boolean;
   /** Wa_16013338947. The instruction after the end of the thread is still decoded, and must be legal. */
   readonly fetchesPastEnd: boolean;
   /** Wa_14018126777. A register that two sources share is read once, whole, so a write to any byte of it conflicts. */

@@ -44,6 +44,7 @@ export const GFX12: Gpu = {
     endWaitsForPrevious: true,
     fenceUncachedBeforeEnd: false,
     fenceWritesBeforeEnd: true,
+    fenceSharedBeforeEnd: false,
     fetchesPastEnd: true,
     sharedSourceIsReadOnce: true,
     readBuffersGoStale: true,

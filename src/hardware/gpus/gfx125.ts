@@ -44,6 +44,7 @@ export const DG2: Gpu = {
     endWaitsForPrevious: true,
     fenceUncachedBeforeEnd: true,
     fenceWritesBeforeEnd: false,
+    fenceSharedBeforeEnd: true,
     fetchesPastEnd: true,
     sharedSourceIsReadOnce: false,
     readBuffersGoStale: false,

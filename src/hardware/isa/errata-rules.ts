@@ -39,6 +39,9 @@ export function isUncachedWrite(message: Message): boolean {
   return message.kind === 'atomic' ? !message.returns : message.caching !== 'cached';
 }
 
+export const isUnawaitedSharedWrite = (message: Message): boolean =>
+  writtenSpace(message) === 'shared' && !(message.kind === 'atomic' && message.returns);
+
 /** Whether instruction `index`, or a `sync` just before it, waits for the last instruction of every pipe. */
 function waitsForPrevious(code: readonly Instruction[], index: number, { hasSplitPipes }: Target): boolean {
   for (let at = index; at === index || code[at]?.opcode === 'sync'; at--) {
@@ -83,15 +86,18 @@ function checkNeighbours(code: readonly Instruction[], index: number, target: Ta
 
 /** Our code has one end, and no branch skips the fences before it. So it is enough to look in the order of the text. */
 function findUnfencedEnd(code: readonly Instruction[], target: Target): Broken | undefined {
-  const { fenceWritesBeforeEnd, fenceUncachedBeforeEnd } = target.errata;
-  if (!fenceWritesBeforeEnd && !fenceUncachedBeforeEnd) return undefined;
+  const { fenceWritesBeforeEnd, fenceUncachedBeforeEnd, fenceSharedBeforeEnd } = target.errata;
+  const needsFence = (message: Message): boolean =>
+    fenceWritesBeforeEnd ||
+    (fenceUncachedBeforeEnd && isUncachedWrite(message)) ||
+    (fenceSharedBeforeEnd && isUnawaitedSharedWrite(message));
   const unfenced = new Set<string>();
   for (const [index, inst] of code.entries()) {
     const message = inst.send && parseMessage(inst, target);
     if (message?.kind === 'fence') unfenced.delete(message.space);
     else if (message?.kind === 'end' && unfenced.size > 0) {
       return [index, `writes to ${[...unfenced].join(' and ')} memory need a fence before the end`];
-    } else if (message && (fenceWritesBeforeEnd || isUncachedWrite(message))) {
+    } else if (message && needsFence(message)) {
       const space = writtenSpace(message);
       if (space) unfenced.add(space);
     }
