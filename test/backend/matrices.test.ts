@@ -9,7 +9,7 @@ import { dispatch, readZebin } from '../../src/entries/sim.ts';
 import { compileToSpirv } from '../../src/frontend/compile-to-spirv.ts';
 import { decode } from '../../src/hardware/isa/decode.ts';
 import { validateProgram } from '../../src/hardware/isa/validate.ts';
-import { targetFor } from '../../src/hardware/targets.ts';
+import { targetFor, withLargeFile } from '../../src/hardware/targets.ts';
 import { compileKernel } from '../../src/pipeline/compile-kernel.ts';
 import { writeSpirv } from '../../src/spirv/write-spirv.ts';
 import { halfToNumber, numberToHalf } from '../../src/support/float16.ts';
@@ -138,7 +138,16 @@ describe.each([
     const lastProduct = lines.findLastIndex((line) => line.includes('dpas'));
     const start = lines.findLastIndex((line, i) => i < lastProduct && /^\s*LABEL/.test(line));
     const end = lines.findIndex((line, i) => i > lastProduct && line.includes('while'));
-    expect(lines.slice(start, end).filter((line) => line.includes(`mov(${lanes})`))).toEqual([]);
+    const moves = lines.slice(start, end).filter((line) => line.includes(`mov(${lanes})`));
+    // Wa_22012856258 moves a register to itself.
+    expect(moves.map((line) => new Set(line.match(/\bg\d+/g)).size)).toEqual(platform === 'dg2' ? [1] : []);
+  });
+
+  test("denormal bfloats are kept where cr0 decides that, as in Intel's code", () => {
+    const { text } = compile('bf16_bf16_2')
+      .listing()
+      .find((line) => line.text.includes('cr0'));
+    expect(text).toContain(platform === 'dg2' ? '0x00000480' : '0x40000480');
   });
 
   function checkIntel(current) {
@@ -163,11 +172,15 @@ describe.each([
   });
 });
 
-test('the validator refuses a product of eight rows on dg2', () => {
-  const target = targetFor('dg2');
-  const unaware = { ...target, errata: { ...target.errata, fullProductReadsStale: false } };
-  const { code } = compileKernel(MODULES[8], 'i8_i8_8', { target: unaware, abi: ABIS.zebin }).binary;
-  expect(() => validateProgram(decode(code, target).instructions, target)).toThrow('eight rows must be split');
+test.each([
+  ['fullProductReadsStale', 'i8_i8_8', 'eight rows must be split'],
+  ['branchesLeaveFactorStale', 'blocks', 'B must be written again'],
+  ['largeFileNeedsFlushAtEnd', 'i8_i8_8', 'with 256 registers a csel must come first'],
+])('the validator refuses code for dg2 that was compiled without %s', (erratum, entry, rule) => {
+  const target = withLargeFile(targetFor('dg2'));
+  const unaware = { ...target, errata: { ...target.errata, [erratum]: false } };
+  const { code } = compileKernel(MODULES[8], entry, { target: unaware, abi: ABIS.zebin, largeFile: false }).binary;
+  expect(() => validateProgram(decode(code, target).instructions, target)).toThrow(rule);
 });
 
 test.each([

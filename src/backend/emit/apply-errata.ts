@@ -2,7 +2,9 @@
 
 import {
   isWhileAfterBranch,
+  needsFlushAtEnd,
   needsReadBufferFlush,
+  productsAfterBranches,
   readsIndirectly,
   writesAddress,
 } from '../../hardware/isa/errata-rules.ts';
@@ -14,10 +16,14 @@ import type { Target } from '../../hardware/targets.ts';
 import type { Emitted } from './emitter.ts';
 import { insertBefore } from './insert-before.ts';
 
-/** Fills all three read buffers from `r0`, and changes nothing: the condition of a `csel` sets no flag. */
-function flushReadBuffers(): Instruction {
-  const words = (): ReturnType<typeof grf> => grf(0, 'w', 0, [4, 4, 1]);
-  return instruction('csel', 4, { noMask: true, condition: 'z', dst: grf(0, 'w'), srcs: [words(), words(), words()] });
+/** Fills a pipe's three read buffers from one register, and keeps its value: the condition of a `csel` sets no flag. */
+function flushReadBuffers(reg = 0, type: 'w' | 'f' = 'w'): Instruction {
+  const srcs = [0, 1, 2].map(() => grf(reg, type, 0, [4, 4, 1]));
+  return instruction('csel', 4, { noMask: true, condition: 'z', dst: grf(reg, type), srcs });
+}
+
+function rewriteFactor({ srcs: [, { reg }] }: Instruction): Instruction {
+  return instruction('mov', 8, { noMask: true, dst: grf(reg, 'ud'), srcs: [grf(reg, 'ud', 0, [8, 8, 1])] });
 }
 
 /** An addition whose second source is an immediate makes the integer pipe forget its last one. */
@@ -35,13 +41,19 @@ function fillerBefore(code: Emitted[], index: number, target: Target): Instructi
   const at = (i: number): Instruction | undefined => code[i]?.instruction;
   const inst = code[index].instruction;
   if (errata.readBuffersGoStale && needsReadBufferFlush(inst)) return [flushReadBuffers()];
+  // Nothing needs `r1` any more.
+  if (needsFlushAtEnd(inst, target)) return [flushReadBuffers(1, 'w'), flushReadBuffers(1, 'f')];
   if (errata.whileCannotFollowBranch && isWhileAfterBranch(inst, at(index - 1))) return [instruction('nop', 1)];
   if (errata.productsKeepSecondSource && reusesSecondSource(at, index, target)) return [forgetSecondSource()];
 }
 
 export function applyErrata(laidOut: Emitted[], target: Target): Emitted[] {
   const { errata } = target;
-  const code = insertBefore(laidOut, (index) => fillerBefore(laidOut, index, target));
+  const instructions = laidOut.map((each) => each.instruction);
+  const stale = productsAfterBranches(instructions, target);
+  const code = insertBefore(laidOut, (index) =>
+    stale.has(index) ? [rewriteFactor(instructions[index])] : fillerBefore(laidOut, index, target),
+  );
   code.forEach(({ instruction: inst }, i) => {
     const followsIndirect = errata.waitAfterIndirectRead && i > 0 && readsIndirectly(code[i - 1].instruction);
     if (followsIndirect || (errata.waitBeforeAddressWrite && writesAddress(inst))) inst.swsb = waitForPrevious(target);

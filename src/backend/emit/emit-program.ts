@@ -19,6 +19,7 @@ const DENORMAL_MODES: Partial<Record<DataType, number>> = {
   hf: FLOAT_MODES,
   f: FLOAT_MODES,
   df: CR0.keepDoubleDenormals,
+  bf: CR0.keepBfloatDenormals,
 };
 
 function canPredicate(inst: Inst, block: Block): boolean {
@@ -140,6 +141,7 @@ class Layout extends Emitter {
       modes |= DENORMAL_MODES[dst.type] ?? 0;
       for (const { type } of srcs) modes |= DENORMAL_MODES[type] ?? 0;
     });
+    if (!this.program.target.hasBfloatDenormalMode) modes &= ~CR0.keepBfloatDenormals;
     if (modes) changeFloatMode(this, 'or', modes);
     this.list(this.program.body);
     return this.code;

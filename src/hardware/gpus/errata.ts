@@ -39,6 +39,10 @@ export interface Errata {
   readonly whileCannotFollowBranch: boolean;
   /** Wa_18023229625. On fused EUs, a `dpas` of eight rows may take a stale copy of B. One of fewer rows does not. */
   readonly fullProductReadsStale: boolean;
+  /** Wa_22012856258. Where fused threads may have parted, the matrix unit's copy of B is stale until that is written. */
+  readonly branchesLeaveFactorStale: boolean;
+  /** Wa_14016880151. With 256 registers, a `csel` in each pipe must come just before the end of the thread. */
+  readonly largeFileNeedsFlushAtEnd: boolean;
   /** Wa_14012437816. A fence that flushes nothing is narrowed to the local scope. */
   readonly emptyFlushNarrowsFence: boolean;
   /** Wa_14014063774. Every outstanding load must return before a shared-memory fence. */

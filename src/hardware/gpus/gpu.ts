@@ -50,6 +50,8 @@ export interface Gpu extends RegisterFile {
   readonly hasBfn: boolean;
   /** `dpas`, on as many lanes as a register has dwords. */
   readonly hasMatrixUnit: boolean;
+  /** A bit of `cr0` says whether the matrix unit keeps denormal bfloats. */
+  readonly hasBfloatDenormalMode: boolean;
   /** Atomic addition of floats in global memory. No GPU here has it in shared memory. */
   readonly hasGlobalFloatAtomicAdd: boolean;
   /** The bits of `sr0.0` that tell threads apart. A group's threads all lie in one subslice, which `msg0` names. */

@@ -27,6 +27,7 @@ export const XE2: Gpu = {
   largeFile: { grfCount: 256, maxNarrowGroupSize: 512, threadsPerSubslice: 32, tokenCount: 32 },
   maxSharedBytes: 128 * 1024,
   sharedKibSteps: [1, 2, 4, 8, 16, 24, 32, 48, 64, 96, 128],
+  hasBfloatDenormalMode: true,
   errata: {
     ...DG2.errata,
     endWaitsForPrevious: false,
@@ -37,6 +38,8 @@ export const XE2: Gpu = {
     indirectSourceNeedsOnePass: true,
     whileCannotFollowBranch: true,
     fullProductReadsStale: false,
+    branchesLeaveFactorStale: false,
+    largeFileNeedsFlushAtEnd: false,
     emptyFlushNarrowsFence: false,
     drainBeforeSharedFence: false,
   },

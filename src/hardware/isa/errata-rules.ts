@@ -25,6 +25,24 @@ export function needsReadBufferFlush({ opcode, send, predicate, dst }: Instructi
   return opcode === 'if' || opcode === 'while' || opcode === 'break' || opcode === 'goto';
 }
 
+export const needsFlushAtEnd = ({ send }: Instruction, { errata, grfCount }: Target): boolean =>
+  errata.largeFileNeedsFlushAtEnd && grfCount > 128 && send?.endOfThread === true;
+
+/** The places of the products that are the first since a jump, a jump's target or a predicated load. */
+export function productsAfterBranches(code: readonly Instruction[], { errata }: Target): Set<number> {
+  const found = new Set<number>();
+  if (!errata.branchesLeaveFactorStale || !code.some(({ opcode }) => opcode === 'dpas')) return found;
+  const targets = new Set(code.map(({ jip }) => jip));
+  let isStale = false;
+  for (const [index, inst] of code.entries()) {
+    isStale ||= targets.has(index) || OPCODES[inst.opcode].format === 'branch' || needsReadBufferFlush(inst);
+    if (inst.opcode !== 'dpas') continue;
+    if (isStale) found.add(index);
+    isStale = false;
+  }
+  return found;
+}
+
 /** The memory that a message writes and others may read. On the data ports, one fence serves buffers and images. */
 export function writtenSpace(message: Message): 'global' | 'shared' | undefined {
   if (message.kind === 'writeImage') return 'global';
@@ -79,6 +97,7 @@ function checkNeighbours(code: readonly Instruction[], index: number, target: Ta
   if (errata.fullProductReadsStale && inst.opcode === 'dpas' && inst.func === MAX_MATRIX_ROWS) {
     return 'a product of eight rows must be split';
   }
+  if (needsFlushAtEnd(inst, target) && previous?.opcode !== 'csel') return 'with 256 registers a csel must come first';
   if (errata.fetchesPastEnd && inst.send?.endOfThread && index === code.length - 1) {
     return 'an instruction must follow the end of the thread';
   }
@@ -111,6 +130,11 @@ export function findMissingWorkaround(code: readonly Instruction[], target: Targ
   for (let index = 0; index < code.length; index++) {
     const rule = checkNeighbours(code, index, target);
     if (rule) return [index, rule];
+  }
+  for (const index of productsAfterBranches(code, target)) {
+    const { opcode, dst } = lastBefore(code, index)!;
+    if (opcode !== 'mov' || dst.reg !== code[index].srcs[1].reg)
+      return [index, 'after a branch, B must be written again'];
   }
   return findHiddenHazard(code, target) ?? findUnfencedEnd(code, target);
 }

@@ -40,6 +40,7 @@ export const CR0 = {
   keepDoubleDenormals: 0x40,
   keepFloatDenormals: 0x80,
   keepHalfDenormals: 0x400,
+  keepBfloatDenormals: 0x4000_0000,
 } as const;
 
 /** As a vertical stride: every row of an indirect region has an address register of its own. */
