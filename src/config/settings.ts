@@ -108,7 +108,8 @@ export function toSourceOptions(files: string[], settings: ResolvedSettings): So
 
 /** For a build that may stop at SPIR-V, and so needs no platform. */
 export function toBuildOptions(files: string[], settings: ResolvedSettings): BuildOptions {
-  return { ...toSourceOptions(files, settings), abi: settings.nir ? undefined : chooseAbi(settings) };
+  const { nir, platform } = settings;
+  return { ...toSourceOptions(files, settings), ...(!nir && { abi: chooseAbi(settings), platform }) };
 }
 
 export function toCompileOptions(files: string[], settings: ResolvedSettings): CheckedCompileOptions {

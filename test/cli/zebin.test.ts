@@ -11,6 +11,7 @@ import { writeTree } from '../support/write-tree.ts';
 const cwd = writeTree(tempFolder(), {
   'ops.cl': storing(1, 'one') + storing(2, 'two'),
   'told.cl': `#ifdef __IMAGE_SUPPORT__\n${storing(1, 'images')}#else\n${storing(1, 'buffers')}#endif\n`,
+  'matrix.cl': `#ifdef cl_intel_subgroup_matrix_multiply_accumulate\n${storing(1, 'unit')}#else\n${storing(1, 'plain')}#endif\n`,
   'gpu/clc.config.json': {
     platforms: ['mtl', 'adl,dg2'],
     outputs: ['zebin', 'header', 'module', 'types', 'nir'],
@@ -62,6 +63,12 @@ test('inspect shows the code of the ABI that is asked for, and only a zebin is t
   expect(clc('inspect told.cl -p adl --abi zebin')).toContain('kernel images');
   const [mesa, zebin] = ['mesa', 'zebin'].map((abi) => clc(`inspect ops.cl -e one -p dg2 --abi ${abi} --show asm`));
   expect(zebin).not.toBe(mesa);
+});
+
+test("inspect tells the source of the GPU's features, as compile does", () => {
+  const args = 'inspect matrix.cl -p dg2 --abi zebin -- -cl-intel-256-GRF-per-thread';
+  expect(runBin('clc', args, { cwd })).toMatchObject({ stdout: expect.stringContaining('kernel unit'), stderr: '' });
+  expect(clc('inspect matrix.cl -p mtl --abi zebin')).toContain('kernel plain');
 });
 
 test.each([

@@ -24,7 +24,7 @@ function formatOf(given: string | undefined, out: string | undefined): OutputKin
 
 /** SPIR-V is the same for every platform, and needs none. */
 async function spirvArtifact(files: string[], settings: ResolvedSettings): Promise<Artifacts> {
-  const build = new Build(toBuildOptions(files, settings));
+  const build = new Build({ ...toBuildOptions(files, settings), platform: undefined });
   const { spirv } = await build.program({ nir: settings.nir });
   return { ...build.report(), artifacts: [{ kind: 'spirv', content: spirv }] };
 }
