@@ -3,6 +3,7 @@
 import { type CodeOptions, generateCode, type MachineCode } from '../backend/generate-code.ts';
 import type { LaunchAbi, ThreadSetup } from '../backend/launch-abi.ts';
 import { estimatePressure } from '../backend/lower/estimate-pressure.ts';
+import { estimateWaits } from '../backend/lower/estimate-waits.ts';
 import { looksUpPrivateTable, prefersPrivateRegisters } from '../backend/select/analyze-private-memory.ts';
 import { maxThreadsAt, type Target, withLargeFile } from '../hardware/targets.ts';
 import type { SimdWidth } from '../kernel/abi.ts';
@@ -93,10 +94,13 @@ interface Lowering {
 const holdsPrivateMemory = ({ lowered, setup: { target }, pressure }: Lowering, simd: SimdWidth): boolean =>
   prefersPrivateRegisters(lowered, target) && fitsInRegisters(pressure + lowered.info.scratchSize / 4, simd, target);
 
-const isBetterAtHalfWidth = (lowering: Lowering): boolean =>
-  !holdsPrivateMemory(lowering, 32) &&
-  holdsPrivateMemory(lowering, 16) &&
-  looksUpPrivateTable(lowering.lowered, lowering.setup.target);
+/** Twice the threads pay if each then has room for its table, or waits less than half as often. */
+function isBetterAtHalfWidth(lowering: Lowering): boolean {
+  const { lowered, setup, pressure } = lowering;
+  const waitsAt = (simd: SimdWidth): number => estimateWaits(lowered, pressure, simd, setup.target);
+  const gainsTable = !holdsPrivateMemory(lowering, 32) && holdsPrivateMemory(lowering, 16);
+  return (gainsTable && looksUpPrivateTable(lowered, setup.target)) || waitsAt(32) > 2 * waitsAt(16);
+}
 
 /** Lowering frees some registers, as addresses shrink to offsets. */
 const PRESSURE_LEFT_BY_LOWERING = 0.8;
