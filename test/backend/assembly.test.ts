@@ -99,7 +99,7 @@ describe('errata', () => {
     ['an unused one is not', keep('%x'), /acc0/, ''],
     ['an atomic without a result is fenced before the end', atomic, /fence, global/, 'tgl adl dg2 arl'],
     ['so is a volatile store, which passes the L1 cache', `${address}\nstore_global %x, %address (alignMul=4, access=4)`, /fence, global/, 'tgl adl dg2 arl'],
-    ['an atomic with a result is only where every write is', `${atomic}\n${keep('%old')}`, /fence/, 'tgl adl'],
+    ['an atomic with a result is only where every write is', `${atomic}\n${keep('%old')}`, /fence, global/, 'tgl adl'],
     ['loads return before a fence of shared memory', `${keep('%x')}\n${sharedFence}`, /sync allwr\S+ null.*\n(.*\n)?.*fence, shared/, 'dg2 mtl arl'],
   ])('%s', (_, text, pattern, platforms) => expect(platformsWith(text, pattern)).toBe(platforms));
 });

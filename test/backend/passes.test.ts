@@ -17,12 +17,12 @@ import { instsOf, keep, programOf } from './harness.ts';
 
 const nameOf = ({ op, message }) => message?.kind ?? op;
 
-/** The operations from after the load of `%x` to before the end of the thread. */
+/** The operations from after the load of `%x` to before the end of the thread, or the fence that a write to shared memory needs there. */
 function opsOf(program) {
   const insts = instsOf(program);
   const first = insts.findIndex(({ message }) => message?.space === 'shared');
   return insts
-    .slice(first + 1, -2)
+    .slice(first + 1, nameOf(insts.at(-4)) === 'fence' ? -4 : -2)
     .map(nameOf)
     .join(' ');
 }
