@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { targetFor } from '../../src/hardware/targets.ts';
 import { ALL_CASES, CORPUS, runCase } from '../support/corpus.ts';
 import { readCHeader } from '../support/read-c-header.ts';
 import { meanAndWorst, optionsFor } from './measure.ts';
@@ -72,7 +73,9 @@ async function intel({ ocloc }) {
   const limits = ocloc.isCurrent ? { max: 1 } : { max: 0.9, maxWorst: 1.3 };
   const figures = [];
   for (const platform of ocloc.isCurrent ? ['dg2', 'bmg'] : ['adl', 'dg2']) {
-    const pairs = await compare(cases, platform, 'zebin', async (each) => {
+    const hasItsWidth = ({ file }) =>
+      targetFor(platform).simdWidths.includes(8) || !readFileSync(file, 'utf8').includes('reqd_sub_group_size(8)');
+    const pairs = await compare(cases.filter(hasItsWidth), platform, 'zebin', async (each) => {
       const { zebin, spills } = await ocloc.compile(each, platform);
       return { kernel: readZebin(zebin, platform)[each.kernel], spills };
     });
